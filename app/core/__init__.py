@@ -1,0 +1,1 @@
+"""The engine: numpy and pydantic, with no knowledge of HTTP or files."""

@@ -1,0 +1,52 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class VicinalError(Exception):
+    code = "error"
+
+
+class InputError(VicinalError):
+    code = "bad_input"
+
+
+class LimitError(VicinalError):
+    code = "too_large"
+
+
+class NotFoundError(VicinalError):
+    code = "not_found"
+
+
+class ConflictError(VicinalError):
+    code = "conflict"
+
+
+class BusyError(VicinalError):
+    code = "queue_full"
+
+
+class StorageError(VicinalError):
+    code = "storage"
+
+
+class UnavailableError(VicinalError):
+    code = "unavailable"
+
+
+def quote(value: object, width: int = 60) -> str:
+    """A user's value, cut short and with control characters escaped."""
+    if isinstance(value, str):
+        return repr(value if len(value) <= width else value[:width] + "…")
+    text = repr(value)
+    return text if len(text) <= width else text[:width] + "…"
+
+
+def quote_some(values: Iterable[object], most: int = 12) -> str:
+    """The first few of a user's values, for a message."""
+    remaining = iter(values)
+    shown = ", ".join(quote(value) for value in islice(remaining, most))
+    others = sum(1 for _ in remaining)
+    return f"{shown} and {others} more" if others else shown or "none"
