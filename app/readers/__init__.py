@@ -1,0 +1,15 @@
+"""Files in, one `Table` out. A format's module and library load when a file first needs them."""
+
+from .files import list_files, read_files, read_paths, read_references
+from .options import ReadOptions, Upload
+from .references import join_references
+
+__all__ = [
+    "ReadOptions",
+    "Upload",
+    "join_references",
+    "list_files",
+    "read_files",
+    "read_paths",
+    "read_references",
+]

@@ -1,0 +1,106 @@
+"""One file being read: its bytes, bounds-checked access to them, and errors that name it."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..core.arrays import Floats
+from ..core.errors import InputError, quote
+from ..core.limits import Limits
+from ..core.strict import Notice
+from ..core.table import Spectra, Table
+from .options import ReadOptions
+
+
+@dataclass
+class Budget:
+    """Running totals of one request, so that many small files cannot add up past a limit."""
+
+    limits: Limits
+    n_files: int = 0
+    n_unpacked: int = 0
+
+    def add_files(self, count: int, label: str) -> None:
+        self.n_files += count
+        self.limits.check("max_files", self.n_files, f"The number of files, with {label},")
+
+    def add_unpacked(self, n_bytes: int, label: str) -> None:
+        what = f"{label} and the files before it" if self.n_unpacked else label
+        self.n_unpacked += n_bytes
+        self.limits.check_unpacked(self.n_unpacked, what)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: bytes
+    options: ReadOptions
+    budget: Budget
+    archive: "Source | None" = None
+
+    @property
+    def limits(self) -> Limits:
+        return self.budget.limits
+
+    @property
+    def label(self) -> str:
+        """The file as messages name it. A long path loses its start, not the file's name."""
+        shown = self.name if len(self.name) <= 100 else "…" + self.name[-99:]
+        label = quote(shown, 100) if shown else "the file sent"
+        return f"{label} in {self.archive.label}" if self.archive else label
+
+    def refuse(self, reason: str) -> InputError:
+        return InputError(f"Cannot read {self.label}: {reason}")
+
+    def damaged(self, reason: str) -> InputError:
+        return self.refuse(f"it is cut short or damaged ({reason}). Copy or export it again.")
+
+    def require(self, offset: int, n_bytes: int, what: str) -> None:
+        if offset < 0 or n_bytes < 0 or offset + n_bytes > len(self.content):
+            raise self.damaged(f"the file does not hold all of {what}")
+
+    def fields(self, layout: str, offset: int, what: str) -> tuple[Any, ...]:
+        self.require(offset, struct.calcsize(layout), what)
+        return struct.unpack_from(layout, self.content, offset)
+
+    def array(self, dtype: DTypeLike, count: int, offset: int, what: str) -> NDArray[Any]:
+        self.require(offset, count * np.dtype(dtype).itemsize, what)
+        return np.frombuffer(self.content, dtype, count, offset)
+
+    def check_shape(self, n_samples: int, n_channels: int) -> None:
+        if n_samples < 1 or n_channels < 1:
+            raise self.refuse("it holds no spectrum.")
+        self.limits.check("max_samples", n_samples, f"The number of samples in {self.label}")
+        self.limits.check("max_channels", n_channels, f"The number of channels in {self.label}")
+
+    def even_axis(self, first: float, last: float, n_channels: int) -> Floats:
+        if not np.isfinite(last - first):
+            raise self.damaged("the ends of its axis are not numbers")
+        return np.linspace(first, last, n_channels)
+
+
+def as_floats(values: NDArray[Any]) -> Floats:
+    """Native float32 or float64, copied only where the type or alignment requires it."""
+    narrow = values.dtype.kind == "f" and values.dtype.itemsize <= 4
+    floats: Floats = np.require(values, np.float32 if narrow else np.float64, "A")
+    return floats
+
+
+def spectra_table(
+    format: str,
+    blocks: Sequence[Spectra],
+    headings: Sequence[str] = (),
+    warnings: Sequence[Notice] = (),
+) -> Table:
+    """An instrument file's spectra. Their `names` are the headings; empty, the file names them."""
+    return Table(
+        n_rows=sum(len(block.values) for block in blocks),
+        spectra=tuple(blocks),
+        names=headings,
+        format=format,
+        warnings=tuple(warnings),
+    )
