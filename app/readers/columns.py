@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.cells import is_missing
+from ..core.cells import Cell, is_missing
 from ..core.errors import quote
 from ..core.table import Spectra, Table
 from .grid import Grid, Row
 from .headings import Role, as_lines, roles, vendor_of
-from .notation import join_cells, rough_number
+from .notation import Notation, join_cells, rough_number
 from .source import spectra_table
 
 _STATED_POINTS = re.compile(
@@ -50,7 +52,33 @@ def read_columns(grid: Grid, header: Row | None, start: int) -> Table:
         grid.require_text()
     plain = grid.format if names or grid.separator is None else "text"
     warnings = (*grid.warnings, *notation.notices)
-    return spectra_table(vendor_of(preamble) or plain, blocks, names, warnings)
+    table = spectra_table(vendor_of(preamble) or plain, blocks, names, warnings)
+    if not names or header is None:
+        return table
+    labelled = [row for row in (*preamble, *footer) if row.line > header.line]
+    columns = _properties(grid, notation, labelled, signals)
+    return replace(table, columns=columns, typed=not columns)
+
+
+def _properties(
+    grid: Grid, notation: Notation, rows: list[Row], signals: list[int]
+) -> dict[str, list[Cell]]:
+    """Rows such as "fat, 22.5, 40.1" above or below named spectra. A row of units is not one."""
+    columns: dict[str, list[Cell]] = {}
+    for row in rows:
+        name, cells = row.cells[0], [row.cell(column) for column in signals]
+        if not name or not any(cells) or roles([name])[0].is_axis:
+            continue
+        if name in columns:
+            raise grid.source.refuse(f"{grid.line(row.line)} repeats the name {quote(name)}.")
+        place = partial(_property_place, grid.line(row.line), signals)
+        columns[name] = list(notation.column(cells, join_cells(cells), place))
+    grid.source.check_columns(len(columns))
+    return columns
+
+
+def _property_place(line: str, signals: list[int], index: int) -> str:
+    return f"{line}, column {signals[index] + 1}"
 
 
 def _headings(header: Row | None, first: Row) -> list[str]:
@@ -96,7 +124,7 @@ def _is_used(grid: Grid, start: int, column: int) -> bool:
 def _collect(
     grid: Grid, start: int, found: list[Role], used: list[int]
 ) -> tuple[list[int], list[str], list[Row]]:
-    """The line numbers and wanted cells of the rows of numbers, and the first rows after them."""
+    """The line numbers and wanted cells of the rows of numbers, and the rows after them."""
     source = grid.source
     has_pixels = Role.PIXEL in found
     key = found.index(Role.PIXEL) if has_pixels else used[0]
@@ -143,7 +171,7 @@ def _note_footer(grid: Grid, row: Row, footer: list[Row], width: int) -> None:
             f"{grid.line(footer[0].line)} holds {quote(footer[0].cells[0])} in the midst of the "
             f"numbers, which go on at {grid.line(row.line)}. Mend it, or split the file."
         )
-    if len(footer) < 3:
+    if len(footer) <= grid.source.limits.max_columns:
         footer.append(row)
 
 

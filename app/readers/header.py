@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from ..core.cells import is_missing
+from ..core.cells import fold, is_missing
 from ..core.errors import quote
-from .grid import Grid, Row, is_steady, numbers_in
+from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
 from .notation import rough_number
 
 _COLUMNS_EXAMINED = 64
@@ -33,8 +33,8 @@ def read_header(grid: Grid, *, with_spectra: bool) -> Header:
     cells = ["" if _PANDAS_UNNAMED.fullmatch(cell) else cell for cell in row.cells[: row.extent]]
     axis = _find_channels(cells) if with_spectra else {}
     source.limits.check("max_channels", len(axis), f"The number of channels in {source.label}")
-    n_others = len(cells) - len(axis)
-    source.limits.check("max_columns", n_others, f"The number of columns in {source.label}")
+    source.check_columns(len(cells) - len(axis))
+    _require_axis(grid, row, axis)
     seen: dict[str, int] = {}
     for column, cell in enumerate(cells):
         if cell and seen.setdefault(cell, column) != column:
@@ -52,6 +52,23 @@ def read_header(grid: Grid, *, with_spectra: bool) -> Header:
     )
 
 
+def _require_axis(grid: Grid, row: Row, axis: dict[int, str]) -> None:
+    """Refuses a first sample that stands in for the header, and a mistyped position."""
+    positions = numbers_in(list(axis.values()))
+    in_order = len(positions) < 5 or is_monotonic(positions) or is_steady(sorted(positions))
+    if not in_order and "id" not in map(fold, row.cells):
+        raise grid.source.refuse(
+            f"the numbers in {grid.line(row.line)} run up and down, so they are not an axis. "
+            "Add a header that names the columns and gives each channel's position."
+        )
+    for column, cell in enumerate(row.cells):
+        if cell[:1].isdigit() and column not in axis and axis.keys() >= {column - 1, column + 1}:
+            raise grid.source.refuse(
+                f"column {column + 1} of the header ({grid.line(row.line)}) is {quote(cell)}, "
+                "but the spectrum around it needs a number there."
+            )
+
+
 def _find_channels(cells: list[str]) -> dict[int, str]:
     bare = {column: cell for column, cell in enumerate(cells) if rough_number(cell) is not None}
     matches = {c: match for c, cell in enumerate(cells) if (match := _WITH_UNIT.fullmatch(cell))}
@@ -67,7 +84,11 @@ def _find_header(head: list[Row]) -> int:
     for row in head:
         cells_by_extent[row.extent] += row.extent
     width = cells_by_extent.most_common(1)[0][0]
-    best = next(index for index, row in enumerate(head) if 2 * row.extent > width)
+    best = next(
+        index
+        for index, row in enumerate(head)
+        if row.extent == width or (2 * row.extent > width and not row.cells[0].startswith("# "))
+    )
     body = [row for row in head[best + 1 :] if 2 * row.extent > width][-_ROWS_EXAMINED:]
     numeric = [c for c in range(min(width, _COLUMNS_EXAMINED)) if _is_numeric(body, c)]
     if not numeric:

@@ -1,7 +1,10 @@
 """Tells whether a grid holds one sample a row or one spectrum a column."""
 
+from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 
+from ..core.strict import Notice
 from ..core.table import Spectra, Table
 from .columns import read_columns
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
@@ -11,17 +14,22 @@ from .rows import read_rows
 
 _FEWEST_POINTS = 5
 """Fewer values than this that run one way may do so by chance."""
+_FEWEST_UNNAMED_POINTS = 64
+"""With no word to go by, a shorter even column is more likely a table's than an axis."""
+_MOST_PROPERTIES = 30
 
 
 def read_grid(grid: Grid) -> Table:
     head, layout = grid.head, grid.source.options.layout
     if layout != "rows":
-        if found := _find_axis_heading(head):
+        if found := _find_axis_heading(grid) or _find_bare_series(head):
             return read_columns(grid, *found)
         if layout == "columns":
             return read_columns(grid, *_find_any_block(grid))
-        if (start := _find_bare_pairs(head)) is not None:
+        if (start := _find_bare_pairs(grid)) is not None:
             return read_columns(grid, None, start)
+        if found := _find_unnamed_axis(head):
+            return _note_guess(grid, read_columns(grid, *found))
     if not _is_bare_matrix(head):
         return read_rows(grid)
     if layout == "auto" and (len(head) > 1 == head[0].extent or _has_axis_column(grid)):
@@ -29,15 +37,71 @@ def read_grid(grid: Grid) -> Table:
     return read_rows(grid) if _has_axis_row(head) else _read_matrix(grid)
 
 
-def _find_axis_heading(head: list[Row]) -> tuple[Row, int] | None:
+def _find_axis_heading(grid: Grid) -> tuple[Row, int] | None:
     """A header such as "Wavenumber, Intensity", and the index of the first row of its numbers."""
+    head = grid.head
     for index, header in enumerate(head[:-1]):
         if header.n_filled < 2 or not any(role.is_axis for role in roles(header.cells[:5])):
             continue
-        has_units = not numbers_in(head[index + 1].cells) and index + 2 < len(head)
-        start = index + 1 + has_units
-        if _heads_spectra(header, head[start:]):
+        start = _first_numbers(head, index)
+        if not _is_torn(grid, header, head[start]) and _heads_spectra(header, head[start:]):
             return header, start
+    return None
+
+
+def _first_numbers(head: list[Row], header: int) -> int:
+    """The index of the row below a header and any rows of units or of the samples' properties."""
+    last = min(header + (_MOST_PROPERTIES if head[header].extent > 2 else 2), len(head) - 1)
+    for index in range(header + 1, last):
+        row = head[index]
+        if numbers_in(row.cells) and not row.cells[0][:1].isalpha():
+            return index
+        if index > header + 1 and any(role.is_axis for role in roles(row.cells[:1])):
+            return header + 1  # A header of its own: the one above was an instrument's setting.
+    return last
+
+
+def _is_torn(grid: Grid, header: Row, first: Row) -> bool:
+    """Whether spaces split headings such as "Raman shift", so that they fit no columns."""
+    return grid.separator == " " and header.extent != first.extent
+
+
+def _find_unnamed_axis(head: list[Row]) -> tuple[Row, int] | None:
+    """A header such as "x, y" or ", a, b" over a first column that advances like an axis."""
+    start = _find_block(head, 2)
+    if not start:
+        return None
+    header = head[start - 1]
+    corner, cells = header.cells[0].lower(), [row.cells[0] for row in head[start:]]
+    is_pair = header.extent == 2 and corner != "id"
+    if header.extent != head[start].extent or not (is_pair or corner in ("", "x")):
+        return None
+    axis = numbers_in(cells)
+    if numbers_in(header.cells) or len(axis) < _FEWEST_POINTS or not is_steady(axis):
+        return None
+    if is_pair and roles(header.cells[1:2]) == [Role.SIGNAL]:
+        return header, start
+    steps = {b - a for a, b in pairwise(axis)}
+    counts_rows = all(map(str.isdigit, cells)) and (axis[0] < 100 or 1 in steps)
+    return None if counts_rows or len(axis) < _FEWEST_UNNAMED_POINTS else (header, start)
+
+
+def _note_guess(grid: Grid, table: Table) -> Table:
+    detail = (
+        f"The first column of {grid.source.label} was taken as the axis of a spectrum. "
+        "If each row is a sample, set `layout` to rows."
+    )
+    return replace(table, warnings=(*table.warnings, Notice(code="layout_guessed", detail=detail)))
+
+
+def _find_bare_series(head: list[Row]) -> tuple[Row, int] | None:
+    """A map with no header: a position that stays while the axis advances, then the value."""
+    first, n_positions = head[: 2 * _FEWEST_POINTS], head[0].extent - 2
+    if not 1 <= n_positions <= 3 or len(first) < 2 * _FEWEST_POINTS or not _is_bare_matrix(head):
+        return None
+    stays = len({tuple(row.cells[:n_positions]) for row in first}) == 1
+    if stays and is_steady(numbers_in([row.cell(n_positions) for row in first])):
+        return Row(0, [*["#X"] * n_positions, "#Wave", "#Intensity"]), 0
     return None
 
 
@@ -79,12 +143,16 @@ def _find_any_block(grid: Grid) -> tuple[Row | None, int]:
         start = _find_block(head, 1)
     if start is None:
         raise grid.source.refuse("`layout` is columns, but it has no columns of numbers.")
-    is_header = start > 0 and head[start - 1].extent == head[start].extent
-    return head[start - 1] if is_header else None, start
+    top, width = start, head[start].extent
+    # Rows of the samples' properties may stand between their names and their spectra.
+    while top and head[top - 1].extent == width and (top == start or width > 2):
+        top -= 1
+    return head[top] if top < start else None, start
 
 
-def _find_bare_pairs(head: list[Row]) -> int | None:
+def _find_bare_pairs(grid: Grid) -> int | None:
     """Where two columns of numbers begin that have no header, only an instrument's notes."""
+    head = grid.head
     start = _find_block(head, 2)
     if start is None or len(head) - start < 2:
         return None
@@ -92,13 +160,13 @@ def _find_bare_pairs(head: list[Row]) -> int | None:
         return start
     if any(row.extent > 2 and numbers_in(row.cells[:1]) for row in head[start : start + 50]):
         return None
-    if start == 0:
-        return 0
     axis = numbers_in([row.cells[0] for row in head[start:] if row.is_numeric()])
+    if start == 0:
+        return 0 if axis[:3] in (sorted(axis[:3]), sorted(axis[:3], reverse=True)) else None
     if len(axis) < _FEWEST_POINTS or not is_monotonic(axis):
         return None
     above = head[start - 1]
-    if roles(above.cells[:2])[1:] == [Role.SIGNAL] and above.cells[0].lower() == "x":
+    if _is_torn(grid, above, head[start]) or above.cells[0].startswith("# "):
         return start
     # A table's first rows may have gaps, so its header need not be the line just above.
     while start > 1 and not above.cells[0] and numbers_in(above.cells):

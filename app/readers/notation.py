@@ -31,11 +31,14 @@ _EVIDENCE = {
     for mark in _OTHER
 }
 _GROUPED_BY_POINTS = re.compile(r"\.[0-9]{3}\.")
-_NOT_PLAIN = re.compile(rf"[,−{_GROUPING}]")
+_NOT_PLAIN = re.compile(rf"[,−０-９{_GROUPING}]")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 
 
 def respell(cell: str, mark: str = ".") -> str | None:
     """A number's plain spelling, or None. `mark` is the decimal mark if either could be."""
+    if not cell.isascii():
+        cell = cell.translate(_FULL_WIDTH)
     for candidate in (mark, _OTHER[mark]):
         if _NUMBER[candidate].fullmatch(cell):
             return cell.translate(_TO_PLAIN[candidate])

@@ -158,22 +158,25 @@ def _serves_as_id(cells: list[str]) -> bool:
 
 
 def _refuse_summary_row(grid: Grid, header: Header, body: _Body) -> None:
-    """A last row of totals is no sample. Its numbers must bear its label out: Total sells oil."""
+    """A last row of totals is no sample. Unless it is the id, the sums decide: Total sells oil."""
     columns = list(body.cells.values())
     labels = [cells[-1] for cells in columns if _SUMMARY.fullmatch(cells[-1])]
     if not labels or len(body.lines) < 3:
         return
-    if header.channels:
-        columns.append([text.partition("\n")[0] for text in body.spectra])
-    for cells in columns:
-        last, above = rough_number(cells[-1]), numbers_in(cells[:-1])
-        if last is None or len(set(above)) < 2:
-            continue
-        if any(math.isclose(last, sum(above) / n, rel_tol=1e-3) for n in (1, len(above))):
-            raise grid.source.refuse(
-                f"{grid.line(body.lines[-1])} ({quote(labels[0])}) sums up the rows above it, "
-                "and is not a sample. Remove it."
-            )
+    is_id = any(fold(n) == "id" and body.cells[c][-1] in labels for n, c in header.named.items())
+    columns.append([text.partition("\n")[0] for text in body.spectra])
+    if is_id or any(map(_ends_in_sum_or_mean, filter(None, columns))):
+        raise grid.source.refuse(
+            f"{grid.line(body.lines[-1])} ({quote(labels[0])}) sums up the rows above it, "
+            "and is not a sample. Remove it."
+        )
+
+
+def _ends_in_sum_or_mean(cells: list[str]) -> bool:
+    last, above = rough_number(cells[-1]), numbers_in(cells[:-1])
+    if last is None or len(set(above)) < 2:
+        return False
+    return any(math.isclose(last, sum(above) / n, rel_tol=1e-3) for n in (1, len(above)))
 
 
 def _note_units(grid: Grid, named: dict[str, list[str]]) -> list[Notice]:

@@ -77,6 +77,9 @@ class Source:
         self.limits.check("max_samples", n_samples, f"The number of samples in {self.label}")
         self.limits.check("max_channels", n_channels, f"The number of channels in {self.label}")
 
+    def check_columns(self, n_columns: int) -> None:
+        self.limits.check("max_columns", n_columns, f"The number of columns in {self.label}")
+
     def even_axis(self, first: float, last: float, n_channels: int) -> Floats:
         if not np.isfinite(last - first):
             raise self.damaged("the ends of its axis are not numbers")

@@ -8,7 +8,7 @@ from functools import partial
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ..core.cells import as_text, find_name
+from ..core.cells import as_text, find_name, fold
 from ..core.errors import quote, quote_some
 from ..core.strict import Notice
 from ..core.table import Table
@@ -37,11 +37,12 @@ def open_grid(source: Source) -> Grid:
             raise source.damaged(f"the workbook does not open: {quote(str(error))}") from error
         raise
     cells = [[_as_cell(value) for value in row] for row in values]
+    ids = {column for row in cells[:50] for column, cell in enumerate(row) if fold(cell) == "id"}
     typed = [
         (row, column)
         for row, line in enumerate(values)
         for column, value in enumerate(line)
-        if isinstance(value, str) and value and respell(cells[row][column]) is not None
+        if isinstance(value, str) and column not in ids and respell(cells[row][column])
     ]
     _respell_typed_numbers(source, cells, typed)
     for (row, column), text in survey.errors.items():
