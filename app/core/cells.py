@@ -8,8 +8,8 @@ from .errors import InputError, quote, quote_some
 
 Cell: TypeAlias = str | bool | int | float | None
 
-LARGEST_NUMBER = 1e100
-"""Squares and their sums stay finite below this."""
+LARGEST_NUMBER = 1e50
+"""Products of squares stay finite below this."""
 
 _MISSING = frozenset({"", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"})
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")

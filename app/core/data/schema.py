@@ -1,0 +1,104 @@
+"""What a model expects of a sample, and encoding queries to fit it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..cells import as_text, find_name, is_missing
+from ..errors import InputError, quote, quote_some
+from ..layout import Layout
+from ..strict import Notice
+from ..table import Table
+from .columns import Levels, encode_column
+from .spectra import align_all
+from .target import Target
+
+_LONGEST_ID = 255
+
+
+@dataclass(frozen=True)
+class Queries:
+    values: Floats
+    ids: list[str]
+    flags: list[list[Notice]]
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    layout: Layout
+    descending: bool
+    """Whether the training spectra were sent from high to low."""
+    target: Target
+    id_column: str | None
+    group_column: str | None
+
+    @cached_property
+    def levels(self) -> list[Levels]:
+        return [Levels(column.levels) for column in self.layout.columns]
+
+    def encode(self, table: Table, needed: Flags, id_column: str | None = None) -> Queries:
+        """The table in the model's layout. `needed` marks the channels that must be covered."""
+        flags: list[list[Notice]] = [[] for _ in range(table.n_rows)]
+        parts = [self._spectra(table, needed, flags)] if self.layout.n_channels else []
+        for feature, name, levels in zip(
+            self.layout.columns, self.find_columns(table), self.levels, strict=True
+        ):
+            values = encode_column(table, name, feature, levels)
+            parts.append(values[:, None])
+            for row in np.flatnonzero(np.isnan(values)):
+                detail = f"{quote(feature.name)} is missing; the other columns decide."
+                flags[row].append(Notice(code="missing_value", detail=detail))
+            if feature.kind == "nominal":
+                for row in np.flatnonzero(values == len(feature.levels)):
+                    level = quote(table.columns[name][row])
+                    detail = f"No training sample has {level} as its {quote(feature.name)}."
+                    flags[row].append(Notice(code="unseen_level", detail=detail))
+        ids = read_ids(table, self.find_id_column(table, id_column))
+        return Queries(parts[0] if len(parts) == 1 else np.hstack(parts), ids, flags)
+
+    def find_id_column(self, table: Table, option: str | None) -> str | None:
+        if option is not None:
+            return table.require(option, "id")
+        return find_name(self.id_column or "id", table.columns) or find_name("id", table.columns)
+
+    def find_columns(self, table: Table) -> list[str]:
+        """The table's name for each feature column."""
+        wanted = dict.fromkeys(column.name for column in self.layout.columns)
+        # A column that matches one feature exactly is no loose match for another (Co, CO).
+        spare = [name for name in table.columns if name not in wanted]
+        found = {name: name if name in table.columns else find_name(name, spare) for name in wanted}
+        if absent := [name for name, match in found.items() if match is None]:
+            raise InputError(
+                f"The samples have no column {quote_some(absent)}, which the model needs. Add it, "
+                f"empty if the value is unknown. They have: {quote_some(table.columns)}."
+            )
+        return [match for match in found.values() if match is not None]
+
+    def _spectra(self, table: Table, needed: Flags, flags: list[list[Notice]]) -> Floats:
+        axis = self.layout.axis.positions
+        if not table.spectra:
+            raise InputError(
+                f"The model needs a spectrum ({len(axis)} channels, {axis[0]:.7g} to "
+                f"{axis[-1]:.7g}), and the samples have none. Send it under `spectrum`, "
+                "or in columns headed by numbers."
+            )
+        spectra, resampled = align_all(table, axis, self.descending, needed)
+        for row in resampled.nonzero()[0]:
+            detail = "The spectrum is on another axis and was interpolated onto the model's."
+            flags[row].append(Notice(code="resampled", detail=detail))
+        return spectra
+
+
+def read_ids(table: Table, column: str | None, first_number: int = 0) -> list[str]:
+    """From the id column, else the file name, else the row number."""
+    defaults = table.names or map(str, range(first_number, first_number + table.n_rows))
+    if column is None:
+        ids = list(defaults)
+    else:
+        pairs = zip(table.columns[column], defaults, strict=True)
+        ids = [default if is_missing(cell) else as_text(cell) for cell, default in pairs]
+    if len(longest := max(ids, key=len)) > _LONGEST_ID:
+        raise InputError(f"The id {quote(longest)} is longer than {_LONGEST_ID} characters.")
+    return ids

@@ -1,0 +1,85 @@
+"""The value to predict: a number, or one of a list of classes."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..arrays import Floats
+from ..cells import Cell, as_number, as_text, as_typed, is_missing
+from ..errors import InputError, quote
+from ..strict import Notice, Strict
+from ..table import Table
+from .columns import Label, Levels, holds_numbers, read_numbers
+
+Task: TypeAlias = Literal["regression", "classification"]
+
+_MOST_CLASS_NUMBERS = 10
+
+
+class Target(Strict):
+    name: str
+    task: Task
+    classes: tuple[Label, ...] = ()
+
+    def label(self, y: float) -> Label:
+        return self.classes[int(y)] if self.classes else y
+
+    def encode(self, table: Table, name: str) -> tuple["Target", Floats]:
+        """The column as y. Labels that are not known yet are added to the end of the classes."""
+        cells = table.columns[name]
+        distinct = dict.fromkeys(cells)
+        for cell in distinct:
+            if is_missing(cell):
+                raise InputError(
+                    f"The target {quote(name)} is missing for {table.place(cells.index(cell))} "
+                    f"({sum(map(is_missing, cells))} samples in all). Fill it in, or leave "
+                    "those samples out."
+                )
+        if self.task == "regression":
+            return self, read_numbers(table, name, ', or fit with the task "classification"')
+        known = Levels(map(as_text, self.classes))
+        found = {cell: known.find(cell) for cell in distinct}
+        labels = _labels([cell for cell, code in found.items() if code is None], table.typed)
+        added = sorted({as_text(label): label for label in labels.values()}.values(), key=_order)
+        new_codes = {as_text(label): code for code, label in enumerate(added, len(self.classes))}
+        found.update({cell: new_codes[as_text(label)] for cell, label in labels.items()})
+        target = self.model_copy(update={"classes": (*self.classes, *added)})
+        return target, np.array([found[cell] for cell in cells], float)
+
+
+def _labels(cells: list[Cell], typed: bool) -> dict[Cell, Label]:
+    """Each cell's label. In a text file, labels are numbers only if all of them are."""
+    numbered = not typed and not any(isinstance(as_typed(cell), str) for cell in cells)
+    labels = {cell: as_typed(cell) if numbered else cell for cell in cells}
+    return {
+        cell: as_text(label) if label is None or isinstance(label, str) else label
+        for cell, label in labels.items()
+    }
+
+
+def _order(label: Label) -> tuple[bool, float, str]:
+    number = as_number(label)
+    return number is None, number or 0.0, as_text(label)
+
+
+def guess_task(table: Table, name: str) -> tuple[Task, list[Notice]]:
+    cells = table.columns[name]
+    if not holds_numbers(cells):
+        return "classification", []
+    distinct = {cell for cell in cells if not is_missing(cell)}
+    texts = [isinstance(cell if table.typed else as_typed(cell), str) for cell in distinct]
+    numbers = [as_number(cell) for cell in distinct]
+    if None not in numbers and (all(texts) if table.typed else any(texts)):
+        detail = (
+            f"The target {quote(name)} holds numbers written as text, taken as classes. "
+            'Set `task` to "regression" if they are amounts.'
+        )
+        return "classification", [Notice(code="task_guessed", detail=detail)]
+    whole = all(number is not None and number.is_integer() for number in numbers)
+    if whole and 1 < len(distinct) <= _MOST_CLASS_NUMBERS and len(distinct) < len(cells):
+        detail = (
+            f"The target {quote(name)} has only {len(distinct)} whole values, taken as amounts. "
+            'Set `task` to "classification" if they are class numbers.'
+        )
+        return "regression", [Notice(code="task_guessed", detail=detail)]
+    return "regression", []

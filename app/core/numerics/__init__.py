@@ -1,0 +1,1 @@
+"""Numerical routines on plain arrays. Most take a leading batch axis, to spare Python loops."""

@@ -1,0 +1,116 @@
+"""Networks with one hidden layer of tanh units, trained many at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, divide_or_zero, row_squares
+from .descent import minimise
+from .pca import principal_axes
+
+_MOST_AXES = 200
+
+
+@dataclass(frozen=True)
+class Networks:
+    """Each array has a leading axis of networks."""
+
+    hidden_weights: Floats
+    hidden_bias: Floats
+    output_weights: Floats
+    output_bias: Floats
+
+    def outputs(self, inputs: Floats) -> Floats:
+        """(networks, rows, outputs): values, or the logits of classes."""
+        hidden = np.tanh(inputs @ self.hidden_weights + self.hidden_bias)
+        outputs: Floats = hidden @ self.output_weights + self.output_bias
+        return outputs
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Mean squared error, or cross-entropy for several outputs, plus weight decay."""
+
+    inputs: Floats
+    """(networks or 1, rows, width)."""
+    targets: Floats
+    """(rows, outputs)."""
+    units: int
+    decay: Floats
+    """(networks, parameters)."""
+
+    def unpack(self, parameters: Floats) -> Networks:
+        width, units, n_outputs = self.inputs.shape[-1], self.units, self.targets.shape[-1]
+        parts = np.split(parameters, np.cumsum([width * units, units, units * n_outputs]), axis=1)
+        shapes = (width, units), (1, units), (units, n_outputs), (1, n_outputs)
+        return Networks(*(p.reshape(len(p), *s) for p, s in zip(parts, shapes, strict=True)))
+
+    def __call__(self, parameters: Floats) -> tuple[Floats, Floats]:
+        networks, n_rows = self.unpack(parameters), len(self.targets)
+        hidden = self.inputs @ networks.hidden_weights
+        hidden += networks.hidden_bias
+        np.tanh(hidden, out=hidden)
+        outputs = hidden @ networks.output_weights + networks.output_bias
+        if self.targets.shape[-1] == 1:
+            errors = outputs - self.targets
+            loss = 0.5 * row_squares(errors[..., 0])
+            back = errors * networks.output_weights.mT
+        else:
+            shares = softmax(outputs)
+            errors = shares - self.targets
+            loss = -np.log(np.vecdot(shares, self.targets) + 1e-30).sum(axis=-1)
+            back = errors @ networks.output_weights.mT
+        back *= 1 - hidden * hidden
+        ones = np.ones((1, n_rows), hidden.dtype)
+        parts = self.inputs.mT @ back, ones @ back, hidden.mT @ errors, ones @ errors
+        gradient = np.concatenate([part.reshape(len(part), -1) for part in parts], axis=1)
+        pull = self.decay * parameters
+        return (loss + 0.5 * np.vecdot(pull, parameters)) / n_rows, (gradient + pull) / n_rows
+
+
+def train(
+    inputs: Floats,
+    targets: Floats,
+    penalties: Floats,
+    units: int,
+    iterations: int,
+    draws: np.random.Generator,
+    *,
+    same_start: bool = False,
+) -> tuple[Networks, Floats]:
+    """One network for each penalty, and its final loss. `inputs`: (networks or 1, rows, width).
+
+    The inputs are scaled to a total variance of 1 and a number is standardised, so that a penalty
+    means the same on any data. The descent runs on damped principal scores, where it is quick.
+    """
+    centre = inputs.mean(axis=-2, keepdims=True)
+    variances, axes = principal_axes(inputs - centre, _MOST_AXES)
+    total = variances.sum(axis=-1, keepdims=True)
+    stretch = 1 / (divide_or_zero(variances, total) + penalties.min() / len(targets) + 1e-6)
+    rotation = (axes * np.sqrt(divide_or_zero(stretch, total))[..., None]).mT
+    width, n_outputs = rotation.shape[-1], targets.shape[-1]
+    mean, spread = (targets.mean(), targets.std()) if n_outputs == 1 else (0.0, 1.0)
+    # Biases are not penalised.
+    rest = np.repeat([0.0, 1.0, 0.0], [units, units * n_outputs, n_outputs])
+    shares = np.hstack([stretch.repeat(units, axis=-1), np.tile(rest, (len(stretch), 1))])
+    objective = Objective(
+        ((inputs - centre) @ rotation).astype(np.float32),
+        ((targets - mean) / (spread or 1.0)).astype(np.float32),
+        units,
+        (penalties[:, None] * shares).astype(np.float32),
+    )
+    start = draws.normal(size=(1 if same_start else len(penalties), shares.shape[1])) * 0.3
+    start = np.broadcast_to(start, objective.decay.shape).astype(np.float32)
+    start[:, : width * units] /= np.sqrt(shares[:, : width * units])
+    parameters, losses = minimise(objective, start, iterations, 1e-6)
+    found = objective.unpack(parameters.astype(float))
+    weights = rotation @ found.hidden_weights
+    bias = found.hidden_bias - centre @ weights
+    scaled = found.output_weights * spread, found.output_bias * spread + mean
+    return Networks(weights, bias, *scaled), losses

@@ -1,0 +1,98 @@
+"""A recipe: every choice that turns samples into a predictor."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from .learners.kernel_ridge import KernelRidge
+from .learners.knn import NearestNeighbours
+from .learners.learner import Learner
+from .learners.local_pls import LocalPls
+from .learners.neural_net import NeuralNet
+from .learners.pls import PartialLeastSquares
+from .method import Auto, BareKind, Method
+from .normalise import AnyNormaliser, MinMax
+from .preprocess import AnyStep
+from .search.metric import Distance
+from .selection import AnySelector
+from .selection.selector import NoSelection
+from .space.project import AnyProjection, NoProjection
+from .space.space import Weighting
+from .strict import Strict
+from .transform import Transform
+
+Count: TypeAlias = Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Ensemble(Method):
+    """The mean of several recipes' answers. Neighbours are sought in the first one's space."""
+
+    kind: Literal["ensemble"] = "ensemble"
+    members: Annotated[list["Recipe"], Field(min_length=1)]
+    """A member takes what it leaves unset from the outer recipe, whose `preprocess` runs first."""
+    weights: list[Annotated[float, Field(gt=0, le=1e12)]] | None = None
+    """One a member. Default: equal."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.weights is not None and len(self.weights) != len(self.members):
+            raise ValueError("`weights` needs one number for each member")
+        return self
+
+
+AnyLearner: TypeAlias = Annotated[
+    NearestNeighbours | NeuralNet | PartialLeastSquares | LocalPls | KernelRidge | Ensemble,
+    Field(discriminator="kind"),
+    BareKind(),
+]
+
+
+class Recipe(Strict):
+    """Applied in this order. The defaults are the classic method."""
+
+    preprocess: Annotated[list[AnyStep], Field(max_length=32)] = []
+    normalise: AnyNormaliser = MinMax.model_construct()
+    select: AnySelector = NoSelection.model_construct()
+    project: AnyProjection = NoProjection.model_construct()
+    distance: Distance = "euclidean"
+    k: Count | Auto | None = None
+    """Default: 3, or all samples if fewer; "auto" for `local_pls`."""
+    weighting: Weighting = "inverse_distance"
+    attribute_weights: Literal["given", "learned"] = "given"
+    transform: Transform = "none"
+    """Fit the square root or logarithm of a skewed target. Answers stay in its own units."""
+    learner: AnyLearner = NearestNeighbours.model_construct()
+
+    def changed(self, **fields: object) -> "Recipe":
+        return self.model_copy(update=fields)
+
+    @property
+    def sole_learner(self) -> Learner:
+        if isinstance(self.learner, Ensemble):
+            raise TypeError("An ensemble is fitted through its leaves.")
+        return self.learner
+
+    def leaves(self, share: float = 1.0) -> Iterator[tuple["Recipe", float]]:
+        """The recipes with one learner each that make up this one, and their shares of it."""
+        if not isinstance(self.learner, Ensemble):
+            yield self, share
+            return
+        weights = self.learner.weights or [1.0] * len(self.learner.members)
+        for member, weight in zip(self.learner.members, weights, strict=True):
+            unset = self.model_fields_set - member.model_fields_set - {"learner"}
+            inherited = {name: getattr(self, name) for name in unset}
+            inherited["preprocess"] = [*self.preprocess, *member.preprocess]
+            yield from member.changed(**inherited).leaves(share * weight / sum(weights))
+
+    def depth(self) -> int:
+        members = self.learner.members if isinstance(self.learner, Ensemble) else []
+        return 1 + max((member.depth() for member in members), default=0)
+
+
+def join_leaves(leaves: list[tuple[Recipe, float]]) -> Recipe:
+    members, shares = [recipe for recipe, _ in leaves], [share for _, share in leaves]
+    if len(members) == 1:
+        return members[0]
+    weights = None if max(shares) - min(shares) < 1e-12 else shares
+    return Recipe(k=members[0].k, learner=Ensemble(members=members, weights=weights))

@@ -1,0 +1,1 @@
+"""Distances, and the exact search for the nearest training samples."""

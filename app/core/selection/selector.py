@@ -1,0 +1,41 @@
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+from ..arrays import Flags, Floats, State
+from ..method import Method
+from ..samples import Samples
+
+Fitness: TypeAlias = Callable[[Flags], Floats]
+"""From masks (masks, features) to the cross-validated error of the learner with each."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a selector may look at."""
+
+    preprocessed: Samples
+    fitness: Callable[[], Fitness]
+    seed: int
+    in_fold: bool
+
+
+class Selector(Method):
+    learns: ClassVar[bool] = True
+
+    @abstractmethod
+    def fit(self, evidence: Evidence) -> State:
+        """At least a `mask` over the features."""
+
+
+class NoSelection(Selector):
+    """Every feature."""
+
+    kind: Literal["none"] = "none"
+    learns: ClassVar[bool] = False
+
+    def fit(self, evidence: Evidence) -> State:
+        return {"mask": np.ones(evidence.preprocessed.layout.width, bool)}

@@ -1,0 +1,1 @@
+"""The space in which samples are compared: projected, weighted and indexed."""

@@ -1,0 +1,92 @@
+"""A fitted space, and a batch of queries placed in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from ..arrays import Floats, Integers, State, nest, unnest
+from ..layout import Layout
+from ..samples import Samples
+from ..search.index import Index, Neighbours
+from ..search.metric import Distance, Metric
+from .design import Design
+
+Weighting: TypeAlias = Literal["inverse_distance", "uniform"]
+
+
+class Space:
+    """Features become coordinates (scores, if projected), and those become points of a metric.
+
+    The state may hold `rotations` and learned `weights`. A space that is being fitted has its
+    `known` samples, and computes the rest from them only if a learner asks.
+    """
+
+    def __init__(
+        self, layout: Layout, distance: Distance, state: State, known: Samples | None = None
+    ) -> None:
+        self.state, self._features, self._known = state, layout, known
+        self.projected = "rotations" in state
+        self.layout = Layout.of_scores(len(state["rotations"])) if self.projected else layout
+        self.metric = Metric(distance, self.layout, state.get("weights", self.layout.weights))
+
+    @property
+    def known(self) -> Samples:
+        if self._known is None:
+            raise RuntimeError("A stored space no longer has its training features.")
+        return self._known
+
+    def save(self, *, searchable: bool) -> State:
+        return self.state | (nest("index", self.index.save()) if searchable else {})
+
+    @cached_property
+    def design(self) -> Design:
+        """Of the features, before any projection."""
+        weights = self._features.weights if self.projected else self.metric.weights
+        if "centre" not in self.state:
+            self.state["centre"] = Design.fit(self._features, weights, self.known.values).centre
+        return Design(self._features, weights, self.state["centre"])
+
+    def coordinates(self, features: Floats) -> Floats:
+        if not self.projected:
+            return features
+        scores: Floats = self.design.apply(features) @ self.state["rotations"].T
+        return scores
+
+    def inputs(self, features: Floats) -> Floats:
+        """Centred vectors whose Euclidean distances are the space's, for fitted functions."""
+        if not self.projected:
+            return self.design.apply(features)
+        return self.coordinates(features) * self.metric.weights**0.5
+
+    def points(self, features: Floats) -> Floats:
+        return self.metric.prepare(self.coordinates(features))
+
+    @cached_property
+    def index(self) -> Index:
+        stored = unnest("index", self.state)
+        return Index(self.metric, stored or {"points": self.points(self.known.values)})
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    space: Space
+    features: Floats
+    k: int
+    weighting: Weighting
+    apart: tuple[Integers, Integers] | None = None
+    """The groups of the queries and of the training rows, where a query must skip its own."""
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.space.points(self.features)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """For a probe no larger than those of `blocks`."""
+        return self.space.index.search(self.points, self.k, self.apart)
+
+    def blocks(self) -> Iterator["Probe"]:
+        for rows in self.space.index.query_blocks(len(self.features)):
+            apart = self.apart and (self.apart[0][rows], self.apart[1])
+            yield replace(self, features=self.features[rows], apart=apart)
