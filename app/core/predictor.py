@@ -22,9 +22,8 @@ class Answers:
     values: Floats
     """The number, or the index of the class; NaN where the query is unusable."""
     tied: Flags
-    probe: Probe
-    """The queries that are `placed` in the first pipeline's space."""
-    placed: Flags
+    places: list[tuple[Probe, Flags]]
+    """For each pipeline, the queries that have a place in its space, and which those are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,24 +81,27 @@ class Predictor:
 
     def answer(self, values: Floats) -> Answers:
         """For one of `blocks`."""
-        outputs = np.zeros((len(values), len(self.ranks) or 1))
-        places = [pipeline.place(values) for pipeline in self.pipelines]
+        return self.combine([pipeline.place(values) for pipeline in self.pipelines])
+
+    def combine(self, places: list[tuple[Probe, Flags]]) -> Answers:
+        n_queries = len(places[0][1])
+        outputs = np.zeros((n_queries, len(self.ranks) or 1))
         for pipeline, share, (probe, usable) in zip(
             self.pipelines, self.shares, places, strict=True
         ):
-            if len(probe.features) == len(values):
+            if len(probe.features) == n_queries:
                 outputs += share * pipeline.predict(probe)
                 continue
             outputs[~usable] = np.nan
             if len(probe.features):
                 outputs[usable] += share * pipeline.predict(probe)
-        probe, placed = places[0]
         if not len(self.ranks):
-            return Answers(outputs, outputs[:, 0], np.zeros(len(values), bool), probe, placed)
-        values, tied = np.full(len(values), np.nan), np.zeros(len(values), bool)
+            return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places)
+        values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
+        probe, placed = places[0]
         if placed.any():
             values[placed], tied[placed] = self.vote(outputs[placed], probe.neighbours)
-        return Answers(outputs, values, tied, probe, placed)
+        return Answers(outputs, values, tied, places)
 
     def vote(self, shares: Floats, neighbours: Neighbours) -> tuple[Floats, Flags]:
         """The likeliest class, else that with the nearest member, else the commonest."""

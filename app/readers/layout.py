@@ -41,7 +41,8 @@ def _find_axis_heading(grid: Grid) -> tuple[Row, int] | None:
     """A header such as "Wavenumber, Intensity", and the index of the first row of its numbers."""
     head = grid.head
     for index, header in enumerate(head[:-1]):
-        if header.n_filled < 2 or not any(role.is_axis for role in roles(header.cells[:5])):
+        words = [cell for cell in header.cells[:5] if rough_number(cell) is None]
+        if not words or header.n_filled < 2 or not any(role.is_axis for role in roles(words)):
             continue
         start = _first_numbers(head, index)
         if not _is_torn(grid, header, head[start]) and _heads_spectra(header, head[start:]):
@@ -160,9 +161,10 @@ def _find_bare_pairs(grid: Grid) -> int | None:
         return start
     if any(row.extent > 2 and numbers_in(row.cells[:1]) for row in head[start : start + 50]):
         return None
-    axis = numbers_in([row.cells[0] for row in head[start:] if row.is_numeric()])
     if start == 0:
-        return 0 if axis[:3] in (sorted(axis[:3]), sorted(axis[:3], reverse=True)) else None
+        first = numbers_in([row.cells[0] for row in head[:3]])
+        return 0 if first in (sorted(first), sorted(first, reverse=True)) else None
+    axis = numbers_in([row.cells[0] for row in head[start:] if row.is_numeric()])
     if len(axis) < _FEWEST_POINTS or not is_monotonic(axis):
         return None
     above = head[start - 1]

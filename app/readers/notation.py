@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, blocks
 from ..core.errors import quote
 from ..core.strict import Notice
 from .source import Source
 
+_CELLS_AT_ONCE = 4096
 _GROUPING = " \u00a0\u202f\u2009'’"
 _OTHER = {".": ",", ",": "."}
 _TWO_WAYS = r"[+−-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
@@ -47,6 +48,8 @@ def respell(cell: str, mark: str = ".") -> str | None:
 
 def rough_number(cell: str) -> float | None:
     """A cell's value, taking a lone mark as decimal: good enough to tell a file's layout."""
+    if cell.replace(".", "", 1).isdecimal():  # The usual case, and several times quicker.
+        return float(cell)
     plain = respell(cell, "," if "," in cell else ".")
     return None if plain is None else float(plain)
 
@@ -100,10 +103,12 @@ class Notation:
         """Rows of channels as numbers. Any other cell is an error."""
         mark = self._mark(texts, place, may_guess=True)
         values = np.empty((len(texts), texts[0].count("\n") + 1))
-        for row, text in enumerate(texts):
-            if _parse_quickly(text, mark, values[row]):
+        for block in blocks(*values.shape, _CELLS_AT_ONCE):
+            text = "\n".join(texts[block])
+            if _parse_quickly(text, mark, values[block]):
                 continue
-            for column, cell in enumerate(text.split("\n")):
+            for index, cell in enumerate(text.split("\n"), block.start * values.shape[1]):
+                row, column = divmod(index, values.shape[1])
                 number = float(respell(cell, mark) or "nan")
                 if not math.isfinite(number):
                     found = f"holds {quote(cell)}" if cell else "is empty"
@@ -149,12 +154,12 @@ class Notation:
         return used.pop()
 
 
-def _parse_quickly(text: str, mark: str, row: Floats) -> bool:
-    """Fills `row` if numpy can read every cell as it stands, which is the usual case."""
+def _parse_quickly(text: str, mark: str, rows: Floats) -> bool:
+    """Fills `rows` if numpy can read every cell as it stands, which is the usual case."""
     if "_" in text or _OTHER[mark] in text:
         return False
     try:
-        row[:] = np.array(text.replace(mark, ".").split("\n"), dtype=np.float64)
+        rows[:] = np.array(text.replace(mark, ".").split("\n"), np.float64).reshape(rows.shape)
     except ValueError:
         return False
-    return bool(np.isfinite(row).all())
+    return bool(np.isfinite(rows).all())

@@ -24,6 +24,9 @@ class Queries:
     ids: list[str]
     flags: list[list[Notice]]
 
+    def __getitem__(self, rows: slice) -> "Queries":
+        return Queries(self.values[rows], self.ids[rows], self.flags[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Schema:

@@ -1,0 +1,36 @@
+"""The nearest other samples of each training sample: what "usual" means for a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..folds import spread_rows
+from ..predictor import Predictor
+from ..samples import Samples
+from ..validation import place_apart
+
+_MOST_ROWS = 1000
+_DEPTH = 8
+
+
+@dataclass(frozen=True)
+class Survey:
+    rows: Integers
+    neighbours: Integers
+    """(rows, up to 8), nearest first and from other groups."""
+    distances: Floats
+
+    @classmethod
+    def of(cls, predictor: Predictor, samples: Samples, seed: int) -> "Survey":
+        chosen, depth = spread_rows(samples, _MOST_ROWS, seed), min(_DEPTH, len(samples))
+        rows, neighbours = [np.empty(0, int)], [np.empty((0, depth), int)]
+        distances = [np.empty((0, depth))]
+        for part in predictor.blocks(len(chosen)):
+            probe, usable = place_apart(predictor.lead, samples, chosen[part], depth)
+            if usable.any():
+                found = probe.neighbours.ties_by_row()
+                rows.append(chosen[part][usable])
+                neighbours.append(found.rows[:, :depth])
+                distances.append(found.distances[:, :depth])
+        return cls(np.concatenate(rows), np.concatenate(neighbours), np.concatenate(distances))
