@@ -33,6 +33,11 @@ def row_squares(rows: Floats) -> Floats:
     return squares
 
 
+def sum_by(cells: Integers, values: Floats, size: int) -> Floats:
+    """For each cell from 0 to `size`, the sum of its values."""
+    return np.asarray(np.bincount(cells, values, size), float)
+
+
 def nest(prefix: str, state: State) -> State:
     return {f"{prefix}.{name}": array for name, array in state.items()}
 

@@ -44,7 +44,10 @@ def describe_selection(predictor: Predictor, fold_masks: list[list[Flags]]) -> l
         if not pipeline.recipe.select.learns:
             continue
         maker, masks = pipeline.maker, [fold[member] for fold in fold_masks if fold]
-        shares, names = np.mean(masks or [maker.mask * 0], axis=0), maker.chain.layout.names
+        shares, names = (
+            np.mean(masks or [np.zeros_like(maker.mask)], axis=0),
+            maker.chain.layout.names,
+        )
         history = [
             Generation(best_fitness=best, median_fitness=median, n_features=int(size))
             for best, median, size in maker.selection.get("history", np.empty((0, 3))).tolist()

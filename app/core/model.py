@@ -100,7 +100,7 @@ class Model:
         else:
             self._add_intervals(predictions, answers.values, confidence)
         self._judge(predictions, queries.values, answers)
-        for row in (~np.isfinite(answers.values)).nonzero()[0]:
+        for row in np.flatnonzero(~np.isfinite(answers.values)).tolist():
             one = predictions[row]
             one["value"] = one["interval"] = one["probabilities"] = None
             one["verdict"] = "unusable"

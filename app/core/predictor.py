@@ -74,7 +74,8 @@ class Predictor:
         return cls(pipelines, [share for _, share in leaves], y, state["class_ranks"])
 
     def needed_channels(self) -> Flags:
-        return np.logical_or.reduce([one.maker.chain.needed_channels() for one in self.pipelines])
+        needed: Flags = np.any([one.maker.chain.needed_channels() for one in self.pipelines], 0)
+        return needed
 
     def blocks(self, n_queries: int) -> Iterator[slice]:
         return self.lead.space.index.query_blocks(n_queries)

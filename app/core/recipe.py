@@ -91,7 +91,9 @@ class Recipe(Strict):
 
 
 def join_leaves(leaves: list[tuple[Recipe, float]]) -> Recipe:
-    members, shares = [recipe for recipe, _ in leaves], [share for _, share in leaves]
+    # With its k marked as set, no member inherits the first one's.
+    members = [recipe.changed(k=recipe.k) for recipe, _ in leaves]
+    shares = [share for _, share in leaves]
     if len(members) == 1:
         return members[0]
     weights = None if max(shares) - min(shares) < 1e-12 else shares

@@ -54,7 +54,7 @@ def choose_splits(
             rows = np.flatnonzero(alone)
             rows = rows[samples.groups[rows].argsort(kind="stable")]
             ends = np.flatnonzero(np.diff(samples.groups[rows])) + 1
-            folds = np.split(rows, ends) if len(rows) else []
+            folds: list[Integers] = np.split(rows, ends) if len(rows) else []
             return Splits("leave_one_out", samples.n_groups, folds, np.flatnonzero(~alone), seconds)
     usual = 10 if 10 * per_fold <= _CHEAP_SECONDS else 5
     folds = make_folds(samples, option if isinstance(option, int) else usual, seed)

@@ -130,11 +130,15 @@ def _fit_whole(plans: list[Plan], samples: Samples, searched: Integers, seed: in
     if not len(searched):
         return Outcome(predictors, [])
     predictor = predictors[0]
-    parts = [_search(predictor, samples, searched[rows]) for rows in predictor.blocks(len(searched))]
+    parts = [
+        _search(predictor, samples, searched[rows]) for rows in predictor.blocks(len(searched))
+    ]
     return Outcome(predictors, [Fold([HeldOut.join(parts)])])
 
 
-def place_apart(pipeline: Pipeline, samples: Samples, rows: Integers, k: int | None = None) -> tuple[Probe, Flags]:
+def place_apart(
+    pipeline: Pipeline, samples: Samples, rows: Integers, k: int | None = None
+) -> tuple[Probe, Flags]:
     """Training samples as queries that skip their own group."""
     probe, usable = pipeline.place(samples.values[rows], k)
     apart = samples.groups[rows[usable]], samples.groups
@@ -149,7 +153,9 @@ def _search(predictor: Predictor, samples: Samples, rows: Integers) -> HeldOut:
 def fit_and_validate(
     plans: list[Plan], samples: Samples, splits: Splits, seed: int, run: Runner, *, nested: bool
 ) -> Outcome:
-    tasks: list[Callable[[], Outcome]] = [partial(_fit_whole, plans, samples, splits.searched, seed)]
+    tasks: list[Callable[[], Outcome]] = [
+        partial(_fit_whole, plans, samples, splits.searched, seed)
+    ]
     choose, n_tasks = nested and len(plans) > 1, min(len(splits.refitted), _MOST_TASKS)
     for first in range(n_tasks):
         folds = splits.refitted[first::n_tasks]

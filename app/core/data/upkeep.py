@@ -73,10 +73,10 @@ def add_samples(training: TrainingSet, table: Table, options: LabelOptions) -> T
     for feature, name, levels in zip(layout.columns, names, schema.levels, strict=True):
         new[feature.name] = _respelled(table, name, feature, levels)
     group = schema.group_column and table.require(schema.group_column, "group")
-    for name in table.columns.keys() - {target_name, id_column, *names} | {group} - {None}:
-        cells = table.columns[str(name)]
-        notes = cells if table.typed or name == group else list(map(as_typed, cells))
-        new.setdefault(find_name(str(name), old.columns) or str(name), notes)
+    for name, cells in table.columns.items():
+        if name == group or name not in (target_name, id_column, *names):
+            notes = cells if table.typed or name == group else list(map(as_typed, cells))
+            new.setdefault(find_name(name, old.columns) or name, notes)
     spectra, warnings = old.spectra, list(table.warnings)
     if spectra:
         axis = layout.axis.positions

@@ -3,7 +3,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from ..arrays import Floats, State
+from ..arrays import Floats, State, sum_by
 from ..search.index import Neighbours
 from ..space.space import Probe, Space, Weighting
 from .learner import Learner
@@ -56,4 +56,4 @@ def _combine(state: State, neighbours: Neighbours, weighting: Weighting) -> Floa
         means: Floats = np.vecdot(weights, y)[:, None]
         return means
     cells = y.astype(int) + n_classes * np.arange(len(y))[:, None]
-    return np.bincount(cells.ravel(), weights.ravel(), len(y) * n_classes).reshape(-1, n_classes)
+    return sum_by(cells.ravel(), weights.ravel(), len(y) * n_classes).reshape(-1, n_classes)

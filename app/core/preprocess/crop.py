@@ -17,7 +17,8 @@ class Crop(Step):
     """[[from, to], ...] in axis units, ends included, in either order."""
 
     def _kept(self, axis: Axis) -> Flags:
-        return np.logical_or.reduce([within(axis, *ends) for ends in self.ranges])
+        kept: Flags = np.any([within(axis, *ends) for ends in self.ranges], axis=0)
+        return kept
 
     def fit(self, spectra: Floats, axis: Axis) -> State:
         return {"kept": self._kept(axis)}

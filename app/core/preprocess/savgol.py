@@ -46,7 +46,8 @@ class SavitzkyGolay(Step):
             )
             for run in axis.runs
         ]
-        return np.concatenate(starts)[:, None] + np.arange(self.window)
+        windows: Integers = np.concatenate(starts)[:, None] + np.arange(self.window)
+        return windows
 
     def fit(self, spectra: Floats, axis: Axis) -> State:
         windows = self._windows(axis)

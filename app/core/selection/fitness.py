@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers, blocks, divide_or_zero, row_squares
+from ..arrays import Flags, Floats, Integers, blocks, divide_or_zero, row_squares, sum_by
 from ..folds import make_folds, others, thin
 from ..learners.learner import as_shares
 from ..learners.neural_net import NeuralNet, read_outputs
@@ -80,10 +80,10 @@ def neighbour_fitness(
         size = len(sums) * n_rows
         if samples.n_classes:
             cells = queries * n_outputs + samples.y[rows].astype(int)
-            outputs = np.bincount(cells, weights, size * n_outputs)
+            outputs = sum_by(cells, weights, size * n_outputs)
         else:
-            totals = np.bincount(queries, weights, size)
-            outputs = divide_or_zero(np.bincount(queries, weights * samples.y[rows], size), totals)
+            totals = sum_by(queries, weights, size)
+            outputs = divide_or_zero(sum_by(queries, weights * samples.y[rows], size), totals)
         return _errors(outputs.reshape(len(sums), n_rows, n_outputs), samples)
 
     return _batched(samples, score, n_rows**2, centred=distance in ("euclidean", "manhattan"))
@@ -135,7 +135,8 @@ def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
     def predict(inputs: Floats, targets: Floats, queries: Floats) -> Floats:
         centre, mean = inputs.mean(axis=1, keepdims=True), targets.mean(axis=0)
         count = components or max(1, min(12, len(targets) // 3))
-        outputs = fit_pls(inputs - centre, targets - mean, count).predict(queries - centre) + mean
+        factors = fit_pls(inputs - centre, targets - mean, count)
+        outputs: Floats = factors.predict(queries - centre) + mean
         return outputs[:, -1:] if components else outputs
 
     return _folded(samples, make_folds(samples, 5, seed), predict)
