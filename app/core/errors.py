@@ -32,6 +32,18 @@ class StorageError(VicinalError):
     code = "storage"
 
 
+class UnreadableModelError(VicinalError):
+    code = "unreadable_model"
+
+
+class FitFailedError(VicinalError):
+    code = "fit_failed"
+
+
+class CancelledError(VicinalError):
+    code = "cancelled"
+
+
 class UnavailableError(VicinalError):
     code = "unavailable"
 

@@ -1,0 +1,1 @@
+"""Running fits: in the background, in other processes, on several cores or machines."""

@@ -1,0 +1,16 @@
+"""Immutable model versions in a folder that several processes may share."""
+
+from .names import check_name
+from .store import Store, StoredModel, SupersededError
+from .version import Manifest, write_version
+from .workspace import Workspace
+
+__all__ = [
+    "Manifest",
+    "Store",
+    "StoredModel",
+    "SupersededError",
+    "Workspace",
+    "check_name",
+    "write_version",
+]

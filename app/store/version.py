@@ -1,0 +1,139 @@
+"""One version's folder: a manifest, its checksum, and an .npy file for each array."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from pydantic_core import from_json
+
+from .. import __version__
+from ..core.errors import UnreadableModelError, quote
+from ..core.limits import MEGABYTE
+from ..core.model import Model, ModelRecord
+from ..core.strict import Strict
+from .disk import sync_folder, synced_file, writing
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+MANIFEST_CHECKSUM = "manifest.sha256"
+
+_MAPPED_FROM = 4 * MEGABYTE
+
+
+class ArrayFile(Strict):
+    file: Annotated[str, Field(pattern=r"^\w[\w.]*\.npy$")]
+    sha256: str
+    size: int
+
+
+class Manifest(Strict):
+    """It holds neither name nor number, so that a folder can be copied or renamed."""
+
+    format_version: int
+    written_by: str
+    created: datetime
+    model: ModelRecord
+    arrays: dict[str, ArrayFile]
+
+    @property
+    def size(self) -> int:
+        return sum({entry.file: entry.size for entry in self.arrays.values()}.values())
+
+
+def write_version(model: Model, folder: Path) -> None:
+    record, state = model.save()
+    with writing():
+        folder.mkdir()
+        written: dict[str, ArrayFile] = {}
+        arrays = {name: _write_array(folder, name, array, written) for name, array in state.items()}
+        manifest = Manifest(
+            format_version=FORMAT_VERSION,
+            written_by=f"vicinal {__version__}",
+            created=datetime.now(UTC),
+            model=record,
+            arrays=arrays,
+        )
+        content = manifest.model_dump_json(indent=1).encode()
+        with synced_file(folder / MANIFEST) as stream:
+            stream.write(content)
+        with synced_file(folder / MANIFEST_CHECKSUM) as stream:
+            stream.write(f"{hashlib.sha256(content).hexdigest()}  {MANIFEST}\n".encode())
+        sync_folder(folder)
+
+
+def _write_array(
+    folder: Path, name: str, array: NDArray[Any], written: dict[str, ArrayFile]
+) -> ArrayFile:
+    """Equal arrays, which ensembles are full of, share one file."""
+    digest = hashlib.sha256()
+    np.lib.format.write_array(SimpleNamespace(write=digest.update), array, allow_pickle=False)
+    checksum = digest.hexdigest()
+    if checksum not in written:
+        path = folder / f"{name}.npy"
+        with synced_file(path) as stream:
+            # Given a real file, numpy writes it in C and loses the reason for a failure.
+            sink = SimpleNamespace(write=stream.write)
+            np.lib.format.write_array(sink, array, allow_pickle=False)
+        written[checksum] = ArrayFile(file=path.name, sha256=checksum, size=path.stat().st_size)
+    return written[checksum]
+
+
+def _label(folder: Path) -> str:
+    return f"Version {folder.name} of the model {quote(folder.parent.name)}"
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else str(error).split("\n")[0]
+        raise UnreadableModelError(
+            f"{_label(path.parent)} is damaged ({path.name}: {reason}). Restore it from a backup, "
+            "roll back to another version, or fit it again."
+        ) from error
+
+
+def read_manifest(folder: Path) -> Manifest:
+    with _reading(folder / MANIFEST):
+        content = (folder / MANIFEST).read_bytes()
+        fields = from_json(content)
+    found = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(found, int) and found > FORMAT_VERSION:
+        raise UnreadableModelError(
+            f"{_label(folder)} is stored in format {found}, which is newer than this release of "
+            f"Vicinal reads (format {FORMAT_VERSION}). Upgrade Vicinal."
+        )
+    with _reading(folder / MANIFEST_CHECKSUM):
+        expected = (folder / MANIFEST_CHECKSUM).read_text("ascii")[:64]
+    with _reading(folder / MANIFEST):
+        _compare(hashlib.sha256(content).hexdigest(), expected)
+        return Manifest.model_validate(fields)
+
+
+def read_model(folder: Path, manifest: Manifest) -> Model:
+    files = {entry.file: entry for entry in manifest.arrays.values()}
+    arrays = {name: _read_array(folder / name, entry) for name, entry in files.items()}
+    state = {name: arrays[entry.file] for name, entry in manifest.arrays.items()}
+    return Model.load(manifest.model, state)
+
+
+def _read_array(path: Path, entry: ArrayFile) -> NDArray[Any]:
+    """Large arrays are mapped, so that workers share their pages."""
+    with _reading(path):
+        with path.open("rb") as stream:
+            _compare(hashlib.file_digest(stream, "sha256").hexdigest(), entry.sha256)
+        mapped = entry.size >= _MAPPED_FROM
+        return np.asarray(np.load(path, mmap_mode="r" if mapped else None, allow_pickle=False))
+
+
+def _compare(found: str, expected: str) -> None:
+    if found != expected:
+        raise ValueError("its checksum does not match")
