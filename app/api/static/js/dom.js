@@ -1,0 +1,28 @@
+// Building elements. Strings always become text nodes, so users' text is never read as markup.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  return show(element, children);
+}
+
+/** Replaces an element's content. Lists are flattened; null and false stand for nothing. */
+export function show(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((one) => one != null && one !== false));
+  return element;
+}
+
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+let lastId = 0;
+
+export const newId = () => `element-${++lastId}`;

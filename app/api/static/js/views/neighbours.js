@@ -1,0 +1,66 @@
+// A sample beside the known samples nearest to it.
+
+import { getPart, send } from "../api.js";
+import { spectraChart, TONES } from "../chart.js";
+import { h } from "../dom.js";
+import { count, given, number, percent, span } from "../format.js";
+import { card, hint } from "../parts.js";
+import { numeric, pagedTable, plain, prose, table } from "../table.js";
+
+const MOST_CAUSES = 3;
+
+function causes({ contributions }) {
+  const words = ({ column, band, share }) => `${band ? span(band) : column} (${percent(share, 0)})`;
+  return contributions.slice(0, MOST_CAUSES).map(words).join(", ");
+}
+
+function overlay(id, sample, axis, nearest) {
+  const theirs = nearest.map(({ id: title, spectrum }, tone) => ({ axis, spectrum, title, tone }));
+  const own = {
+    axis: sample.axis ?? axis,
+    spectrum: sample.spectrum,
+    title: id,
+    tone: "mark",
+    weight: "bold",
+  };
+  const legend = [own, ...theirs].map(({ title, tone }) => [title, tone]);
+  return spectraChart("The sample's spectrum over its neighbours'", [...theirs, own], { legend });
+}
+
+function sideBySide({ columns }, sample, nearest) {
+  // The service matches column names in any letter case.
+  const loosely = (name) =>
+    Object.keys(sample).find((key) => key.toLowerCase() === name.toLowerCase());
+  const own = ({ name }) => h("strong", {}, given(sample[name in sample ? name : loosely(name)]));
+  const theirs = nearest.map((one) => plain(one.id, ({ name }) => given(one.columns[name])));
+  const all = [plain("Column", ({ name }) => name), plain("This sample", own), ...theirs];
+  return table("The sample's columns beside its neighbours'", all, columns);
+}
+
+export async function neighboursCard(report, id, sample) {
+  const { model, version, target } = report;
+  const json = { model, version, explain: true, samples: [sample] };
+  const [{ neighbours }] = (await send({ method: "POST", path: "predict", json })).predictions;
+  if (!neighbours.length) return null;
+  const index = neighbours.slice(0, TONES).map((one) => one.index);
+  const { axis, samples } = await getPart(report, "samples", { index });
+  const nearest = index.map((row) => samples.find((one) => one.index === row));
+  const weighted = neighbours[0].weight !== null;
+  const columns = [
+    plain("Neighbour", (one) => one.id),
+    (report.classes ? plain : numeric)(target, (one) => given(one.target)),
+    numeric("Distance", (one) => number(one.distance, 3)),
+    weighted && numeric("Weight", (one) => percent(one.weight)),
+    prose("Differs most in", causes),
+  ];
+  const role = weighted
+    ? `The answer comes from these ${count(neighbours.length, "sample")}, by their weights.`
+    : "They are shown for comparison: the answer is not their mean.";
+  return card(
+    "Nearest known samples",
+    report.spectrum && overlay(id, sample, axis, nearest),
+    pagedTable("Neighbours", columns, neighbours, TONES),
+    hint(`${report.neighbour_space}. ${role}`),
+    report.columns.length > 0 && sideBySide(report, sample, nearest),
+  );
+}

@@ -1,0 +1,78 @@
+// The report of a fit.
+
+import { h } from "../dom.js";
+import { count, featureName, listSome, number, percent, span } from "../format.js";
+import { card, folded, hint, notices, terms } from "../parts.js";
+import { describeRecipe, recipeOutline } from "../recipes.js";
+import { numeric, prose, table } from "../table.js";
+import { selectionCards, spectraCard } from "./features.js";
+import { errorCard, validationCards } from "./validation.js";
+import { versionsCard } from "./versions.js";
+
+const MOST_NAMES = 40;
+const CHOSEN_BY = {
+  user: "You",
+  comparison: "A comparison of the candidates",
+  auto: "An automatic search",
+};
+
+function methodCard(report) {
+  const { spectrum, columns, selected, recipe } = report;
+  const named = columns.map(({ name, kind }) =>
+    kind === "continuous" ? name : `${name} (${kind})`,
+  );
+  const facts = terms("facts", {
+    Recipe: recipeOutline(recipe),
+    "Chosen by": CHOSEN_BY[report.chosen_by],
+    Spectrum: spectrum && `${count(spectrum.channels, "channel")}, ${span(spectrum.range)}`,
+    Columns: listSome(named, MOST_NAMES) || null,
+    Selected:
+      selected &&
+      `${selected.length} of ${report.n_features}: ${listSome(selected.map(featureName), MOST_NAMES)}`,
+    Neighbours: report.neighbour_space,
+    Seed: report.procedure.seed,
+  });
+  return card(
+    "Method",
+    facts,
+    folded("The recipe as JSON", h("pre", {}, JSON.stringify(recipe, null, 2))),
+  );
+}
+
+function candidatesCard({ candidates, task }) {
+  if (candidates.length < 2) return null;
+  const statistics =
+    task === "classification"
+      ? [
+          ["Accuracy", "accuracy", percent],
+          ["Balanced", "balanced_accuracy", percent],
+        ]
+      : [
+          ["RMSE", "rmse", number],
+          ["Largest error", "max_error", number],
+          ["R²", "r2", number],
+        ];
+  const columns = [
+    prose("Recipe", (one) => describeRecipe(one.recipe)),
+    numeric("Features", (one) => one.n_selected),
+    ...statistics.map(([title, key, format]) =>
+      numeric(title, (one) => format(one.validation?.[key])),
+    ),
+  ];
+  const note =
+    "Scored on the same folds. The best of many looks better than it is: go by the expected error above.";
+  return card("Candidates", table("Recipes compared", columns, candidates), hint(note));
+}
+
+export function reportTab(report) {
+  return [
+    errorCard(report),
+    notices(report.warnings),
+    validationCards(report),
+    spectraCard(report),
+    selectionCards(report),
+    methodCard(report),
+    candidatesCard(report),
+    versionsCard(report),
+  ];
+}
