@@ -138,8 +138,11 @@ def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
     group = None if options.group is None else table.require(options.group, "group")
     id_column = _find_id_column(table, options, target_name)
     roles = {target_name: "the target", group: "the group", id_column: "the id"}
-    if any(fold(name) == SPECTRUM for name in options.ignore):
-        table = replace(table, spectra=())
+    for name in options.ignore:
+        if fold(name) == SPECTRUM and find_name(name, table.columns) is None:
+            table = replace(table, spectra=())
+        else:
+            roles.setdefault(table.require(name, "ignore"), "ignored")
     features, spectrum_weight = _describe_features(table, options, roles, warnings)
     axis, descending, parts = _read_spectra(table, warnings)
     layout = Layout(Axis.of(axis), features, spectrum_weight)
@@ -181,9 +184,6 @@ def _find_id_column(table: Table, options: DataOptions, target_name: str) -> str
 def _describe_features(
     table: Table, options: DataOptions, roles: dict[str | None, str], warnings: list[Notice]
 ) -> tuple[tuple[Feature, ...], float | None]:
-    for name in options.ignore:
-        if fold(name) != SPECTRUM:
-            roles.setdefault(table.require(name, "ignore"), "ignored")
     chosen = {} if table.spectra else {name: ColumnOptions() for name in table.columns}
     spectrum_weight = None
     for wanted, column in options.columns.items():

@@ -118,14 +118,11 @@ def _rebuild(training: TrainingSet, table: Table, n_received: int) -> TrainingSe
     options = DataOptions(
         target=schema.target.name,
         task=schema.target.task,
+        id=schema.id_column,
         group=schema.group_column,
         columns=columns,
         ignore=[name for name in table.columns if name not in columns],
     )
-    rebuilt = build_training_set(table, options)
-    return replace(
-        rebuilt,
-        schema=replace(rebuilt.schema, id_column=schema.id_column),
-        samples=replace(rebuilt.samples, ids=np.array(table.names)),
-        n_received=n_received,
-    )
+    if schema.id_column is not None:
+        table = replace(table, columns={schema.id_column: list(table.names or ()), **table.columns})
+    return replace(build_training_set(table, options), n_received=n_received)

@@ -131,10 +131,10 @@ def _folded(
 def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
     """Five-fold PLS, at the best of up to 12 components unless their number is given."""
     samples = thin(samples, _MOST_ROWS, seed)
+    count = components or max(1, min(12, len(samples) // 4))
 
     def predict(inputs: Floats, targets: Floats, queries: Floats) -> Floats:
         centre, mean = inputs.mean(axis=1, keepdims=True), targets.mean(axis=0)
-        count = components or max(1, min(12, len(targets) // 3))
         factors = fit_pls(inputs - centre, targets - mean, count)
         outputs: Floats = factors.predict(queries - centre) + mean
         return outputs[:, -1:] if components else outputs
