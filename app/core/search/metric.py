@@ -18,6 +18,8 @@ class Metric:
     def __init__(self, distance: Distance, layout: Layout, weights: Floats) -> None:
         self.distance, self.layout, self.weights = distance, layout, weights
         self.angular = distance in ("cosine", "correlation")
+        self.power = 1 if distance == "manhattan" else 2
+        """To which differences are raised before they are summed."""
         if self.angular and not layout.continuous.all():
             others = [column.name for column in layout.columns if column.kind != "continuous"]
             raise InputError(
@@ -43,7 +45,10 @@ class Metric:
         noise: Floats | float = 0.0
         if self.distance == "correlation":
             noise = 1e-28 * np.vecdot(rows * weights, rows)
-            rows = rows - divide_or_zero(np.vecdot(rows, weights), weights.sum(axis=-1))[..., None]
+            shares = divide_or_zero(weights, weights.sum(axis=-1, keepdims=True))
+            # The second pass removes the rounding of the first mean, which a large offset inflates.
+            for _ in range(2):
+                rows = rows - np.vecdot(rows, shares)[..., None]
         plain = weights is self.weights and not self._weighted
         squares = np.vecdot(rows if plain else rows * weights, rows)
         return divide_or_zero(rows, np.sqrt(squares * (squares > noise))[..., None])
@@ -73,8 +78,7 @@ class Metric:
 
     def contributions(self, a: Floats, b: Floats) -> Floats:
         """Each feature's term in the sum behind the distance."""
-        power = 1 if self.distance == "manhattan" else 2
-        return np.nan_to_num(np.abs(self.differences(a, b)) ** power) * self.weights
+        return np.nan_to_num(np.abs(self.differences(a, b)) ** self.power) * self.weights
 
     def between(self, a: Floats, b: Floats) -> Floats:
         """Distances along the last axis; infinite where no feature is known on both sides."""
