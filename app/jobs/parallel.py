@@ -107,7 +107,7 @@ def _on_cluster(address: str) -> Iterator[None]:
         ) from error
     failure = "cannot be reached"
     try:
-        with Client(address, timeout=_CLUSTER_SECONDS) as client:
+        with Client(address, timeout=_CLUSTER_SECONDS) as client:  # type: ignore[no-untyped-call]
             failure = "has no workers"
             client.wait_for_workers(1, timeout=_CLUSTER_SECONDS)
             failure = "lost the fit"

@@ -1,6 +1,7 @@
 """Files in, one `Table` out. A format's module and library load when a file first needs them."""
 
 from .files import list_files, read_files, read_paths, read_references
+from .json_samples import parse_json, read_samples
 from .options import ReadOptions, Upload
 from .references import join_references
 
@@ -9,7 +10,9 @@ __all__ = [
     "Upload",
     "join_references",
     "list_files",
+    "parse_json",
     "read_files",
     "read_paths",
     "read_references",
+    "read_samples",
 ]

@@ -1,0 +1,1 @@
+"""HTTP: a thin transport over the service."""

@@ -1,0 +1,87 @@
+"""Putting the ASGI application together."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from anyio import to_thread
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
+
+from ..core.errors import StorageError, quote
+from ..service import Service
+from ..settings import Settings
+from .endpoint import Endpoint, Operation
+from .guard import Guard
+from .logs import start_logging
+from .metrics import Metrics
+from .observer import Observer
+from .problems import refuse
+from .routes import Routes
+
+_STATIC = Path(__file__).with_name("static")
+_PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+_SWITCH_SECONDS = 0.0002
+"""How long a thread with a large batch may keep the event loop waiting for the interpreter."""
+
+
+def create_app(settings: Settings) -> FastAPI:
+    service, metrics, guard = Service(settings), Metrics(), Guard(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        start_logging(settings.log_level)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        with suppress(StorageError):  # A read-only folder still serves.
+            service.store.sweep()
+        Thread(target=service.queries.preload, daemon=True).start()
+        yield
+        await to_thread.run_sync(service.close)
+
+    app = FastAPIOffline(
+        redoc_url=None,
+        title="Vicinal",
+        lifespan=lifespan,
+        exception_handlers={HTTPException: _no_route},
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    operations = Routes(service, metrics).operations()
+    by_path: dict[str, list[Operation]] = {}
+    for operation in operations:
+        by_path.setdefault(operation.path, []).append(operation)
+    # First, as the router tries each path in turn.
+    app.router.routes[:0] = [
+        Route(path, Endpoint(same, service, guard)) for path, same in by_path.items()
+    ]
+    app.add_route("/", _page)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_middleware(Observer, metrics=metrics)
+
+    @cache
+    def document() -> dict[str, Any]:
+        from .openapi import describe
+
+        return describe(operations)
+
+    app.openapi = document  # type: ignore[method-assign]
+    return app
+
+
+async def _page(request: Request) -> Response:
+    return FileResponse(_STATIC / "index.html", headers=_PAGE_POLICY)
+
+
+async def _no_route(request: Request, error: Any) -> Response:
+    if error.status_code == 405:
+        return refuse("method_not_allowed", "This path takes GET.", {"Allow": "GET, HEAD"})
+    return refuse("not_found", f"There is no path {quote(request.scope['path'])}. See /docs.")

@@ -1,0 +1,100 @@
+"""One request: its body, and the options and samples in its body and query string."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.types import Receive
+
+from ..core.errors import InputError, quote
+from ..core.limits import MEGABYTE, Limits
+from ..readers import Upload, parse_json
+from ..service import Service
+from ..service.batch import Batch
+from ..service.parsing import Options, add_fields, from_text, parse_options
+
+_FORM_LABEL = "application/x-www-form-urlencoded"
+_VAGUE_LABELS = ("text/plain", "application/octet-stream")
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[{])')
+_CHARSET = re.compile(r'charset="?([\w.:-]+)', re.IGNORECASE)
+
+
+async def read_body(receive: Receive, headers: dict[str, str], limits: Limits) -> bytes:
+    if (encoding := headers.get("content-encoding", "identity")).lower() != "identity":
+        raise InputError(f"The Content-Encoding {quote(encoding)} is not read. Send a zip file.")
+    declared = headers.get("content-length", "")
+    if declared.isascii() and declared.isdigit():
+        limits.check("max_body_mb", -(-int(declared[:30]) // MEGABYTE), "The body's size, in MB,")
+    chunks, size = [], 0
+    while (message := await receive())["type"] == "http.request":
+        chunks.append(message.get("body", b""))
+        size += len(chunks[-1])
+        limits.check("max_body_mb", -(-size // MEGABYTE), "The body's size so far, in MB,")
+        if not message.get("more_body"):
+            return b"".join(chunks)
+    raise InputError("The connection closed before the body ended. Send it again.")
+
+
+@dataclass(slots=True)
+class Call:
+    service: Service
+    path: dict[str, str]
+    """The values in the route's path."""
+    query: bytes
+    headers: dict[str, str]
+    body: bytes
+
+    @property
+    def _label(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def is_json(self) -> bool:
+        label = self._label
+        if label in _VAGUE_LABELS:
+            return bool(_JSON_START.match(self.body))
+        return label in ("application/json", _FORM_LABEL, "") or label.endswith("+json")
+
+    def options(self, kind: type[Options]) -> Options:
+        """For a route that takes no samples."""
+        fields = self._json() if self.is_json else self._form()[0]
+        return self._parse(kind, fields)
+
+    def samples(self, kind: type[Options]) -> tuple[Batch, Options]:
+        fields, uploads, references = (self._json(), [], None) if self.is_json else self._form()
+        batch = Batch(fields.pop("samples", None), self.body, uploads, (), references)
+        if "references" in fields:
+            raise InputError("`references` is a file. Send it as a part of a multipart body.")
+        return batch, self._parse(kind, fields)
+
+    def _parse(self, kind: type[Options], fields: dict[str, Any]) -> Options:
+        limits = self.service.settings
+        if self.query:
+            pairs = parse_qsl(self.query.decode(errors="replace"), keep_blank_values=True)
+            add_fields(fields, from_text(pairs, limits))
+        charset = self._label.startswith("text/") and _CHARSET.search(self.headers["content-type"])
+        if charset and "encoding" in kind.model_fields:
+            fields.setdefault("encoding", charset[1])
+        return parse_options(kind, fields, limits)
+
+    def _json(self) -> dict[str, Any]:
+        if not self.body:
+            return {}
+        try:
+            content = parse_json(self.body, "the body", self.service.settings)
+        except InputError as error:
+            if self.body.lstrip().startswith(b"{"):
+                raise
+            raise InputError(
+                f"{error} Send a file as multipart (curl -F file=@PATH), or label it text/csv."
+            ) from None
+        return content if isinstance(content, dict) else {"samples": content}
+
+    def _form(self) -> tuple[dict[str, Any], list[Upload], Upload | None]:
+        if self._label != "multipart/form-data":
+            return {}, [Upload("", self.body)] if self.body else [], None
+        from .forms import parse_form
+
+        form = parse_form(self.body, self.headers["content-type"], self.service.settings)
+        return from_text(form.texts, self.service.settings), form.files, form.references

@@ -1,0 +1,145 @@
+"""Samples sent as JSON: objects of named values, or bare lists that are spectra."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+from pydantic_core import from_json, to_json
+
+from ..core.arrays import Floats
+from ..core.cells import LARGEST_NUMBER, Cell, fold
+from ..core.errors import InputError, quote
+from ..core.limits import MEGABYTE, Limits
+from ..core.table import Spectra, Table
+
+_SPECTRUM, _AXIS = "spectrum", "axis"
+_NUMBERS = frozenset({int, float})
+
+
+def parse_json(content: bytes, what: str, limits: Limits) -> Any:
+    """NaN and infinity pass here, so that whatever holds them can be named later."""
+    if len(content) > MEGABYTE:
+        n_containers = content.count(b"[") + content.count(b"{")
+        limits.check_unpacked(32 * content.count(b",") + 96 * n_containers, what)
+    try:
+        return from_json(content.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        raise InputError(f"Cannot read {what} as JSON: {error}.") from None
+
+
+def read_samples(samples: object, limits: Limits, *, refuse_nested: bool = False) -> Table:
+    """A list or object in a column is kept as text, as an extra column may hold anything.
+
+    With `refuse_nested`, it is an error where the column would become a feature.
+    """
+    if not isinstance(samples, list) or not samples:
+        raise InputError(
+            "`samples` must be a list of one or more samples, each an object of named values or "
+            "a list of numbers."
+        )
+    limits.check("max_samples", len(samples), "The number of samples")
+    if all(type(sample) is list for sample in samples):
+        return Table(len(samples), {}, tuple(_blocks(samples, [None] * len(samples), limits)))
+    rows = [_as_object(sample, row) for row, sample in enumerate(samples)]
+    columns = _gather(rows, limits)
+    spectra: tuple[Spectra, ...] = ()
+    if (values := _take(columns, _SPECTRUM)) is not None:
+        spectra = tuple(_blocks(values, _take(columns, _AXIS) or [None] * len(rows), limits))
+    refuse_nested = refuse_nested and not spectra
+    cells = {name: _cells(name, column, refuse_nested) for name, column in columns.items()}
+    return Table(len(rows), cells, spectra)
+
+
+def _as_object(sample: object, row: int) -> dict[str, Any]:
+    if isinstance(sample, dict):
+        return sample
+    if isinstance(sample, list):
+        return {_SPECTRUM: sample}
+    raise InputError(
+        f"Sample {row} is {quote(sample)}, but must be an object of named values or a list of "
+        "numbers. Send one spectrum as [[1, 2, 3]]."
+    )
+
+
+def _gather(rows: list[dict[str, Any]], limits: Limits) -> dict[str, list[Any]]:
+    """Spellings of a name are one column, unless a sample uses both (Co, CO)."""
+    shapes = dict.fromkeys(map(tuple, rows))
+    names = dict.fromkeys(chain.from_iterable(shapes))
+    limits.check("max_columns", len(names), "The number of named columns")
+    limits.check_unpacked(8 * len(names) * len(rows), "the samples")
+    if len(shapes) == 1:
+        return {name: [row[name] for row in rows] for name in names}
+    distinct: set[str] = set()
+    for shape in shapes:
+        folded = sorted(map(fold, shape))
+        distinct.update(one for one, same in groupby(folded) if len(list(same)) > 1)
+    first: dict[str, str] = {}
+    joined = {n: n if fold(n) in distinct else first.setdefault(fold(n), n) for n in names}
+    columns: dict[str, list[Any]] = {name: [None] * len(rows) for name in joined.values()}
+    for number, row in enumerate(rows):
+        for name, value in row.items():
+            columns[joined[name]][number] = value
+    return columns
+
+
+def _take(columns: dict[str, list[Any]], wanted: str) -> list[Any] | None:
+    """Removes the column, if it holds lists; else it is an ordinary one of that name."""
+    for name, cells in columns.items():
+        if fold(name) == wanted and any(type(cell) is list for cell in cells):
+            return columns.pop(name)
+    return None
+
+
+def _cells(name: str, column: list[Any], refuse_nested: bool) -> list[Cell]:
+    for row, cell in enumerate(column):
+        if type(cell) in _NUMBERS:
+            if not -LARGEST_NUMBER <= cell <= LARGEST_NUMBER:
+                raise InputError(
+                    f"Column {quote(name)}, sample {row}: {quote(cell)} is not a number within "
+                    f"±{LARGEST_NUMBER:g}. Send null for a missing value."
+                )
+        elif isinstance(cell, list | dict):
+            if refuse_nested:
+                raise InputError(
+                    f"Column {quote(name)}, sample {row}: a value must be a number, text or null. "
+                    f"A spectrum goes under `{_SPECTRUM}`."
+                )
+            column[row] = to_json(cell).decode()
+    return column
+
+
+def _blocks(spectra: Sequence[Any], axes: Sequence[Any], limits: Limits) -> Iterator[Spectra]:
+    for row, spectrum in enumerate(spectra):
+        if type(spectrum) is not list:
+            raise InputError(
+                f"Sample {row} has no list under `{_SPECTRUM}`. Send one for every sample."
+            )
+    start = 0
+    for (length, axis), alike in groupby(zip(map(len, spectra), axes, strict=True)):
+        limits.check("max_channels", length, f"The number of channels of sample {start}")
+        if axis is not None and type(axis) is not list:
+            raise InputError(f"The `{_AXIS}` of sample {start} must be a list of numbers.")
+        end = start + len(list(alike))
+        positions = None if axis is None else _numbers([axis], start, _AXIS)[0]
+        yield Spectra(_numbers(spectra[start:end], start, _SPECTRUM), positions)
+        start = end
+
+
+def _numbers(lists: Sequence[list[Any]], first_row: int, what: str) -> Floats:
+    # numpy would read "1.5", true and null as numbers.
+    if _NUMBERS.issuperset(map(type, chain.from_iterable(lists))):
+        try:
+            return np.array(lists, float)
+        except OverflowError:
+            pass
+    row, channel, value = next(
+        (row, channel, value)
+        for row, values in enumerate(lists, first_row)
+        for channel, value in enumerate(values)
+        if type(value) not in _NUMBERS or abs(value) > LARGEST_NUMBER
+    )
+    raise InputError(
+        f"The {what} of sample {row} holds {quote(to_json(value).decode())} at channel {channel}. "
+        f"Every value must be a number within ±{LARGEST_NUMBER:g}."
+    )

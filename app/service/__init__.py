@@ -1,0 +1,25 @@
+"""The use cases, shared by the HTTP routes and the command line."""
+
+from ..jobs.cores import pin_blas
+from ..settings import Settings
+from ..store import Store
+from .audit import Audit
+from .catalogue import Catalogue
+from .changes import Changes
+from .queries import Queries
+
+
+class Service:
+    def __init__(self, settings: Settings, *, serving: bool = True) -> None:
+        """While `serving`, long fits run in child processes, so that they delay no request."""
+        pin_blas()
+        self.settings = settings
+        self.store = Store(settings.models, settings.cache_mb)
+        audit = Audit(settings.audit_log)
+        self.catalogue = Catalogue(self.store, settings)
+        self.queries = Queries(self.store, settings, audit)
+        self.changes = Changes(self.store, settings, audit, serving)
+
+    def close(self) -> None:
+        self.changes.jobs.close()
+        self.queries.close()

@@ -1,0 +1,81 @@
+"""The samples of one request, however they were sent."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.limits import Limits
+from ..core.table import Table
+from ..readers import (
+    ReadOptions,
+    Upload,
+    join_references,
+    list_files,
+    read_files,
+    read_paths,
+    read_references,
+    read_samples,
+)
+from .options import SourceOptions
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One of `samples`, `uploads` and `paths`."""
+
+    samples: object = None
+    """Parsed JSON."""
+    body: bytes = b""
+    """The bytes that `samples` came in."""
+    uploads: Sequence[Upload] = ()
+    paths: Sequence[Path] = ()
+    references: Upload | None = None
+
+    def read(self, options: SourceOptions, limits: Limits, *, training: bool = False) -> Table:
+        table = self._read_samples(options, limits, training)
+        if options.axis is not None:
+            table = _with_axis(table, options.axis, limits)
+        if self.references:
+            reading = ReadOptions(
+                encoding=options.encoding, sheet=options.sheet, decimal=options.decimal
+            )
+            references = read_references(self.references, reading, limits)
+            table = join_references(table, references, options.id)
+        return table
+
+    def _read_samples(self, options: SourceOptions, limits: Limits, training: bool) -> Table:
+        if self.samples is not None:
+            if self.uploads:
+                raise InputError("Send `samples` or files, not both.")
+            return read_samples(self.samples, limits, refuse_nested=training)
+        if self.uploads:
+            return read_files(self.uploads, options, limits)
+        if self.paths:
+            return read_paths(self.paths, options, limits)
+        raise InputError(
+            "There are no samples. Send them as `samples` in JSON, as multipart parts named "
+            "`file`, or as a raw body labelled text/csv or application/x-npy."
+        )
+
+    def digests(self) -> list[dict[str, str]]:
+        """The SHA-256 of each file, or of the body."""
+        sent = [Upload("", self.body)] if self.samples is not None else list(self.uploads)
+        sent += [self.references] if self.references else []
+        found = [(one.name, hashlib.sha256(one.content).hexdigest()) for one in sent]
+        for path in list_files(self.paths):
+            with path.open("rb") as stream:
+                found.append((path.name, hashlib.file_digest(stream, "sha256").hexdigest()))
+        return [{"name": name, "sha256": digest} for name, digest in found]
+
+
+def _with_axis(table: Table, axis: list[float], limits: Limits) -> Table:
+    limits.check("max_channels", len(axis), "The length of `axis`")
+    if not table.spectra:
+        raise InputError("`axis` is given, but the samples have no spectrum. Leave it out.")
+    positions = np.array(axis)
+    spectra = (replace(one, axis=positions) if one.axis is None else one for one in table.spectra)
+    return replace(table, spectra=tuple(spectra))

@@ -1,0 +1,55 @@
+"""Showing how files are read."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.cells import Cell, as_typed, find_name
+from ..core.data.columns import holds_numbers
+from ..core.data.schema import read_ids
+from ..core.data.spectra import checked_blocks
+from ..core.limits import Limits
+from ..core.table import Table
+from .batch import Batch
+from .options import InspectOptions
+from .replies import ColumnKind, Inspection
+
+
+def inspect(batch: Batch, options: InspectOptions, limits: Limits) -> Inspection:
+    table = batch.read(options, limits)
+    blocks = [block for _, block in checked_blocks(table)]
+    count = table.n_rows if options.limit is None else min(options.limit, table.n_rows)
+    width = max((block.values.shape[1] for block in blocks), default=0) + len(table.columns)
+    limits.check_unpacked(32 * count * width, "the samples to show (see `limit`)")
+
+    named_id = find_name("id", table.columns)
+    id_column = table.require(options.id, "id") if options.id else named_id
+    ids = read_ids(table, id_column)[:count]
+    samples: list[dict[str, Cell | list[float]]] = [{id_column or "id": name} for name in ids]
+    columns: dict[str, ColumnKind] = {}
+    for name, cells in table.columns.items():
+        if name != id_column:
+            columns[name] = {"kind": "continuous" if holds_numbers(cells) else "nominal"}
+            for sample, cell in zip(samples, cells, strict=False):
+                sample[name] = cell if table.typed else as_typed(cell)
+
+    axis = blocks[0].axis if blocks else None
+    shared = all(np.array_equal(np.asarray(block.axis), np.asarray(axis)) for block in blocks)
+    for sample, (spectrum, own_axis) in zip(samples, islice(_spectra(table), count), strict=False):
+        sample["spectrum"] = spectrum.tolist()
+        if not shared and own_axis is not None:
+            sample["axis"] = own_axis.tolist()
+    return {
+        "format": table.format,
+        "n_samples": table.n_rows,
+        "axis": axis.tolist() if shared and axis is not None else None,
+        "columns": columns,
+        "samples": samples,
+        "warnings": list(table.warnings),
+    }
+
+
+def _spectra(table: Table) -> Iterator[tuple[Floats, Floats | None]]:
+    return ((spectrum, block.axis) for block in table.spectra for spectrum in block.values)

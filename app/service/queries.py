@@ -1,0 +1,151 @@
+"""Asking a model about samples."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+from weakref import WeakSet
+
+import numpy as np
+
+from ..core.data import schema
+from ..core.data.training import find_target
+from ..core.errors import InputError, VicinalError
+from ..core.evaluation import Evaluation, evaluate
+from ..core.model import Model
+from ..core.replies import Prediction
+from ..core.table import Table
+from ..jobs.cores import count_cores
+from ..settings import Settings
+from ..store import Store, StoredModel
+from .audit import Audit
+from .batch import Batch
+from .options import EvaluateOptions, NeighbourOptions, PredictOptions, QueryOptions
+from .replies import Neighbourhoods, Predictions
+
+Answer = TypeVar("Answer")
+
+_INSTANT_SECONDS = 0.004
+_SECONDS_A_NEIGHBOUR = 2e-5
+_AUDITED = ("id", "value", "interval", "verdict")
+
+
+class Queries:
+    def __init__(self, store: Store, settings: Settings, audit: Audit) -> None:
+        self._store, self._settings, self._audit = store, settings, audit
+        # A model's first answer may import libraries and build its caches.
+        self._warm: WeakSet[Model] = WeakSet()
+
+    def preload(self) -> None:
+        """Load the current versions, as far as the cache has room."""
+        for name in self._store.names():
+            with suppress(VicinalError):
+                if self._store.fits_in_cache(self._store.describe(name)[1]):
+                    self._store.open(name)
+
+    def if_instant(self, batch: Batch, options: QueryOptions) -> StoredModel | None:
+        """The model, if it will answer so soon that a server need not leave its event loop."""
+        if self._audit.enabled or not isinstance(batch.samples, list):
+            return None
+        stored = self._store.peek(options.model, options.version)
+        if stored is None or stored.model not in self._warm:
+            return None
+        each = stored.model.query_seconds
+        if isinstance(options, NeighbourOptions):
+            each += _SECONDS_A_NEIGHBOUR * (options.k or stored.model.k)
+        elif isinstance(options, PredictOptions) and options.explain:
+            return None
+        return stored if len(batch.samples) * each <= _INSTANT_SECONDS else None
+
+    def predict(
+        self, batch: Batch, options: PredictOptions, stored: StoredModel | None = None
+    ) -> Predictions:
+        stored = stored or self._store.open(options.model, options.version)
+        table = batch.read(options, self._settings)
+        found = self._predict(stored.model, table, options.id, options.confidence, options.explain)
+        name, version, checksum = stored.identity
+        if self._audit.enabled:
+            answers = [{key: value for key, value in p.items() if key in _AUDITED} for p in found]
+            inputs = batch.digests()
+            self._audit.record(
+                "predict", name, version, checksum=checksum, inputs=inputs, predictions=answers
+            )
+        warnings = list(table.warnings)
+        return {"model": name, "version": version, "predictions": found, "warnings": warnings}
+
+    def neighbours(
+        self, batch: Batch, options: NeighbourOptions, stored: StoredModel | None = None
+    ) -> Neighbourhoods:
+        stored = stored or self._store.open(options.model, options.version)
+        model, (name, version, _) = stored.model, stored.identity
+        k = options.k or model.k
+        if k > model.summary.n_samples:
+            raise InputError(
+                f"k is {k}, but the model has only {model.summary.n_samples} samples. Lower it."
+            )
+        table = batch.read(options, self._settings)
+        self._settings.check("max_neighbours", k * table.n_rows, "k × the number of samples")
+        found = self._answer(model, table, options.id, lambda block: model.neighbours(block, k))
+        warnings = list(table.warnings)
+        return {"model": name, "version": version, "results": found, "warnings": warnings}
+
+    def evaluate(self, batch: Batch, options: EvaluateOptions) -> Evaluation:
+        stored = self._store.open(options.model, options.version)
+        known = stored.model.training.schema.target
+        table, column = find_target(batch.read(options, self._settings), options, known.name)
+        target, y = known.encode(table, column)
+        self._settings.check("max_classes", len(target.classes), "The number of classes")
+        found = self._predict(stored.model, table, options.id, options.confidence, False)
+        with np.errstate(all="ignore"):
+            return evaluate(stored.identity.name, stored.identity.version, target, y, found)
+
+    def _predict(
+        self, model: Model, table: Table, id_column: str | None, confidence: float, explain: bool
+    ) -> list[Prediction]:
+        if explain:
+            count = model.k * len(model.predictor.pipelines) * table.n_rows
+            self._settings.check("max_neighbours", count, "k × the number of samples to explain")
+        if classes := model.summary.classes:
+            self._settings.check_unpacked(64 * len(classes) * table.n_rows, "the probabilities")
+        found = self._answer(
+            model, table, id_column, lambda block: model.predict(block, confidence, explain)
+        )
+        self._warm.add(model)
+        return found
+
+    def _answer(
+        self,
+        model: Model,
+        table: Table,
+        id_column: str | None,
+        answer: Callable[[schema.Queries], list[Answer]],
+    ) -> list[Answer]:
+        if table.n_rows > 1:
+            # Short spectra may be interpolated onto a much longer axis.
+            size = 4 * table.n_rows * model.summary.n_features
+            sent = sum(block.values.nbytes for block in table.spectra)
+            self._settings.check_unpacked(size - sent, "the samples on the model's axis")
+        queries = model.encode(table, id_column)
+        blocks = list(model.predictor.blocks(table.n_rows))
+        if len(blocks) == 1:
+            return answer(queries)
+        found: list[Answer] = []
+        # A few blocks at a time, so that a huge batch does not hold up a smaller one.
+        for start in range(0, len(blocks), step := 4 * self._n_threads):
+            some = (queries[rows] for rows in blocks[start : start + step])
+            for part in self._threads.map(answer, some):
+                found += part
+        return found
+
+    @cached_property
+    def _n_threads(self) -> int:
+        return self._settings.cores or count_cores()
+
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._n_threads, "vicinal-batch")
+
+    def close(self) -> None:
+        if "_threads" in vars(self):
+            self._threads.shutdown(wait=False, cancel_futures=True)

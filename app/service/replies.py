@@ -1,0 +1,106 @@
+"""What the use cases answer. Those that may be long are plain dictionaries."""
+
+from datetime import datetime
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from ..core.cells import Cell
+from ..core.data.columns import Label
+from ..core.data.target import Task
+from ..core.layout import Kind
+from ..core.replies import HeldOutSample, Neighbourhood, Prediction
+from ..core.statistics import Validation
+from ..core.strict import Notice, Strict
+from ..core.summary import Summary
+from ..store import Manifest
+
+
+class _Version(Strict):
+    model: str
+    version: int
+    created: datetime
+
+
+class Report(Summary, _Version):
+    @classmethod
+    def of(cls, model: str, version: int, manifest: Manifest) -> "Report":
+        summary = dict(manifest.model.summary)
+        return cls(model=model, version=version, created=manifest.created, **summary)
+
+
+class Brief(_Version):
+    task: Task
+    target: str
+    n_samples: int
+    n_features: int
+    validation: Validation | None
+
+
+class Damaged(Strict):
+    model: str
+    version: int | None
+    detail: str
+
+
+class Models(Strict):
+    models: list[Brief]
+    """The current version of each."""
+    damaged: list[Damaged]
+
+
+class Versions(Strict):
+    model: str
+    current: int | None
+    """Null if the record of which is current is damaged."""
+    versions: list[Brief]
+    """Oldest first."""
+    damaged: list[Damaged]
+
+
+class _Answer(TypedDict):
+    model: str
+    version: int
+
+
+class Predictions(_Answer):
+    predictions: list[Prediction]
+    warnings: list[Notice]
+
+
+class Neighbourhoods(_Answer):
+    results: list[Neighbourhood]
+    warnings: list[Notice]
+
+
+class HeldOutSamples(_Answer):
+    predictions: list[HeldOutSample]
+
+
+class TrainingSample(TypedDict):
+    id: str
+    index: int
+    target: Label
+    spectrum: list[float] | None
+    columns: dict[str, Cell]
+
+
+class TrainingSamples(_Answer):
+    total: int
+    axis: list[float] | None
+    samples: list[TrainingSample]
+
+
+class ColumnKind(TypedDict):
+    kind: NotRequired[Kind]
+
+
+class Inspection(TypedDict):
+    """`axis`, `columns` and `samples` are in the shape that /fit takes."""
+
+    format: str
+    n_samples: int
+    axis: list[float] | None
+    columns: dict[str, ColumnKind]
+    samples: list[dict[str, Cell | list[float]]]
+    warnings: list[Notice]

@@ -1,0 +1,38 @@
+"""Small requests with their right answers, worked out by hand from the contract's arithmetic."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
+
+
+def assert_holds(expected, found):
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_holds(value, found[key])
+    elif isinstance(expected, list):
+        for value, other in zip(expected, found, strict=True):
+            assert_holds(value, other)
+    elif isinstance(expected, int | float):
+        assert found == pytest.approx(expected, abs=1e-6)
+    else:
+        assert found == expected
+
+
+def check(step, reply, success):
+    assert reply.status_code == step.get("status", success), reply.text
+    assert_holds(step.get("expect", {}), reply.json())
+    for word in step.get("mentions", []):
+        assert word in reply.json()["detail"]
+    for code in step.get("codes", []):
+        assert f'"code":"{code}"' in reply.text
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_case(client, case):
+    check(case, client.post("/fit", json=case["fit"]), 201)
+    for step in case["then"]:
+        body = step.get("raw") or json.dumps(step["body"])
+        check(step, client.post(step["route"], content=body), 200)
