@@ -9,6 +9,7 @@ from python_multipart.multipart import Field, File, FormParser, parse_options_he
 from ..core.errors import InputError, quote
 from ..core.limits import Limits
 from ..readers import Upload
+from ..service.parsing import NESTED, REPEATABLE
 
 _MOST_FIELDS = 10_000
 
@@ -23,6 +24,8 @@ class Form:
         if filename == "" and not content:
             return  # A browser sends this for a file input that is left empty.
         if name not in ("file", "references"):
+            if filename and name not in NESTED | REPEATABLE:
+                raise InputError(f"The part {quote(name)} holds a file. Name such parts `file`.")
             self._add_text(name, content)
         elif filename is None and content.isascii() and not {*b"\r\n"}.intersection(content):
             raise InputError(
@@ -42,9 +45,7 @@ class Form:
         try:
             self.texts.append((name, content.decode()))
         except UnicodeDecodeError:
-            raise InputError(
-                f"The part {quote(name)} is not UTF-8 text. Files go in parts named `file`."
-            ) from None
+            raise InputError(f"The part {quote(name)} is not UTF-8 text.") from None
 
 
 def _text(raw: bytes | None) -> str:

@@ -26,6 +26,8 @@ class JsonFormatter(logging.Formatter):
 def start_logging(level: str) -> None:
     """A handler that the host program gave to the logger `vicinal` is kept."""
     logger.setLevel(level.upper())
+    # It repeats, unescaped, what the reply to a malformed form says.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     if not logger.handlers:
         handler = logging.StreamHandler()
         handler.setFormatter(JsonFormatter())

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.cells import Cell, as_typed, find_name
-from ..core.data.columns import holds_numbers
+from ..core.data.columns import kind_by_content
 from ..core.data.schema import read_ids
 from ..core.data.spectra import checked_blocks
 from ..core.limits import Limits
@@ -31,7 +31,7 @@ def inspect(batch: Batch, options: InspectOptions, limits: Limits) -> Inspection
     columns: dict[str, ColumnKind] = {}
     for name, cells in table.columns.items():
         if name != id_column:
-            columns[name] = {"kind": "continuous" if holds_numbers(cells) else "nominal"}
+            columns[name] = {"kind": kind_by_content(cells)}
             for sample, cell in zip(samples, cells, strict=False):
                 sample[name] = cell if table.typed else as_typed(cell)
 

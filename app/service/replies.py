@@ -1,7 +1,6 @@
 """What the use cases answer. Those that may be long are plain dictionaries."""
 
 from datetime import datetime
-from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -92,7 +91,7 @@ class TrainingSamples(_Answer):
 
 
 class ColumnKind(TypedDict):
-    kind: NotRequired[Kind]
+    kind: Kind
 
 
 class Inspection(TypedDict):

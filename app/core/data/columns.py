@@ -56,6 +56,10 @@ def holds_numbers(cells: Sequence[Cell]) -> bool:
     return not (words and few_values and min(words) >= max(3, 0.1 * total))
 
 
+def kind_by_content(cells: Sequence[Cell]) -> Kind:
+    return "continuous" if holds_numbers(cells) else "nominal"
+
+
 def read_numbers(table: Table, name: str, remedy: str = "") -> Floats:
     """A column as numbers, NaN where missing."""
     cells = table.columns[name]
@@ -76,7 +80,7 @@ def describe_column(table: Table, name: str, options: ColumnOptions) -> Feature:
     cells = table.columns[name]
     kind = options.kind
     if kind is None:
-        by_content: Kind = "continuous" if holds_numbers(cells) else "nominal"
+        by_content = kind_by_content(cells)
         kind = "ordinal" if options.levels else "nominal" if options.differences else by_content
     if kind == "continuous":
         return Feature(name=name, kind=kind, weight=options.weight)

@@ -14,7 +14,7 @@ from ..layout import Axis, Feature, Layout
 from ..samples import Samples
 from ..strict import Notice, Strict
 from ..table import Table
-from .columns import ColumnOptions, Label, Levels, describe_column, encode_column
+from .columns import ColumnOptions, Label, Levels, describe_column, encode_column, kind_by_content
 from .schema import Schema, read_ids
 from .spectra import align_all, common_axis, resampling_warning
 from .target import Target, Task, guess_task
@@ -25,7 +25,7 @@ SPECTRUM = "spectrum"
 class LabelOptions(Strict):
     target: str | None = None
     """The column that holds the reference values."""
-    y: list[Label | None] | None = None
+    y: Annotated[list[Label | None], Field(fail_fast=True)] | None = None
     """The reference values as a list, one a sample, in place of `target`."""
     id: str | None = None
     """The column of sample ids. Default: `id`, else the file name, else the row number."""
@@ -191,10 +191,11 @@ def _describe_features(
             if column.levels or column.differences or column.kind not in (None, "continuous"):
                 raise InputError("In `columns`, the spectrum takes only a `weight`.")
             spectrum_weight = column.weight
-        elif (name := table.require(wanted, "columns")) in roles:
-            raise InputError(f"{quote(name)} is {roles[name]}, so it cannot be in `columns` too.")
-        else:
+        elif (name := table.require(wanted, "columns")) not in roles:
             chosen[name] = column
+        # What /inspect says of a column may be sent back, as it asks for nothing.
+        elif column != ColumnOptions(kind=kind_by_content(table.columns[name])):
+            raise InputError(f"{quote(name)} is {roles[name]}, so it cannot be in `columns` too.")
     features = []
     # Sorted, so that the order of columns cannot change even the rounding of a sum.
     for name in sorted(chosen.keys() - roles.keys()):
