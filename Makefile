@@ -1,0 +1,33 @@
+PYTHON ?= python3
+ARGS ?=
+
+BIN := .venv/bin
+
+.PHONY: run test lint bench bench-accuracy bench-genetic bench-published-method
+
+run: .venv/has-run
+	$(BIN)/python -m app serve --examples $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-accuracy bench-genetic bench-published-method: bench-%: .venv/has-bench
+	$(BIN)/python -m benchmarks.$(subst -,_,$*) $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Vicinal needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+# has-run stands for the run-time dependencies alone, and the others for an extra.
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(if $(filter run,$*),,[$*])'
+	@touch $@
