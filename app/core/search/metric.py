@@ -78,7 +78,8 @@ class Metric:
 
     def contributions(self, a: Floats, b: Floats) -> Floats:
         """Each feature's term in the sum behind the distance."""
-        return np.nan_to_num(np.abs(self.differences(a, b)) ** self.power) * self.weights
+        terms: Floats = np.abs(self.differences(a, b)) ** self.power
+        return np.nan_to_num(terms) * self.weights
 
     def between(self, a: Floats, b: Floats) -> Floats:
         """Distances along the last axis; infinite where no feature is known on both sides."""
@@ -99,12 +100,11 @@ class Metric:
         return np.where(observed > 0, self._finish(sums, None), np.inf)
 
     def _sum(self, differences: Floats) -> Floats:
-        sums: Floats
         if self.distance == "manhattan":
-            sums = np.vecdot(np.abs(differences), self.weights)
+            factors = np.abs(differences), self.weights
         else:
-            weighted = differences * self.weights if self._weighted else differences
-            sums = np.vecdot(weighted, differences)
+            factors = differences * self.weights if self._weighted else differences, differences
+        sums: Floats = np.vecdot(*factors)
         return sums
 
     def _finish(self, sums: Floats, training_side: Floats | None) -> Floats:

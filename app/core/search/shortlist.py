@@ -149,8 +149,9 @@ def _low_places(scores: Floats, k: int) -> Integers:
     stride = scores.shape[1] // _GROUP
     grouped = scores[:, : _GROUP * stride].reshape(len(scores), _GROUP, stride)
     groups = grouped.min(axis=1).argpartition(k - 1, axis=1)[:, :k]
-    places: Integers = grouped[np.arange(len(scores))[:, None], :, groups].argmin(axis=2)
-    return places * stride + groups
+    within = grouped[np.arange(len(scores))[:, None], :, groups].argmin(axis=2)
+    places: Integers = within * stride + groups
+    return places
 
 
 def _union(lists: tuple[Integers, ...], n_rows: int) -> Integers:

@@ -36,7 +36,8 @@ class Tree:
         return tree if growth * (np.log2(len(points)) - _SPARE_DOUBLINGS) >= 1 else None
 
     def _vectors(self, points: Floats) -> Floats:
-        return (self._embedding.expand(points) - self._centre) * self._embedding.scales
+        vectors: Floats = (self._embedding.expand(points) - self._centre) * self._embedding.scales
+        return vectors
 
     def _query(self, vectors: Floats, count: int) -> tuple[Floats, Integers]:
         distances, rows = self._tree.query(vectors, min(count, self._tree.n), p=self._power)

@@ -1,0 +1,50 @@
+"""Timing work, and writing figures with their targets."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from ..report import hardware_line, markdown_table, publish
+
+Name = TypeVar("Name")
+
+_SETTLE_SECONDS = 0.2
+
+
+def least_seconds(work: dict[Name, Callable[[], object]], rounds: int = 3) -> dict[Name, float]:
+    """The best wall time of each. They take turns, so that a slow spell hits them all."""
+    best = dict.fromkeys(work, float("inf"))
+    for _ in range(rounds):
+        for name, run in work.items():
+            time.sleep(_SETTLE_SECONDS)  # OpenMP's threads spin for a while after their work.
+            started = time.perf_counter()
+            run()
+            best[name] = min(best[name], time.perf_counter() - started)
+    return best
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.3g} ms"
+
+
+def megabytes(size: float) -> str:
+    return f"{size:,.0f} MB"
+
+
+def outcome(target: str, met: bool) -> str:
+    return f"{target}: {'met' if met else '**missed**'}"
+
+
+def advantage(ratio: float, wanted: float) -> tuple[str, str]:
+    """How many times better Vicinal is, and whether that is enough."""
+    return f"{ratio:.2f}×" if ratio < 10 else f"{ratio:.1f}×", outcome(
+        f"{wanted:g}×", ratio >= wanted
+    )
+
+
+def publish_table(
+    part: str, header: Sequence[str], rows: Iterable[Sequence[object]], *packages: str
+) -> None:
+    publish("benchmarks.md", part, markdown_table(header, rows), hardware_line(*packages))

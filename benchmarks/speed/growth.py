@@ -1,0 +1,112 @@
+"""Time and memory at one size and at ten times that."""
+
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from app.core.arrays import Floats
+from app.core.limits import MEGABYTE, Limits
+from app.core.model import Model
+from app.core.table import Spectra, Table
+from app.jobs.cores import pin_blas
+from app.readers import ReadOptions, read_paths
+from app.store import Store
+
+from .figures import duration, least_seconds, megabytes, outcome, publish_table
+from .servers import fit_by_command
+from .spectra import CHANNELS, as_npz, even_mixtures
+
+Cost: TypeAlias = tuple[float, float]
+"""Seconds and megabytes."""
+
+_LIBRARIES = 10_000, 100_000
+_ALLOWANCE = 1.5
+"""For the larger size no longer fitting the processor's cache."""
+
+
+def _cost(work: Callable[[], object]) -> Cost:
+    [seconds] = least_seconds({"work": work}).values()
+    tracemalloc.start()
+    try:
+        work()
+        return seconds, tracemalloc.get_traced_memory()[1] / MEGABYTE
+    finally:
+        tracemalloc.stop()
+
+
+def _row(title: str, costs: list[Cost], needed: int = 10) -> list[str]:
+    (seconds, size), (more_seconds, more_size) = costs
+    slower, larger = more_seconds / seconds, more_size / size
+    met = slower <= _ALLOWANCE * needed and larger <= _ALLOWANCE * 10
+    return [
+        title,
+        f"{duration(seconds)} → {duration(more_seconds)} ({slower:.1f}×)",
+        f"{megabytes(size)} → {megabytes(more_size)} ({larger:.1f}×)",
+        outcome(f"{needed}×", met),
+    ]
+
+
+def _fits(scratch: Path) -> Iterator[list[str]]:
+    for n_rows in _LIBRARIES:
+        (scratch / f"{n_rows}.npz").write_bytes(as_npz(*even_mixtures(n_rows, 0)))
+    # Validation searches the library once for each held-out row, of which it takes up to 50,000.
+    for validation, needed in ("none", 10), ("auto", 50):
+        costs = [
+            fit_by_command(
+                scratch / f"{n}.npz", scratch, "--model", f"m{n}", "--validation", validation
+            )
+            for n in _LIBRARIES
+        ]
+        yield _row(f"Fit 10,000 × {CHANNELS}, `validation` {validation}", costs, needed)
+
+
+def _write_spectra(path: Path, n_rows: int) -> None:
+    header = ",".join(["y", *map(str, range(400, 400 + CHANNELS))])
+    spectra, y = even_mixtures(n_rows, 0)
+    np.savetxt(path, np.column_stack([y, spectra]), "%.6f", ",", header=header, comments="")
+
+
+def _write_mixed(path: Path, n_rows: int) -> None:
+    draws = np.random.default_rng(0)
+    columns = [draws.uniform(0, 1000, n_rows).round(2).astype(str) for _ in range(6)]
+    columns += [draws.choice(["red", "green", "blue"], n_rows) for _ in range(3)]
+    lines = map(",".join, zip(*columns, strict=True))
+    path.write_text("\n".join([",".join("abcdefghi"), *lines]))
+
+
+def _readings(scratch: Path) -> Iterator[list[str]]:
+    for title, write, n_rows in (
+        (f"Read a CSV of 2,000 × {CHANNELS} spectra", _write_spectra, 2000),
+        ("Read a CSV of 30,000 × 9 mixed values", _write_mixed, 30_000),
+    ):
+        costs, path = [], scratch / "read.csv"
+        for size in n_rows, 10 * n_rows:
+            write(path, size)
+            costs.append(_cost(partial(read_paths, [path], ReadOptions(), Limits())))
+        yield _row(title, costs)
+
+
+def _predict(model: Model, spectra: Floats) -> object:
+    queries = model.encode(Table(len(spectra), {}, (Spectra(spectra),)), None)
+    blocks = model.predictor.blocks(len(spectra))
+    return [model.predict(queries[rows], 0.95, False) for rows in blocks]
+
+
+def _predictions(scratch: Path) -> Iterator[list[str]]:
+    small, large = (Store(scratch).open(f"m{n_rows}").model for n_rows in _LIBRARIES)
+    queries = even_mixtures(10_000, 1)[0]
+    least = _cost(partial(_predict, small, queries[:1000]))
+    more_rows = _cost(partial(_predict, large, queries[:1000]))
+    more_queries = _cost(partial(_predict, small, queries))
+    yield _row("Predict 1,000 from 10,000: 10× the queries", [least, more_queries])
+    yield _row("Predict 1,000 from 10,000: 10× the library", [least, more_rows])
+
+
+def run(scratch: Path) -> None:
+    pin_blas()
+    rows = [*_fits(scratch), *_readings(scratch), *_predictions(scratch)]
+    publish_table("growth", ("Work at 1×", "Time", "Peak memory", "The job's own growth"), rows)

@@ -1,0 +1,75 @@
+"""The diamonds table's test rows, beside scikit-learn's best algorithm."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.neighbors import KNeighborsRegressor
+
+from app.core.data.schema import Queries
+from app.core.data.training import DataOptions, build_training_set
+from app.core.fitting import Fit
+from app.core.model import Model
+from app.core.recipe import Recipe
+from app.core.replies import Prediction
+from app.core.search.embedding import Embedding
+from app.jobs.cores import pin_blas
+
+from ..datasets import DATA, DataSet
+from .figures import advantage, duration, least_seconds, publish_table
+
+_ALGORITHMS = "kd_tree", "ball_tree", "brute"
+
+
+def _predict(model: Model, queries: Queries) -> list[Prediction]:
+    """As the server does it: a block a thread."""
+    parts = [queries[rows] for rows in model.predictor.blocks(len(queries.ids))]
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        answers = threads.map(lambda part: model.predict(part, 0.95, False), parts)
+        return [one for answer in answers for one in answer]
+
+
+def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
+    model = Fit(build_training_set(data.table("train"), options), [Recipe()]).run()
+    queries, samples = model.encode(data.table("test"), None), model.training.samples
+    embedding = Embedding(samples.layout, samples.layout.weights, most_slots=100)
+    rows, asked = (
+        embedding.expand(model.predictor.lead.maker.apply(values)) * embedding.scales
+        for values in (samples.values, queries.values)
+    )
+    peers = {
+        (algorithm, jobs): KNeighborsRegressor(
+            3, weights="distance", algorithm=algorithm, n_jobs=jobs
+        ).fit(rows, samples.y)
+        for algorithm in _ALGORITHMS
+        for jobs in (1, -1)
+    }
+    trial = least_seconds({way: partial(peer.predict, asked) for way, peer in peers.items()}, 1)
+    way = min(trial, key=lambda way: trial[way])
+    # Where rows tie with the third, Vicinal uses them all and scikit-learn only some.
+    values = np.array([one["value"] for one in _predict(model, queries)])
+    if (same := np.isclose(values, peers[way].predict(asked)).mean()) < 0.95:
+        raise SystemExit(f"Only {same:.0%} of the predictions are the same as scikit-learn's.")
+    work: dict[str, Callable[[], object]] = {
+        "own": partial(_predict, model, queries),
+        "peer": partial(peers[way].predict, asked),
+    }
+    own, peer = least_seconds(work, 7).values()
+    return [title, duration(own), f"{duration(peer)} (`{way[0]}`)", *advantage(peer / own, 1)]
+
+
+def run(scratch: Path) -> None:
+    if not (DATA / "diamonds").is_dir():
+        print(f"Skipped: there is no {DATA / 'diamonds'}. Set VICINAL_SHARED_DATA.")
+        return
+    pin_blas()
+    data = DataSet.named("diamonds")
+    rows = [
+        _compare(data, "Ordinal", data.options),
+        _compare(data, "Nominal", data.options.model_copy(update={"columns": {}})),
+    ]
+    header = "Cut, colour and clarity as", "Vicinal", "scikit-learn", "Advantage", "Target"
+    publish_table("table", header, rows, "scipy", "scikit-learn")
