@@ -64,9 +64,16 @@ def design_width(samples: Samples) -> int:
 
 
 def fit_spaces(
-    recipe: Recipe, projections: Sequence[Method], features: Samples, seed: int
+    recipe: Recipe,
+    projections: Sequence[Method],
+    features: Samples,
+    seed: int,
+    learned: Floats | None = None,
 ) -> Iterator[Space]:
-    """A space for each of `projections`, which differ only in their rising size."""
+    """A space for each of `projections`, which differ only in their rising size.
+
+    `learned` are attribute weights to use in place of learning them again.
+    """
     layout, state, largest = features.layout, State(), projections[-1]
     if isinstance(largest, Projection):
         plain = Space(layout, "euclidean", state, features)
@@ -77,17 +84,23 @@ def fit_spaces(
         space = Space(layout, recipe.distance, state, features)
         if recipe.attribute_weights == "learned":
             placed = features.with_values(space.coordinates(features.values), space.layout)
-            weights = learn_weights(placed, recipe.sole_learner.evidence_kernel(), seed)
+            kernel = recipe.sole_learner.evidence_kernel()
+            weights = learn_weights(placed, kernel, seed) if learned is None else learned
             space = Space(layout, recipe.distance, state | {"weights": weights}, features)
         yield space
 
 
 def _sweep(
-    grid: Grid, known: Samples, queries: Floats, seed: int, groups: Integers | None
+    grid: Grid,
+    known: Samples,
+    queries: Floats,
+    seed: int,
+    groups: Integers | None = None,
+    learned: Floats | None = None,
 ) -> Floats:
     recipe, apart = grid.recipe, None if groups is None else (groups, known.groups)
-    parts = []
-    for space in fit_spaces(recipe, grid.projections, transformed(known, recipe.transform), seed):
+    known, parts = transformed(known, recipe.transform), []
+    for space in fit_spaces(recipe, grid.projections, known, seed, learned):
         probe = Probe(space, queries, max(grid.ks), recipe.weighting, apart)
         outputs = grid.learners[0].sweep(grid.learners, grid.ks, probe, seed)
         parts.append(outputs.reshape(-1, *outputs.shape[2:]))
@@ -103,12 +116,20 @@ def losses(outputs: Floats, samples: Samples, rows: Integers) -> Floats:
     return means
 
 
-def best_trial(recipe: Recipe, features: Samples, folds: Sequence[Integers], seed: int) -> Trial:
+def best_trial(
+    recipe: Recipe,
+    features: Samples,
+    folds: Sequence[Integers],
+    seed: int,
+    learned: Floats | None = None,
+) -> Trial:
     """`features` are already preprocessed, normalised and selected."""
     n_rows = len(features)
     grid = Grid.of(recipe, n_rows - max(map(len, folds)), design_width(features))
     parts = [
-        _sweep(grid, features.take(others(held, n_rows)), features.values[held], seed, None)
+        _sweep(
+            grid, features.take(others(held, n_rows)), features.values[held], seed, None, learned
+        )
         for held in folds
     ]
     return _best(grid, np.concatenate(parts, axis=1), features, np.concatenate(folds))

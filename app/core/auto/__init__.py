@@ -1,35 +1,39 @@
 """Searching for a recipe."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..features import FeatureMaker
-from ..folds import make_folds, thin
 from ..method import Method
-from ..recipe import Recipe, join_leaves
+from ..recipe import Recipe
 from ..samples import Samples
-from ..tuning import best_trial
+from .effort import Effort
+from .families import LearnerName
+from .search import Search
 
-LearnerName: TypeAlias = Literal["knn", "pls", "local_pls", "kernel_ridge", "neural_net"]
+_LEVELS = {"low": 0.3, "default": 1.0, "high": 3.0}
 
 
 class AutoRecipe(Method):
-    """Tries many recipes by cross-validation, and returns the mean of the best few."""
+    """Tries many recipes by cross-validation, and returns the mean of the best of each kind."""
 
     kind: Literal["auto"] = "auto"
-    learners: Annotated[list[LearnerName], Field(min_length=1)] = ["knn", "pls", "kernel_ridge"]
-    effort: Annotated[float, Field(ge=0.1, le=10)] = 1.0
+    learners: Annotated[list[LearnerName], Field(min_length=1, max_length=5)] = [
+        "knn",
+        "pls",
+        "local_pls",
+        "kernel_ridge",
+    ]
+    """Those that the result may use."""
+    effort: Literal["low", "default", "high"] | Annotated[float, Field(ge=0.1, le=10)] = "default"
+    """More tries more recipes on more samples. "low" is 0.3, "default" 1 and "high" 3."""
+
+    def _effort(self, width: int) -> Effort:
+        return Effort(_LEVELS[self.effort] if isinstance(self.effort, str) else self.effort, width)
 
     def cost(self, n_rows: int, width: int) -> float:
-        return 0.1 + 0.005 * min(n_rows, 600)
+        return self._effort(width).seconds(n_rows)
 
     def search(self, samples: Samples, seed: int) -> Recipe:
-        samples = thin(samples, 600, seed)
-        folds, trials = make_folds(samples, 5, seed), []
-        for learner in self.learners:
-            recipe = Recipe.model_validate({"learner": learner, "k": "auto"})
-            _, features = FeatureMaker.fit(recipe, samples, seed)
-            trials.append(best_trial(recipe, features, folds, seed))
-        best = sorted(trials, key=lambda trial: trial.loss)[:2]
-        return join_leaves([(trial.recipe, 1 / len(best)) for trial in best])
+        learners = sorted(set(self.learners))
+        return Search(samples, learners, self._effort(samples.layout.width), seed).run()

@@ -12,7 +12,7 @@ from ..numerics.kernels import Kernel, similarity, squared_distances
 from ..space.space import Probe, Space
 from .learner import Learner
 
-_WIDTHS = (0.5, 1.0, 2.0, 5.0, 15.0)
+_WIDTHS = (0.6, 1.5, 4.0, 15.0)
 _PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
 _MOST_EXACT_ROWS = 2500
 _CENTRES = 1500
@@ -49,7 +49,7 @@ class KernelRidge(Learner):
     def fit(self, space: Space, seed: int) -> State:
         known = space.known
         inputs, mean = space.inputs(known.values), known.targets.mean(axis=0)
-        scale = 1 / (_typical_distance(inputs) * float(self.width))
+        scale = 1 / (typical_distance(inputs) * float(self.width))
         inputs *= scale
         targets, penalty = known.targets - mean, float(self.penalty)
         if len(inputs) <= _MOST_EXACT_ROWS:
@@ -87,7 +87,7 @@ class KernelRidge(Learner):
     def sweep(cls, variants: Sequence[Self], ks: Sequence[int], probe: Probe, seed: int) -> Floats:
         space, kernel = probe.space, variants[0].kernel
         inputs, targets = space.inputs(space.known.values), space.known.targets
-        mean, unit = targets.mean(axis=0), _typical_distance(inputs)
+        mean, unit = targets.mean(axis=0), typical_distance(inputs)
         within = squared_distances(inputs, inputs)
         across = squared_distances(space.inputs(probe.features), inputs)
         outputs = []
@@ -101,5 +101,5 @@ class KernelRidge(Learner):
         return stacked
 
 
-def _typical_distance(centred: Floats) -> float:
+def typical_distance(centred: Floats) -> float:
     return float(np.sqrt(2 * row_squares(centred).mean())) or 1.0

@@ -16,7 +16,7 @@ PairLoss: TypeAlias = Callable[[Floats, float], tuple[float, Floats, float]]
 """From squared distances and one free parameter: a loss and its derivative by each."""
 
 MOST_ROWS = 600
-_MOST_BANDS = 32
+MOST_BANDS = 32
 _ITERATIONS = 30
 
 
@@ -34,7 +34,7 @@ def learn_weights(samples: Samples, kernel: Kernel | None, seed: int) -> Floats:
     if not spread or not targets.any() or samples.n_groups < 3:
         return given
     rows, targets = rows / np.sqrt(spread), targets / np.sqrt(row_squares(targets).mean())
-    bands = layout.bands(max(1, -(-layout.n_channels // _MOST_BANDS)))
+    bands = layout.bands(max(1, -(-layout.n_channels // MOST_BANDS)))
     owners, n_bands = bands[design.owners], int(bands[-1]) + 1
     if kernel is None:
         pair_loss, level, pull = _soft_neighbours(targets, samples), 2.5, 0.2

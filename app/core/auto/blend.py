@@ -1,0 +1,41 @@
+"""From scored candidates to one recipe: the plain mean of each family's best."""
+
+from ..recipe import Recipe, join_leaves
+from ..samples import Samples
+from .effort import Effort
+from .trials import Entry
+
+_SLACK = 1.25**2
+"""A member's root mean square error may be a quarter above the best."""
+_BRIER_SLACK = 0.005
+_MOST_HELD_VALUES = 40_000_000
+"""Each member keeps a copy of the features while it is fitted."""
+_MOST_MEMBERS = 32
+
+
+def contenders(entries: list[Entry], samples: Samples, slack: float = _SLACK) -> list[Entry]:
+    """Those close to the best, best first. A flattered loss lets one in but keeps none out."""
+    ordered = sorted(entries, key=lambda entry: entry.loss * entry.flattery)
+    limit = slack * ordered[0].loss * ordered[0].flattery + _BRIER_SLACK * bool(samples.n_classes)
+    return [entry for entry in ordered if entry.loss <= limit]
+
+
+def affordable(entries: list[Entry], samples: Samples, effort: Effort) -> list[Entry]:
+    """The first always, and the others while time and memory last."""
+    most = min(_MOST_MEMBERS, _MOST_HELD_VALUES // samples.values.size)
+    kept: list[Entry] = []
+    seconds = 0.0
+    for entry in entries:
+        cost = entry.recipe.learner.cost(*samples.values.shape)
+        if not kept or (len(kept) < most and seconds + cost <= effort.fit_seconds):
+            kept.append(entry)
+            seconds += cost
+    return kept
+
+
+def mean_of(entries: list[Entry]) -> Recipe:
+    recipes = [entry.recipe for entry in entries]
+    # The first member's k is the default of /neighbours, and that of local PLS is large.
+    lead = next((one for one in recipes if one.learner.kind != "local_pls"), recipes[0])
+    members = [lead, *(one for one in recipes if one is not lead)]
+    return join_leaves([(member, 1 / len(members)) for member in members])

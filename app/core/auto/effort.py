@@ -1,0 +1,55 @@
+"""How much of the search a set of a given size gets. Formulas, so that results are repeatable."""
+
+from dataclasses import dataclass
+from math import ceil
+
+_MOST_VALUES = 1_500_000
+_SCREENED_VALUES = 400_000
+
+
+@dataclass(frozen=True)
+class Effort:
+    level: float
+    width: int
+    """The number of features."""
+
+    @property
+    def thorough(self) -> bool:
+        return self.level >= 2
+
+    @property
+    def hasty(self) -> bool:
+        return self.level < 0.6 or self.width > 20_000 * self.level
+
+    def count(self, usual: int) -> int:
+        """Of candidates or members, given the number at the default effort."""
+        return ceil(usual * min(self.level, 4) ** 0.6 - 0.2)
+
+    def _rows(self, usual: int, values: int, fewest: int) -> int:
+        return int(self.level ** (1 / 3) * max(fewest, min(usual, values / self.width)))
+
+    @property
+    def screened_rows(self) -> int:
+        """Every preprocessing is ranked on at most this many."""
+        return self._rows(250, _SCREENED_VALUES, 100)
+
+    @property
+    def searched_rows(self) -> int:
+        """Learners are tuned on at most this many."""
+        return self._rows(800 if self.width < 100 else 600, _MOST_VALUES, 150)
+
+    @property
+    def final_rows(self) -> int:
+        """In a larger set, the finalists meet again on at most this many."""
+        return self._rows(8000, 2 * _MOST_VALUES, 150)
+
+    @property
+    def fit_seconds(self) -> float:
+        """For fitting all the members once."""
+        return 12 * self.level
+
+    def seconds(self, n_rows: int) -> float:
+        """A rough time for one search and the fit of what it finds."""
+        screened, searched = min(n_rows, self.screened_rows), min(n_rows, self.searched_rows)
+        search = 0.6 + 6e-6 * screened * self.width + 2e-5 * searched**2
+        return self.level**0.6 * search + min(1e-3 * n_rows, 2 * self.fit_seconds)

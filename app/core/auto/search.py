@@ -1,0 +1,146 @@
+"""The stages of the search: rank the views, tune learners on the best, keep the contenders."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from ..errors import InputError
+from ..folds import class_ranks, make_folds, thin
+from ..preprocess.chain import Chain
+from ..recipe import Recipe
+from ..samples import Samples
+from ..statistics import varies
+from ..transform import Transform
+from .blend import affordable, contenders, mean_of
+from .effort import Effort
+from .families import Candidates, LearnerName
+from .trials import Entry, refit, try_recipe
+from .views import FEWEST_CHANNELS, View, spectrum_views, table_views, varied
+
+_FEWEST_GROUPS = 4
+_SCREEN = {"kind": "kernel_ridge", "kernel": "matern", "width": 5}
+_MOST_CLASSES = {"local_pls": 10, "pls": 30, "neural_net": 30, "kernel_ridge": 100}
+"""Past these, a learner is slow and no match for neighbours."""
+
+
+@dataclass(frozen=True)
+class Search:
+    samples: Samples
+    learners: list[LearnerName]
+    effort: Effort
+    seed: int
+
+    def run(self) -> Recipe:
+        few = self._thinned(self.effort.searched_rows)
+        entries = self._finalists(few) if _can_compare(few) else []
+        if entries and len(self.samples) > 3 * len(few):
+            # Neighbours gain more from more samples than kernels do, so they start further back.
+            entries = self._rematch(contenders(entries, few, slack=3.0))
+        sound = (e for e in self._contenders(entries) if self._suits_all(e.recipe, few))
+        members = affordable(list(sound), self.samples, self.effort)
+        return mean_of(members) if members else self._fallback()
+
+    def _contenders(self, entries: list[Entry]) -> list[Entry]:
+        return contenders(entries, self.samples) if entries else []
+
+    def _thinned(self, most: int) -> Samples:
+        """Without exact copies, which would reward whatever recalls them."""
+        samples = self.samples
+        if len(samples) > most and samples.n_classes > most // 8:
+            samples = _some_classes(samples, most // 8)
+        samples = thin(samples, most, self.seed)
+        rows = zip(samples.values, samples.y.tolist(), strict=True)
+        distinct = {(row.tobytes(), y): number for number, (row, y) in enumerate(rows)}
+        return samples.take(np.sort(list(distinct.values())), share=False)
+
+    def _finalists(self, few: Samples) -> list[Entry]:
+        learners = [n for n in self.learners if few.n_classes <= _MOST_CLASSES.get(n, np.inf)]
+        spectral = few.layout.n_channels >= FEWEST_CHANNELS
+        views = self._ranked_views(few) if spectral else table_views()
+        if not views:
+            return []
+        whole = next((view for view in views if not view.crop), views[0])
+        best = varied(views, self.effort.count(12)) if spectral else views
+        candidates = Candidates(best, whole, self._transforms(), learners, self.effort)
+        folds, finalists = make_folds(few, 5, self.seed), []
+        for family in candidates.for_spectra(few) if spectral else candidates.for_tables():
+            entries = []
+            for recipe in family.recipes if family.learner in learners else []:
+                with suppress(InputError):  # these samples cannot support this recipe
+                    entries.append(try_recipe(recipe, few, folds, self.seed))
+            finalists += sorted(entries, key=lambda entry: entry.rank)[: family.places]
+        return [entry for entry in finalists if np.isfinite(entry.loss)]
+
+    def _ranked_views(self, few: Samples) -> list[View]:
+        views, screened = list(spectrum_views(few.layout, self.effort)), few
+        if len(few) > self.effort.screened_rows:
+            screened = self._thinned(self.effort.screened_rows)
+        views = self._rank(views, screened)
+        if screened is few:
+            return views
+        whole = [view for view in views if not view.crop][:2]
+        short = varied(views, self.effort.count(24), one_each=False)
+        return self._rank([*short, *(view for view in whole if view not in short)], few)
+
+    def _rank(self, views: list[View], samples: Samples) -> list[View]:
+        def ranks() -> Iterator[tuple[float, View]]:
+            for _, alike in groupby(views, key=lambda view: (view.before, view.filter)):
+                # A fresh copy shares these first steps, and lets their output go afterwards.
+                fresh = replace(samples, origin=None)
+                for view in alike:
+                    with suppress(InputError):
+                        recipe = view.recipe(learner=_SCREEN)
+                        yield try_recipe(recipe, fresh, [], self.seed).rank, view
+
+        return [view for _, view in sorted(ranks(), key=lambda ranked: ranked[0])]
+
+    def _transforms(self) -> list[Transform]:
+        """For a positive target with a long upper tail."""
+        y = self.samples.y
+        if self.samples.n_classes or y.min() <= 0:
+            return []
+        return ["sqrt", "log"] if np.mean(((y - y.mean()) / y.std()) ** 3) > 1 else []
+
+    def _rematch(self, entries: list[Entry]) -> list[Entry]:
+        more = self._thinned(self.effort.final_rows)
+        held, results = make_folds(more, 4, self.seed)[:1], []
+        for entry in entries:
+            with suppress(InputError):
+                results.append(refit(entry.recipe, more, held, self.seed))
+        return results
+
+    def _suits_all(self, recipe: Recipe, few: Samples) -> bool:
+        """A flat spectrum cannot be scaled, and may be among the rows that the search left out."""
+        if len(few) == len(self.samples) or not any(s.removes_intensity for s in recipe.preprocess):
+            return True
+        try:
+            Chain.fit(recipe.preprocess, replace(self.samples, origin=None))
+        except InputError:
+            return False
+        return True
+
+    def _fallback(self) -> Recipe:
+        """Where held-out samples cannot tell recipes apart."""
+        if "knn" not in self.learners:
+            return Recipe.model_validate({"learner": self.learners[0]})
+        return Recipe(k=1 if self.samples.n_classes else None)
+
+
+def _can_compare(samples: Samples) -> bool:
+    if samples.n_groups < _FEWEST_GROUPS or not varies(samples.y):
+        return False
+    if not samples.n_classes:
+        return True
+    # A sample can be recognised only if another group holds its class.
+    classes = np.unique(np.column_stack([samples.y, samples.groups]), axis=0)[:, 0].astype(int)
+    return bool(np.mean(np.bincount(classes)[classes] > 1) > 0.5)
+
+
+def _some_classes(samples: Samples, count: int) -> Samples:
+    """The commonest, so that each keeps several samples when the set is thinned."""
+    ranks = class_ranks(samples)[samples.y.astype(int)]
+    kept = samples.take(np.flatnonzero(ranks < count), share=False)
+    return replace(kept, y=ranks[ranks < count].astype(float), n_classes=count)
