@@ -22,17 +22,16 @@ _IGNORED_IN_LABELS = re.compile(r"[\s/_-]")
 
 
 def read(source: Source) -> Table:
-    spectra = [
-        _read_spectrum(source, block)
-        for block in _split_blocks(source)
-        if "XYDATA" in block or "XYPOINTS" in block
-    ]
-    if not spectra:
+    blocks = [block for block in _split_blocks(source) if "XYDATA" in block or "XYPOINTS" in block]
+    if not blocks:
         raise source.refuse(
             "it has no ##XYDATA or ##XYPOINTS. Peak tables and NTUPLES are not supported."
         )
-    source.check_shape(len(spectra), 1)
-    return spectra_table("jcamp", spectra)
+    # Repeats let a few bytes stand for many points, so all are counted before any is decoded.
+    stated = [max(0, int(_number(source, block, "NPOINTS", 0))) for block in blocks]
+    source.check_shape(len(blocks), max(1, *stated))
+    source.budget.add_unpacked(16 * sum(stated), source.label)
+    return spectra_table("jcamp", [_read_spectrum(source, block) for block in blocks])
 
 
 def _split_blocks(source: Source) -> list[_Block]:
@@ -87,7 +86,6 @@ def _read_spectrum(source: Source, block: _Block) -> Spectra:
     elif form == "(X++(Y..Y))":
         n_points = int(_number(source, block, "NPOINTS"))
         source.check_shape(1, n_points)
-        source.budget.add_unpacked(16 * n_points, source.label)
         ends = _number(source, block, "FIRSTX"), _number(source, block, "LASTX")
         axis = source.even_axis(*ends, n_points)
         values = decode_ordinates(source, table, n_points)
