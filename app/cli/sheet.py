@@ -1,0 +1,78 @@
+"""Rows of values, as a table for a person or as CSV for a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.cells import cell_len
+
+from .terminal import plain
+
+_NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    def only(self, *headings: str) -> "Sheet":
+        places = [self.headings.index(heading) for heading in headings]
+        return Sheet(headings, [[row[place] for place in places] for row in self.rows])
+
+    def lines(self) -> Iterator[str]:
+        """Aligned, and never cut or wrapped, so that a row can be searched for and copied."""
+        columns = [
+            _aligned(heading, cells)
+            for heading, *cells in zip(self.headings, *self.rows, strict=True)
+            if not cells or any(cell not in (None, "") for cell in cells)
+        ]
+        return ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+
+
+def show(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return "-" if value is None else plain(str(value))
+
+
+def _aligned(heading: str, cells: list[Any]) -> list[str]:
+    texts = [plain(heading), *_shown_alike(cells)]
+    width = max(map(cell_len, texts))
+    if any(isinstance(cell, str) for cell in cells):
+        return [text + " " * (width - cell_len(text)) for text in texts]
+    return [text.rjust(width) for text in texts]
+
+
+def _shown_alike(cells: list[Any]) -> list[str]:
+    """With the same decimals down a column: enough for four digits of a typical value."""
+    sizes = sorted(abs(cell) for cell in cells if isinstance(cell, float) and cell)
+    if not sizes or not 1e-4 <= sizes[len(sizes) // 2] <= sizes[-1] < 1e12:
+        return list(map(show, cells))
+    decimals = max(0, 3 - int(f"{sizes[len(sizes) // 2]:e}".partition("e")[2]))
+    return [f"{cell:.{decimals}f}" if isinstance(cell, float) else show(cell) for cell in cells]
+
+
+def add_csv_style_flag(parser: Any) -> None:
+    meaning = "Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."
+    parser.add_argument("--semicolons", action="store_true", help=meaning)
+
+
+def as_csv(rows: Iterable[Sequence[Any]], semicolons: bool) -> str:
+    # A spreadsheet that expects the other separator starts a cell there, despite any quotes.
+    separator, other = ";," if semicolons else ",;"
+    formula = re.compile(
+        rf'(?:^|(?<={other}))(?=[\s"]*[=+\-@＝＋－＠])(?!\s*{_NUMBER}(?:$|{other}))'
+    )
+
+    def cell(value: object) -> object:
+        if isinstance(value, str):
+            return formula.sub("'", plain(value))
+        return repr(value).replace(".", ",") if semicolons and isinstance(value, float) else value
+
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(map(cell, row) for row in rows)
+    return text.getvalue()
