@@ -46,20 +46,24 @@ async function transmit(request, key) {
 async function refusal(response) {
   // A proxy in front of the service may answer with something other than problem details.
   const problem = await response.json().catch(() => null);
-  const detail = problem?.detail ?? `The service answered with status ${response.status}.`;
-  const remedy = [401, 403].includes(response.status) ? " Use Key, at the top, to enter one." : "";
-  return Object.assign(new Error(detail + remedy), { status: response.status });
+  return problem?.detail ?? `The service answered with status ${response.status}.`;
+}
+
+/** Why another key is needed, if one is. With no key, a 403 is about the page's address. */
+function keyFault(status, key) {
+  if (status === 401) return key ? "That key was not accepted." : "This service needs a key.";
+  return status === 403 && key ? "Your key can predict, but a change needs the full key." : null;
 }
 
 export async function send(request) {
   const key = storedKey();
   const response = await transmit(request, key);
-  if (response.status === 401) {
-    const reason = key ? "That key was not accepted. Try another." : "This service needs a key.";
-    if (key !== storedKey() || (await askForKey(reason))) return send(request);
-  }
-  if (!response.ok) throw await refusal(response);
-  return response.status === 204 ? null : response.json();
+  const { ok, status } = response;
+  if (ok) return status === 204 ? null : response.json();
+  const fault = keyFault(status, key);
+  if (fault && (key !== storedKey() || (await askForKey(fault)))) return send(request);
+  const words = fault ? `${fault} Use Key, at the top, to enter one.` : await refusal(response);
+  throw Object.assign(new Error(words), { status });
 }
 
 export const get = (route, query) => send({ method: "GET", path: route, query });

@@ -47,12 +47,18 @@ function outline({ x, y }, toX, toY) {
   return points.join(" ");
 }
 
+/** One path for any number of points: a round cap on each pixel that has one. */
+function cloud({ x, y }, toX, toY) {
+  const marks = x.map((_, i) => `M${Math.round(toX(x[i]))} ${Math.round(toY(y[i]))}h0`);
+  return svg("path", { class: "cloud tone-main", d: [...new Set(marks)].join("") });
+}
+
 function draw(
-  { label, xTitle, yTitle, wholeX, height = 270, curves = [], dots = [], bands = [] },
+  { label, xTitle, yTitle, wholeX, height = 270, curves = [], dots = [], specks, bands = [] },
   width,
 ) {
   const all = (side) => [
-    ...curves.flatMap((c) => extent(c[side])),
+    ...[...curves, ...(specks ? [specks] : [])].flatMap((points) => extent(points[side])),
     ...dots.map((dot) => dot[side]),
   ];
   const xRange = padded(extent(all("x")), dots.length ? 0.04 : 0);
@@ -90,6 +96,7 @@ function draw(
       };
       return svg("rect", { class: "band tone-mark", ...box });
     }),
+    specks && cloud(specks, toX, toY),
     curves.map((curve) => {
       const look = `curve tone-${curve.tone} ${curve.weight ?? ""}`;
       return svg("polyline", { class: look, points: outline(curve, toX, toY) }, tip(curve));
@@ -102,7 +109,8 @@ function draw(
 
 /**
  * curves: [{ x: [], y: [], tone, weight, title }]; dots: [{ x, y, title }]; bands: [[from, to]];
- * legend: [[text, tone]]. It is drawn again at each width, so that its text keeps its size.
+ * specks: { x: [], y: [] }, for points too many to be dots; legend: [[text, tone]].
+ * It is drawn again at each width, so that its text keeps its size.
  */
 export function chart({ legend = [], ...content }) {
   const canvas = h("div");

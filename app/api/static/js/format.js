@@ -18,15 +18,17 @@ export function given(value) {
   return typeof value === "number" ? number(value, 12) : String(value);
 }
 
-/** A predicted value. Many digits are kept where few would hide the width of its interval. */
+/** A predicted value, or an end of its interval, to three digits of the interval's width. */
 export function predicted(value, interval) {
   const width = interval ? interval[1] - interval[0] : 0;
-  const needed = width > 0 ? Math.ceil(Math.log10(Math.abs(value) / width)) + 2 : 0;
-  return number(value, Math.min(12, Math.max(4, needed)));
+  const decimals = Math.max(0, 2 - Math.floor(Math.log10(width)));
+  if (!(width > 0) || Math.abs(value) >= 1e12) return number(value);
+  if (decimals > 8) return number(value, 6);
+  return Number(value.toFixed(decimals)).toFixed(decimals).replace("-", "−");
 }
 
 export const position = (value) => number(value, 6);
-export const span = (ends) => ends.map(position).join(" to ");
+export const span = (ends) => [...new Set(ends.map(position))].join(" to ");
 export const featureName = (name) => (typeof name === "number" ? position(name) : name);
 export const percent = (share, decimals = 1) =>
   share == null ? NOTHING : `${+(100 * share).toFixed(decimals)}%`;

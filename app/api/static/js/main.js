@@ -33,11 +33,12 @@ async function view() {
     history.replaceState(null, "", modelLink(route.model));
   }
   listModels(listing, route.model);
-  return route.view === "models" ? modelView(route, listing) : fitView(listing.models);
+  return route.view === "models" ? modelView(route, listing) : fitView(route.model, listing.models);
 }
 
 async function render(event) {
   stuck = false;
+  show(document.getElementById("news"));
   await content.load(() =>
     view().catch((error) => {
       stuck = true;
@@ -46,7 +47,9 @@ async function render(event) {
   );
   const heading = content.element.querySelector("h1");
   document.title = heading ? `${heading.textContent} · Vicinal` : "Vicinal";
-  if (event) heading?.focus();
+  if (!event) return;
+  heading?.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }
 
 document.getElementById("change-key").addEventListener("click", async () => {

@@ -3,6 +3,8 @@
 import { h, newId, show } from "./dom.js";
 import { percent, sentence } from "./format.js";
 
+const MOST_ALIKE = 3;
+
 export const stack = (...children) => h("div", { class: "stack" }, children);
 export const pair = (...children) => h("div", { class: "pair" }, children);
 export const actions = (...children) => h("div", { class: "actions" }, children);
@@ -20,6 +22,8 @@ export function screenOnly(element) {
   element.classList.add("screen-only");
   return element;
 }
+
+export const printOnly = (...children) => h("div", { class: "print-only" }, children);
 
 export function button(text, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, text);
@@ -78,13 +82,19 @@ export function shares(entries, most) {
 
 /** The service writes the names of options between backticks. */
 function withCode(text) {
-  return text.split(/`(\w+)`/).map((part, place) => (place % 2 ? h("code", {}, part) : part));
+  return text.split(/`([\w.[\]]+)`/).map((part, place) => (place % 2 ? h("code", {}, part) : part));
 }
 
+/** Warnings or flags, with those of one code together. */
 export function notices(list) {
-  const items = list.map(({ code, detail }) =>
-    h("li", { class: "notice" }, h("strong", {}, `${sentence(code)}. `), withCode(detail)),
-  );
+  const items = [...new Set(list.map(({ code }) => code))].map((code) => {
+    const details = list.filter((one) => one.code === code).map((one) => one.detail);
+    const heading = h("strong", {}, `${sentence(code)}. `);
+    const [first, rest] = [details.slice(0, MOST_ALIKE), details.slice(MOST_ALIKE)];
+    const more =
+      rest.length > 0 && folded(`${rest.length} more`, h("p", {}, withCode(rest.join(" "))));
+    return h("li", { class: "notice" }, heading, withCode(first.join(" ")), more);
+  });
   return h("ul", { class: "stack notices" }, items);
 }
 

@@ -63,7 +63,7 @@ const NAMES = {
 const nameOf = (kind) => NAMES[kind] ?? kind.replaceAll("_", " ");
 
 function describeStep(step) {
-  if (step.kind === "crop") return `crop to ${step.ranges.map(span).join(", ")}`;
+  if (step.kind === "crop") return `crop ${step.ranges.map(span).join(", ")}`;
   if (step.kind !== "savgol") return nameOf(step.kind);
   const order = [
     "smoothing",
@@ -77,7 +77,7 @@ function describeStep(step) {
 
 function describeLearner({ learner, k, distance, attribute_weights: weights }) {
   const details = [
-    ["knn", "local_pls"].includes(learner.kind) && [k && `k = ${k}`, distance],
+    ["knn", "local_pls"].includes(learner.kind) && [k && `k\u00a0=\u00a0${k}`, distance],
     Number.isInteger(learner.components) && count(learner.components, "component"),
     learner.hidden && count(learner.hidden, "unit"),
     learner.kernel,
@@ -88,7 +88,7 @@ function describeLearner({ learner, k, distance, attribute_weights: weights }) {
 }
 
 /** One line, in the order in which the parts are applied. */
-export function describeRecipe(recipe) {
+function describeRecipe(recipe) {
   if (recipe.kind === "auto") return "auto";
   const steps = recipe.preprocess.map(describeStep);
   if (recipe.learner.kind === "ensemble") {

@@ -1,4 +1,6 @@
-// The page's addresses: #/fit, and #/models/NAME/TAB?version=N.
+// The page's addresses: #/fit, #/fit/NAME and #/models/NAME/TAB?version=N.
+
+export const refitLink = (model) => `#/fit/${encodeURIComponent(model)}`;
 
 export function modelLink(model, tab = "report", version = null) {
   return `#/models/${encodeURIComponent(model)}/${tab}${version ? `?version=${version}` : ""}`;

@@ -2,12 +2,13 @@
 
 import { h } from "./dom.js";
 import { count } from "./format.js";
-import { actions, button, screenOnly, slot, stack } from "./parts.js";
+import { actions, button, printOnly, screenOnly, slot, stack } from "./parts.js";
+
+const MOST_PRINTED = 500;
 
 export const numeric = (title, cell) => ({ title, cell, kind: "numeric" });
 export const prose = (title, cell) => ({ title, cell, kind: "prose" });
 export const plain = (title, cell) => ({ title, cell });
-export const controls = (cell) => numeric(h("span", { class: "unseen" }, "Actions"), cell);
 
 /** A wide table scrolls on its own, by keyboard too. */
 export function scrolling(label, ...sections) {
@@ -45,8 +46,11 @@ export function paged(total, size, render) {
   return stack(page.element, total > size && actions([previous, next].map(screenOnly), place));
 }
 
+/** Paper has no Next button, so all rows are printed, unless they are very many. */
 export function pagedTable(label, columns, rows, size) {
-  return paged(rows.length, size, (start) =>
-    table(label, columns, rows.slice(start, start + size)),
-  );
+  const whole = () => table(label, columns, rows);
+  if (rows.length <= size) return whole();
+  const page = (start) => table(label, columns, rows.slice(start, start + size));
+  const pages = paged(rows.length, size, page);
+  return rows.length > MOST_PRINTED ? pages : [screenOnly(pages), printOnly(whole())];
 }

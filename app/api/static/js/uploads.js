@@ -46,12 +46,15 @@ function dropZone(label, help, multiple, changed) {
   zone.addEventListener("drop", async (event) => {
     event.preventDefault();
     zone.classList.remove("over");
+    if (input.matches(":disabled")) return;
     const items = [...event.dataTransfer.items].map((item) => ({
       entry: item.webkitGetAsEntry(),
       file: item.getAsFile(),
     }));
     try {
-      take((await Promise.all(items.map(filesOf))).flat());
+      const files = (await Promise.all(items.map(filesOf))).flat();
+      take(files);
+      if (!files.length) note.textContent = "There were no files directly in what you dropped.";
     } catch {
       take([]);
       note.textContent = "That folder could not be read. Choose its files instead.";
@@ -110,13 +113,15 @@ export function filePicker({ withReferences }, changed) {
   });
   const reading = readingOptions(report);
   function values() {
-    const form = { file: samples.files, references: references.files, ...reading.values() };
-    return samples.files.length ? form : null;
+    // A folder of spectra often holds its table of reference values too.
+    const file = samples.files.filter(({ name }) => name !== references.files[0]?.name);
+    const form = { file: file.length ? file : samples.files, references: references.files };
+    return samples.files.length ? { ...form, ...reading.values() } : null;
   }
   function report() {
     forget.hidden = !references.files.length;
     changed(values());
   }
   const zones = pair(samples.element, withReferences && references.element);
-  return { element: stack(zones, forget, reading.element), values };
+  return { element: stack(zones, forget, reading.element) };
 }

@@ -19,16 +19,16 @@ export function intervalText({ interval }) {
   return interval?.map((end) => predicted(end, interval)).join(" to ");
 }
 
-export function answerCard(report, prediction, confidence) {
-  const { id, verdict, probabilities, flags } = prediction;
+export function answerCard(report, name, prediction, confidence) {
+  const { verdict, probabilities, flags } = prediction;
   const figures = terms("figures", {
     [`Predicted ${report.target}`]: valueText(report, prediction),
     [`${percent(confidence)} interval`]: intervalText(prediction),
   });
   figures.classList.toggle("distrusted", verdict !== "ok");
-  const likely = Object.entries(probabilities ?? {}).filter(([, share]) => share > 0);
+  const likely = Object.entries(probabilities ?? {}).filter(([, share]) => share >= 0.0005);
   return card(
-    `Sample ${id}`,
+    name,
     h(
       "div",
       { class: "stack", role: "status" },

@@ -1,113 +1,72 @@
 // From files to a fitted model.
 
-import { send, upload } from "../api.js";
+import { upload } from "../api.js";
 import { curlBox } from "../curl.js";
 import { h, show } from "../dom.js";
 import {
   actions,
   card,
-  failure,
   field,
   fields,
   folded,
   form,
-  hint,
-  options,
   select,
   slot,
   stack,
   title,
 } from "../parts.js";
 import { recipePicker } from "../recipes.js";
-import { go, modelLink } from "../routes.js";
 import { filePicker } from "../uploads.js";
-import { inspect, preview, valueColumns } from "./preview.js";
-import { followJob } from "./progress.js";
+import { inspect, preview } from "./preview.js";
+import { announce, runJob } from "./progress.js";
+import { columnRoles } from "./roles.js";
 
-let draft = null;
+/** By model name, and under "" the form for a new model. */
+const drafts = new Map();
 let knownModels = [];
 
-/** The form is kept while other views are shown, and so is a fit that is running. */
-export function fitView(models) {
+/** A form is kept while other views are shown, with its files and any fit that is running. */
+export function fitView(model, models) {
   knownModels = models;
-  draft ??= newDraft();
-  return draft;
+  if (!drafts.has(model)) drafts.set(model, newDraft(model));
+  return drafts.get(model).show(model);
 }
 
-/** The target, the group and the features, chosen among the columns that were read. */
-function columnRoles() {
-  const target = select([], { required: true });
-  const group = select([]);
-  const task = select([
-    ["", "From the values"],
-    ["regression", "An amount"],
-    ["classification", "A class"],
-  ]);
-  const features = h("fieldset");
-  let boxes = [];
-  let hasSpectra = false;
-
-  const isFree = (box) => box.value !== target.value && box.value !== group.value;
-  function hideTaken() {
-    for (const box of boxes) box.parentElement.hidden = !isFree(box);
-    features.hidden = !boxes.some(isFree);
-  }
-  function offer(names, spectra) {
-    hasSpectra = spectra;
-    for (const [menu, empty] of [
-      [target, "Choose…"],
-      [group, "None"],
-    ]) {
-      const earlier = menu.value;
-      show(menu, options([["", empty], ...names])).value = names.includes(earlier) ? earlier : "";
-    }
-    if (names.length === 1) target.value = names[0];
-    boxes = names.map((value) => h("input", { type: "checkbox", value, checked: !spectra }));
-    const legend = spectra ? "Columns to use beside the spectrum" : "Columns to use";
-    const labels = boxes.map((box) => h("label", { class: "choice" }, box, box.value));
-    show(features, h("legend", {}, legend), actions(labels));
-    hideTaken();
-  }
-  function values() {
-    // The service uses every column of a table unless told not to, and none beside a spectrum.
-    const changed = boxes
-      .filter((box) => isFree(box) && box.checked === hasSpectra)
-      .map((box) => box.value);
-    const exceptions = hasSpectra
-      ? { columns: JSON.stringify(Object.fromEntries(changed.map((name) => [name, {}]))) }
-      : { ignore: JSON.stringify(changed) };
-    return {
-      target: target.value,
-      task: task.value,
-      group: group.value,
-      ...(changed.length && exceptions),
-    };
-  }
-  for (const menu of [target, group]) menu.addEventListener("change", hideTaken);
-  const menus = [
-    field("Target", target, "The column to predict."),
-    field("Task", task, "What the target is."),
-    field("Group", group, "Marks replicates of one specimen."),
-  ];
-  return { menus, features, offer, values, onlySpectra: () => hasSpectra && !values().columns };
-}
-
-function nameField() {
-  const note = h("span", {}, "Letters, digits, - and _.");
-  const usual = note.textContent;
-  const oninput = () => {
+function nameField(value) {
+  const note = h("span");
+  const attributes = { required: true, autocapitalize: "off", spellcheck: "false", value };
+  const input = h("input", { ...attributes, oninput: advise });
+  function advise() {
     const known = knownModels.some(({ model }) => model === input.value.trim());
-    note.textContent = known ? "This model exists: the fit becomes its next version." : usual;
-  };
-  const input = h("input", { required: true, autocapitalize: "off", spellcheck: "false", oninput });
-  return { input, element: field("Model name", input, note) };
+    note.textContent = known
+      ? "It exists: this will be its next version."
+      : "Letters, digits, - and _.";
+  }
+  return { input, advise, element: field("Model name", input, note) };
 }
 
-function newDraft() {
+function procedureFields() {
+  const validation = select([
+    ["", "Automatic"],
+    ["leave_one_out", "Leave one out"],
+    ["10", "10 folds"],
+    ["5", "5 folds"],
+    ["none", "None"],
+  ]);
+  const seed = h("input", { placeholder: "0", inputmode: "numeric" });
+  const element = folded(
+    "Validation and seed",
+    fields(field("Validation", validation), field("Seed", seed)),
+  );
+  return { element, values: () => ({ validation: validation.value, seed: seed.value.trim() }) };
+}
+
+function newDraft(key) {
   const reading = slot();
   const roles = columnRoles();
-  const name = nameField();
+  const name = nameField(key);
   const recipe = recipePicker();
+  const procedure = procedureFields();
   const outcome = stack();
   const command = slot();
   const picker = filePicker({ withReferences: true }, read);
@@ -118,21 +77,25 @@ function newDraft() {
     fields(roles.menus, name.element),
     roles.features,
     recipe.element,
+    procedure.element,
     actions(start),
     asCurl,
   );
   const settings = card("2. Target and recipe", choices);
   const samples = card("1. Known samples", picker.element, reading.element);
   const inputs = h("fieldset", { class: "stack" }, samples, settings);
-  const lead =
-    "Give it samples whose answers are known, and it predicts new ones from the most similar.";
-  const view = stack(
-    h("header", {}, title("New model"), h("p", { class: "lead" }, lead)),
-    inputs,
-    outcome,
-  );
-  settings.hidden = true;
+  const draft = { show: withHeading };
   let latestFiles;
+  settings.hidden = true;
+
+  function withHeading(model) {
+    name.advise();
+    const lead = model
+      ? "The fit becomes the next version. Earlier versions are kept."
+      : "Give it samples whose answers are known, and it predicts new ones from the most similar.";
+    const heading = title(model ? `Fit ${model} again` : "New model");
+    return [h("header", {}, heading, h("p", { class: "lead" }, lead)), inputs, outcome];
+  }
 
   function read(files) {
     latestFiles = files;
@@ -142,19 +105,19 @@ function newDraft() {
       if (!files) return null;
       const found = await inspect(files);
       if (files !== latestFiles) return null;
-      const names = valueColumns(found, files);
+      const names = Object.keys(found.columns);
       roles.offer(names, Boolean(found.samples[0].spectrum));
       settings.hidden = !names.length;
       showCommand();
       const lacking =
         "These samples have nothing to predict yet. Add a table of reference values above.";
-      return [preview(found, files), !names.length && h("p", { class: "notice" }, lacking)];
+      return [!names.length && h("p", { class: "notice" }, lacking), preview(found)];
     }, "Reading…");
   }
 
-  function request(more) {
+  function request() {
     const chosen = { model: name.input.value.trim(), recipe: recipe.value(roles.onlySpectra()) };
-    return upload("fit", { ...latestFiles, ...roles.values(), ...chosen, ...more });
+    return upload("fit", { ...latestFiles, ...roles.values(), ...chosen, ...procedure.values() });
   }
 
   function showCommand() {
@@ -162,34 +125,15 @@ function newDraft() {
   }
 
   async function fit() {
-    inputs.disabled = true;
-    show(outcome, hint("Sending…"));
-    try {
-      const job = followJob((await send(request({ wait: false }))).job);
-      show(outcome, card("3. Fitting", job.element)).querySelector("button").focus();
-      const report = await job.finished;
-      if (report) return finish(report);
-      show(outcome, h("p", { class: "notice", role: "status" }, "The fit was cancelled."));
-    } catch (error) {
-      show(outcome, failure(error));
-    }
-    inputs.disabled = false;
-    start.focus();
-    outcome.scrollIntoView({ block: "nearest" });
-  }
-
-  function finish({ model }) {
-    const link = modelLink(model);
-    if (view.isConnected) {
-      draft = null;
-      go(link);
-    } else {
-      inputs.disabled = false;
-      show(outcome, h("p", {}, "The fit is done. ", h("a", { href: link }, "See its report.")));
-    }
+    const report = await runJob(request, inputs, outcome, start);
+    if (!report) return;
+    // From now on the form belongs to this model, for trying another recipe on the same files.
+    if (drafts.get(key) === draft) drafts.delete(key);
+    drafts.set((key = report.model), draft);
+    announce(report, inputs.isConnected, "report");
   }
 
   asCurl.addEventListener("toggle", showCommand);
   choices.addEventListener("change", showCommand);
-  return view;
+  return draft;
 }

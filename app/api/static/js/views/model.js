@@ -3,8 +3,8 @@
 import { get, path } from "../api.js";
 import { h } from "../dom.js";
 import { count, time } from "../format.js";
-import { button, failure, title } from "../parts.js";
-import { modelLink } from "../routes.js";
+import { actions, button, failure, screenOnly, title } from "../parts.js";
+import { modelLink, refitLink } from "../routes.js";
 import { predictTab } from "./predict.js";
 import { reportTab } from "./report.js";
 import { samplesTab } from "./samples.js";
@@ -45,7 +45,12 @@ export async function modelView({ model, tab, version }, { models, damaged }) {
       "header",
       { class: "actions spread" },
       heading,
-      button("Print", () => print()),
+      screenOnly(
+        actions(
+          h("a", { class: "button", href: refitLink(report.model) }, "Fit again"),
+          button("Print", () => print()),
+        ),
+      ),
     ),
     h("nav", { class: "tabs", "aria-label": "Views of the model" }, links),
     version &&

@@ -7,19 +7,19 @@ import { count, given, number, percent, span } from "../format.js";
 import { card, hint } from "../parts.js";
 import { numeric, pagedTable, plain, prose, table } from "../table.js";
 
-const MOST_CAUSES = 3;
+const MOST_CAUSES = 2;
 
 function causes({ contributions }) {
   const words = ({ column, band, share }) => `${band ? span(band) : column} (${percent(share, 0)})`;
   return contributions.slice(0, MOST_CAUSES).map(words).join(", ");
 }
 
-function overlay(id, sample, axis, nearest) {
+function overlay(sample, axis, nearest) {
   const theirs = nearest.map(({ id: title, spectrum }, tone) => ({ axis, spectrum, title, tone }));
   const own = {
     axis: sample.axis ?? axis,
     spectrum: sample.spectrum,
-    title: id,
+    title: "This sample",
     tone: "mark",
     weight: "bold",
   };
@@ -37,11 +37,11 @@ function sideBySide({ columns }, sample, nearest) {
   return table("The sample's columns beside its neighbours'", all, columns);
 }
 
-export async function neighboursCard(report, id, sample) {
+export async function neighboursCard(report, sample) {
   const { model, version, target } = report;
   const json = { model, version, explain: true, samples: [sample] };
   const [{ neighbours }] = (await send({ method: "POST", path: "predict", json })).predictions;
-  if (!neighbours.length) return null;
+  if (!neighbours?.length) return null;
   const index = neighbours.slice(0, TONES).map((one) => one.index);
   const { axis, samples } = await getPart(report, "samples", { index });
   const nearest = index.map((row) => samples.find((one) => one.index === row));
@@ -58,7 +58,7 @@ export async function neighboursCard(report, id, sample) {
     : "They are shown for comparison: the answer is not their mean.";
   return card(
     "Nearest known samples",
-    report.spectrum && overlay(id, sample, axis, nearest),
+    report.spectrum && overlay(sample, axis, nearest),
     pagedTable("Neighbours", columns, neighbours, TONES),
     hint(`${report.neighbour_space}. ${role}`),
     report.columns.length > 0 && sideBySide(report, sample, nearest),

@@ -1,8 +1,9 @@
 // Following a fit that runs as a job.
 
-import { get, path, remove } from "../api.js";
-import { h } from "../dom.js";
-import { actions, button } from "../parts.js";
+import { get, path, remove, send } from "../api.js";
+import { h, show } from "../dom.js";
+import { actions, button, card, failure, hint } from "../parts.js";
+import { go, modelLink } from "../routes.js";
 
 const POLL_MS = 300;
 const MOST_MISSES = 20;
@@ -10,7 +11,7 @@ const MOST_MISSES = 20;
 const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
 /** `finished` gives the report, or null if the job was cancelled. */
-export function followJob(id) {
+function followJob(id) {
   const route = path`jobs/${id}`;
   const bar = h("progress", { "aria-label": "Progress of the fit" });
   const words = h("span", { class: "hint" }, "Starting…");
@@ -32,6 +33,7 @@ export function followJob(id) {
         continue;
       }
       if (job.state === "failed") throw new Error(job.error.detail);
+      if (job.state === "done" && !job.result) throw new Error("The model has been deleted.");
       if (job.state === "done" || job.state === "cancelled") return job.result;
       const seconds = Math.round((Date.now() - started) / 1000);
       const stage =
@@ -43,4 +45,36 @@ export function followJob(id) {
     }
   }
   return { element: actions(bar, words, cancel), finished: poll() };
+}
+
+/**
+ * Sends the request that `build` gives and shows its progress in `outcome`, with `inputs` disabled.
+ * Gives the report; or else says why there is none, and gives the focus back to `origin`.
+ */
+export async function runJob(build, inputs, outcome, origin) {
+  let report = null;
+  inputs.disabled = true;
+  show(outcome, hint("Sending…"));
+  try {
+    const job = followJob((await send({ ...build(), query: { wait: false } })).job);
+    show(outcome, card("Fitting", job.element)).querySelector("button").focus();
+    report = await job.finished;
+    show(outcome, !report && h("p", { class: "notice", role: "status" }, "The fit was cancelled."));
+  } catch (error) {
+    show(outcome, failure(error));
+  }
+  inputs.disabled = false;
+  if (!report) {
+    origin.focus();
+    outcome.scrollIntoView({ block: "nearest" });
+  }
+  return report;
+}
+
+/** Shows a new version. A user who has gone to another view is told of it and left there. */
+export function announce({ model, version }, isWatching, tab) {
+  if (isWatching) return go(modelLink(model, tab));
+  const link = h("a", { href: modelLink(model) }, "See its report.");
+  const words = `Version ${version} of ${model} is fitted. `;
+  show(document.getElementById("news"), h("p", { class: "notice good" }, words, link));
 }

@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { count, featureName, listSome, number, percent, span } from "../format.js";
-import { card, folded, hint, notices, terms } from "../parts.js";
-import { describeRecipe, recipeOutline } from "../recipes.js";
+import { badge, card, folded, hint, notices, terms } from "../parts.js";
+import { recipeOutline } from "../recipes.js";
 import { numeric, prose, table } from "../table.js";
 import { selectionCards, spectraCard } from "./features.js";
 import { errorCard, validationCards } from "./validation.js";
@@ -16,6 +16,11 @@ const CHOSEN_BY = {
   auto: "An automatic search",
 };
 
+function describeSelected({ selected, n_features: total }) {
+  const names = selected.length > MOST_NAMES ? "" : `: ${selected.map(featureName).join(", ")}`;
+  return `${selected.length} of ${count(total, "feature")}${names}`;
+}
+
 function methodCard(report) {
   const { spectrum, columns, selected, recipe } = report;
   const named = columns.map(({ name, kind }) =>
@@ -26,9 +31,7 @@ function methodCard(report) {
     "Chosen by": CHOSEN_BY[report.chosen_by],
     Spectrum: spectrum && `${count(spectrum.channels, "channel")}, ${span(spectrum.range)}`,
     Columns: listSome(named, MOST_NAMES) || null,
-    Selected:
-      selected &&
-      `${selected.length} of ${report.n_features}: ${listSome(selected.map(featureName), MOST_NAMES)}`,
+    Selected: selected && describeSelected(report),
     Neighbours: report.neighbour_space,
     Seed: report.procedure.seed,
   });
@@ -39,8 +42,9 @@ function methodCard(report) {
   );
 }
 
-function candidatesCard({ candidates, task }) {
+function candidatesCard({ candidates, task, recipe }) {
   if (candidates.length < 2) return null;
+  const kept = candidates.find((one) => JSON.stringify(one.recipe) === JSON.stringify(recipe));
   const statistics =
     task === "classification"
       ? [
@@ -53,11 +57,11 @@ function candidatesCard({ candidates, task }) {
           ["R²", "r2", number],
         ];
   const columns = [
-    prose("Recipe", (one) => describeRecipe(one.recipe)),
-    numeric("Features", (one) => one.n_selected),
+    prose("Recipe", (one) => [one === kept && [badge("Kept"), " "], recipeOutline(one.recipe)]),
     ...statistics.map(([title, key, format]) =>
       numeric(title, (one) => format(one.validation?.[key])),
     ),
+    numeric("Features", (one) => one.n_selected),
   ];
   const note =
     "Scored on the same folds. The best of many looks better than it is: go by the expected error above.";

@@ -1,38 +1,36 @@
 // A model's training samples: listing, adding and retiring them.
 
-import { getPart, path, remove, send, upload } from "../api.js";
+import { getPart, path, upload } from "../api.js";
 import { h } from "../dom.js";
 import { count, given } from "../format.js";
-import { actions, button, card, hint, screenOnly, slot } from "../parts.js";
-import { go, modelLink } from "../routes.js";
-import { controls, numeric, paged, plain, table } from "../table.js";
+import {
+  actions,
+  button,
+  card,
+  field,
+  fields,
+  folded,
+  form,
+  hint,
+  screenOnly,
+  slot,
+  stack,
+} from "../parts.js";
+import { numeric, paged, plain, table } from "../table.js";
 import { filePicker } from "../uploads.js";
 import { inspect, preview } from "./preview.js";
+import { announce, runJob } from "./progress.js";
 
 const PAGE_ROWS = 20;
 const MOST_COLUMNS = 12;
-
-/** Runs one change at a time, with `area` disabled, and then shows the new version. */
-function changer(model, area) {
-  const outcome = slot();
-  function run(change) {
-    area.disabled = true;
-    outcome.load(async () => {
-      await change().finally(() => (area.disabled = false));
-      if (area.isConnected) go(modelLink(model, "samples"));
-    }, "Fitting the next version…");
-    outcome.element.scrollIntoView({ block: "nearest" });
-  }
-  return { element: outcome.element, run };
-}
 
 function additionCard(model, run) {
   const reading = slot();
   async function offer(files) {
     const found = await inspect(files);
-    const add = () => run(() => send(upload(path`models/${model}/samples`, files)));
+    const add = () => run(() => upload(path`models/${model}/samples`, files));
     return [
-      preview(found, files),
+      preview(found),
       actions(button(`Add ${count(found.n_samples, "sample")}`, add, { class: "primary" })),
     ];
   }
@@ -45,17 +43,35 @@ function additionCard(model, run) {
   return screenOnly(card("Add samples", note, picker.element, reading.element));
 }
 
+function retirementForm(retire) {
+  const id = h("input", { required: true, autocomplete: "off" });
+  const controls = [fields(field("Sample id", id)), actions(h("button", {}, "Retire"))];
+  return screenOnly(
+    folded(
+      "Retire a sample by its id",
+      form(() => retire(id.value), controls),
+    ),
+  );
+}
+
 export function samplesTab(report, { editable }) {
   const { model, target, task } = report;
   const area = h("fieldset", { class: "stack" });
-  const changes = changer(model, area);
+  const outcome = stack();
 
-  function retire({ id }) {
-    const ask = () => {
-      if (!confirm(`Retire “${id}” and fit a new version without it?`)) return;
-      changes.run(async () => remove(path`models/${model}/samples/${id}`));
-    };
-    return screenOnly(button("Retire", ask, { class: "plain", "aria-label": `Retire ${id}` }));
+  async function change(build) {
+    const changed = await runJob(build, area, outcome, document.activeElement);
+    if (changed) announce(changed, area.isConnected, "samples");
+  }
+
+  function retire(id) {
+    if (!confirm(`Retire “${id}” and fit a new version without it?`)) return;
+    change(() => ({ method: "DELETE", path: path`models/${model}/samples/${id}` }));
+  }
+
+  function retireButton({ id }) {
+    const attributes = { class: "plain", "aria-label": `Retire ${id}` };
+    return screenOnly(button("Retire", () => retire(id), attributes));
   }
 
   async function page(offset, limit) {
@@ -67,12 +83,13 @@ export function samplesTab(report, { editable }) {
       ...named.map(([name, value]) =>
         (typeof value === "number" ? numeric : plain)(name, (one) => given(one.columns[name])),
       ),
-      editable && controls(retire),
+      editable && numeric(h("span", { class: "unseen" }, "Actions"), retireButton),
     ];
     return table("Samples", columns, samples);
   }
 
-  if (editable) area.append(additionCard(model, changes.run));
-  area.append(changes.element, card("Training samples", paged(report.n_samples, PAGE_ROWS, page)));
-  return area;
+  const rows = paged(report.n_samples, PAGE_ROWS, page);
+  if (editable) area.append(additionCard(model, change));
+  area.append(card("Training samples", editable && retirementForm(retire), rows));
+  return [outcome, area];
 }

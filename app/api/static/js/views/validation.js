@@ -5,16 +5,17 @@ import { chart, extent } from "../chart.js";
 import { h } from "../dom.js";
 import { count, given, number, percent } from "../format.js";
 import { card, hint, later, pair, terms, withShare } from "../parts.js";
-import { pagedTable, plain, scrolling } from "../table.js";
+import { numeric, pagedTable, plain, scrolling, table } from "../table.js";
 
 const MOST_DOTS = 2000;
-const WORST_DOTS = 200;
+const WORST_DOTS = 30;
+const WORST_LISTED = 5;
 const MOST_CLASSES = 40;
 
 function describeScheme({ validation: { scheme, folds, n }, group }) {
-  const unit = group ? `one ${group}` : "one sample";
+  const unit = group ? "one group" : "one sample";
   const how = scheme === "leave_one_out" ? `leaving out ${unit} at a time` : `in ${folds} folds`;
-  const whole = group && scheme !== "leave_one_out" ? `, never splitting a ${group}` : "";
+  const whole = group ? `, with the groups of “${group}” kept whole` : "";
   return `Cross-validated on ${count(n, "sample")}, ${how}${whole}. Every choice was made again in each fold.`;
 }
 
@@ -39,39 +40,48 @@ export function errorCard(report) {
   return card(heading, terms("figures", figures), hint(describeScheme(report)));
 }
 
-/** The worst errors, and an even sample of the rest. */
-function thinned(held) {
-  if (held.length <= MOST_DOTS) return held;
-  const ranked = held.toSorted(
-    (a, b) => Math.abs(b.value - b.target) - Math.abs(a.value - a.target),
-  );
-  const stride = Math.ceil(held.length / (MOST_DOTS - WORST_DOTS));
-  return ranked.filter((_, rank) => rank < WORST_DOTS || rank % stride === 0);
-}
-
 function regressionCards({ target }, held) {
-  const shown = thinned(held);
-  const x = extent(shown.map((one) => one.target));
+  const error = (one) => one.value - one.target;
+  const ranked = held.toSorted((a, b) => Math.abs(error(b)) - Math.abs(error(a)));
+  const crowded = held.length > MOST_DOTS;
+  const references = held.map((one) => one.target);
+  const x = extent(references);
   const plot = (label, yTitle, height) => {
-    const dots = shown.map((one) => ({
+    const dots = (crowded ? ranked.slice(0, WORST_DOTS) : held).map((one) => ({
       x: one.target,
       y: height(one),
       title: `${one.id}: reference ${given(one.target)}, predicted ${number(one.value)}`,
     }));
-    const perfect = {
-      x,
-      y: x.map((v) => height({ target: v, value: v })),
-      tone: "quiet",
-      weight: "guide",
-    };
-    const note = `${shown.length} of ${count(held.length, "sample")}, the ${WORST_DOTS} worst among them.`;
-    const figure = chart({ label, xTitle: `Reference ${target}`, yTitle, dots, curves: [perfect] });
-    return card(label, figure, shown.length < held.length && hint(note));
+    const specks = crowded && { x: references, y: held.map(height) };
+    const y = x.map((value) => height({ target: value, value }));
+    const curves = [{ x, y, tone: "quiet", weight: "guide" }];
+    const figure = chart({ label, xTitle: `Reference ${target}`, yTitle, dots, specks, curves });
+    return card(
+      label,
+      figure,
+      crowded && hint(`The ${WORST_DOTS} largest errors are the larger dots.`),
+    );
   };
-  return pair(
-    plot("Predicted against reference", `Predicted ${target}`, (one) => one.value),
-    plot("Residuals", "Predicted − reference", (one) => one.value - one.target),
-  );
+  const worst = ranked.slice(0, WORST_LISTED);
+  const columns = [
+    ...heldOutColumns(numeric, number),
+    numeric("Error", (one) => number(error(one), 3)),
+  ];
+  return [
+    pair(
+      plot("Predicted against reference", `Predicted ${target}`, (one) => one.value),
+      plot("Residuals", "Predicted − reference", error),
+    ),
+    card("Largest errors", table("The samples predicted worst", columns, worst)),
+  ];
+}
+
+function heldOutColumns(column, format) {
+  return [
+    plain("Sample", (one) => one.id),
+    column("Reference", (one) => given(one.target)),
+    column("Predicted", (one) => format(one.value)),
+  ];
 }
 
 function confusionMatrix({ labels, matrix }) {
@@ -86,7 +96,7 @@ function confusionMatrix({ labels, matrix }) {
   const head = h(
     "tr",
     {},
-    h("th"),
+    h("td"),
     labels.map((label) => h("th", { scope: "col" }, given(label))),
   );
   const grid = scrolling("Counts by class", h("thead", {}, head), h("tbody", {}, rows));
@@ -96,11 +106,7 @@ function confusionMatrix({ labels, matrix }) {
 
 function classCards({ validation: { confusion } }, held) {
   const wrong = held.filter((one) => one.value !== one.target);
-  const columns = [
-    plain("Sample", (one) => one.id),
-    plain("Reference", (one) => given(one.target)),
-    plain("Predicted", (one) => given(one.value)),
-  ];
+  const columns = heldOutColumns(plain, given);
   return pair(
     confusion.labels.length <= MOST_CLASSES && confusionMatrix(confusion),
     card(

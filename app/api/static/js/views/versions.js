@@ -3,9 +3,9 @@
 import { get, path, remove, send } from "../api.js";
 import { h } from "../dom.js";
 import { score, time } from "../format.js";
-import { actions, badge, button, card, later, screenOnly, slot } from "../parts.js";
+import { actions, badge, button, card, later, notices, screenOnly, slot } from "../parts.js";
 import { go, modelLink } from "../routes.js";
-import { controls, numeric, pagedTable, plain } from "../table.js";
+import { pagedTable, plain } from "../table.js";
 
 export function versionsCard({ model }) {
   const outcome = slot();
@@ -23,7 +23,7 @@ export function versionsCard({ model }) {
   }
 
   async function list() {
-    const { current, versions } = await get(path`models/${model}/versions`);
+    const { current, versions, damaged } = await get(path`models/${model}/versions`);
     const control = ({ version }) => {
       if (version === current) return badge("In use");
       const text = `Roll ${version < current ? "back" : "forward"} to ${version}`;
@@ -33,13 +33,16 @@ export function versionsCard({ model }) {
       plain("Version", ({ version }) =>
         h("a", { href: modelLink(model, "report", version) }, `Version ${version}`),
       ),
-      plain("Fitted", (one) => time(one.created)),
+      plain("State", control),
+      plain("Validation", (one) => score(one.validation)),
       plain("Target", (one) => one.target),
-      numeric("Samples", (one) => one.n_samples),
-      numeric("Validation", (one) => score(one.validation)),
-      controls(control),
+      plain("Samples", (one) => one.n_samples),
+      plain("Fitted", (one) => time(one.created)),
     ];
-    return pagedTable("Versions, newest first", columns, versions.toReversed(), 10);
+    return [
+      pagedTable("Versions, newest first", columns, versions.toReversed(), 10),
+      notices(damaged.map(({ detail }) => ({ code: "damaged", detail }))),
+    ];
   }
 
   const deletion = actions(button("Delete model", () => outcome.load(erase), { class: "danger" }));
