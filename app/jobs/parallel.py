@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
 from threading import Thread
 from typing import TypeAlias
 
-from ..core.errors import UnavailableError, quote
+from ..core.errors import UnavailableError
 from ..core.runner import Result, Workload
 from .cores import count_cores, pin_blas
 
@@ -18,7 +20,6 @@ _WORTH_PROCESSES = 2.0
 _MOST_COPIED_VALUES = 5_000_000
 """Larger sets are shared by threads; their time goes into numpy, which lets threads run."""
 _MOST_VALUES_AT_ONCE = 200_000_000
-_CLUSTER_SECONDS = 10
 
 
 def _ignore(share: float) -> None:
@@ -42,14 +43,17 @@ class ParallelRunner:
         self, tasks: Sequence[Callable[[], Result]], load: Workload
     ) -> Iterator[tuple[int, Result]]:
         pin_blas()
-        if not self.scheduler and (load.seconds < _WORTH_PROCESSES or len(tasks) == 1):
-            yield from (_run(number, task) for number, task in enumerate(tasks))
-            return
-        from joblib import Parallel, delayed
+        numbered = [partial(_run, number, task) for number, task in enumerate(tasks)]
+        if self.scheduler:
+            yield from _on_cluster(self.scheduler, numbered)
+        elif load.seconds < _WORTH_PROCESSES or len(tasks) == 1:
+            yield from (task() for task in numbered)
+        else:
+            from joblib import Parallel, delayed
 
-        with _on_cluster(self.scheduler) if self.scheduler else self._here(len(tasks), load):
-            parallel = Parallel(return_as="generator_unordered", batch_size=1)
-            yield from parallel(delayed(_run)(number, task) for number, task in enumerate(tasks))
+            with self._here(len(tasks), load):
+                parallel = Parallel(return_as="generator_unordered", batch_size=1)
+                yield from parallel(delayed(task)() for task in numbered)
 
     def _here(self, n_tasks: int, load: Workload) -> AbstractContextManager[object]:
         from joblib import parallel_config
@@ -92,29 +96,12 @@ def _end_with(parent: int) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-@contextmanager
-def _on_cluster(address: str) -> Iterator[None]:
-    from concurrent.futures import CancelledError
-
-    from joblib import parallel_config
-
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
+def _on_cluster(address: str, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
+    if find_spec("distributed") is None:
         raise UnavailableError(
             "VICINAL_DASK_SCHEDULER is set, but Dask is not installed. Install Vicinal with its "
             "extra `cluster`, or unset the variable."
-        ) from error
-    failure = "cannot be reached"
-    try:
-        with Client(address, timeout=_CLUSTER_SECONDS) as client:  # type: ignore[no-untyped-call]
-            failure = "has no workers"
-            client.wait_for_workers(1, timeout=_CLUSTER_SECONDS)
-            failure = "lost the fit"
-            with parallel_config("dask", client=client, n_jobs=-1):
-                yield
-    except (OSError, ValueError, ImportError, CancelledError, KilledWorker) as error:
-        raise UnavailableError(
-            f"The Dask scheduler at {quote(address, 200)} {failure} ({quote(str(error), 200)}). "
-            "Check the cluster, or unset VICINAL_DASK_SCHEDULER to fit on this machine."
-        ) from error
+        )
+    from .cluster import run_on_cluster
+
+    return run_on_cluster(address, tasks)
