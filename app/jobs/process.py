@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,8 @@ from ..core.errors import FitFailedError, VicinalError
 from ..core.fitting import Fit
 from ..store import write_version
 from .parallel import ParallelRunner, Progress
+
+FAULT = "The fit failed on a fault in Vicinal. Nothing was published. See the log."
 
 _ERRORS = {error.code: error for error in VicinalError.__subclasses__()}
 _POLL_SECONDS = 0.05
@@ -34,6 +37,11 @@ class Order:
         except MemoryError as error:
             raise FitFailedError(
                 "The fit ran out of memory. Use fewer samples, or lower VICINAL_CORES."
+            ) from error
+        except BrokenExecutor as error:
+            raise FitFailedError(
+                "A process of the fit died, perhaps for lack of memory. Nothing was published. "
+                "Try again, or lower VICINAL_CORES."
             ) from error
 
     def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> None:

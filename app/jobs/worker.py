@@ -5,18 +5,19 @@ import os
 import pickle
 import signal
 import sys
+import traceback
 from contextlib import suppress
 from threading import Thread
 
 import psutil
 
 from ..core.errors import FitFailedError, VicinalError
-from .process import Order, kill_workers
+from .process import FAULT, Order, kill_workers
 
 
-def _end_with_server() -> None:
+def _end_with_server(orders: int) -> None:
     """The server holds stdin open until it has the outcome, or dies."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(orders, 1)
     kill_workers(os.getpid())
     os._exit(0)
 
@@ -31,21 +32,26 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
     def tell(**message: object) -> None:
-        os.write(replies, json.dumps(message).encode() + b"\n")
+        with suppress(OSError):  # The server has gone, and the watcher is about to act on it.
+            os.write(replies, json.dumps(message).encode() + b"\n")
 
-    order: Order = pickle.load(sys.stdin.buffer)
-    watcher = Thread(target=_end_with_server, daemon=True)
+    try:
+        order: Order = pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):
+        return  # The server died while sending it.
+    # On Windows, a read that waits on stdin itself holds up the loading of libraries.
+    orders = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    watcher = Thread(target=_end_with_server, args=(orders,), daemon=True)
     watcher.start()
-    from joblib.externals.loky import BrokenProcessPool
-
     try:
         order.run(lambda share: tell(progress=share))
         tell(done=True)
     except VicinalError as error:
         tell(code=error.code, detail=str(error))
-    except BrokenProcessPool:
-        detail = "A process of the fit died, perhaps for lack of memory. Nothing was published."
-        tell(code=FitFailedError.code, detail=detail)
+    except Exception:
+        traceback.print_exc()
+        tell(code=FitFailedError.code, detail=FAULT)
     watcher.join()
 
 

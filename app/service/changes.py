@@ -2,8 +2,8 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
 
@@ -14,12 +14,9 @@ from ..core.fitting import Fit
 from ..core.plan import check_limits
 from ..jobs.parallel import ParallelRunner
 from ..jobs.process import Order
-from ..jobs.queue import Job, JobQueue
+from ..jobs.queue import Job, JobQueue, Record
 from ..settings import Settings
-from ..store import Store, SupersededError, check_name
-from ..store.disk import writing
-from ..store.store import Identity
-from ..store.workspace import file_lock
+from ..store import Identity, Store, SupersededError, check_name
 from .audit import Audit
 from .batch import Batch
 from .options import AdditionOptions, FitOptions
@@ -78,6 +75,14 @@ class Changes:
         self._store.delete(name)
         self._announce("delete", name, None)
 
+    def result(self, record: Record) -> Report | None:
+        """What a job published, unless it is gone: the name and number may be another's by now."""
+        if record.version is None:
+            return None
+        identity = Identity(record.model, record.version, record.checksum.encode())
+        manifest = self._store.manifest_of(identity)
+        return manifest and Report.of(record.model, record.version, manifest)
+
     def _inputs(self, batch: Batch) -> list[dict[str, str]]:
         return batch.digests() if self._audit.enabled else []
 
@@ -87,47 +92,44 @@ class Changes:
         fit = Fit(edit(stored.model.training), [summary.recipe], summary.procedure, summary)
         return _Change(name, fit, edit, stored.identity)
 
-    def _submit(self, change: _Change, event: str, **details: object) -> Job:
-        samples, limits = change.fit.training.samples, self._settings
+    def _check_limits(self, fit: Fit) -> None:
+        samples, limits = fit.training.samples, self._settings
         limits.check("max_samples", len(samples), "The number of training samples")
         limits.check("max_classes", samples.n_classes, "The number of classes")
-        check_limits(change.fit.plans, samples.layout.width, limits)
+        check_limits(fit.plans, samples.layout.width, limits)
+
+    def _is_quick(self, fit: Fit) -> bool:
+        return not self._runner.scheduler and fit.splits.seconds < _QUICK_SECONDS
+
+    def _submit(self, change: _Change, event: str, **details: object) -> Job:
+        self._check_limits(change.fit)
         self._audit.check()
-        quick = not self._runner.scheduler and change.fit.splits.seconds < _QUICK_SECONDS
 
-        def work(job: Job) -> int:
-            version = self._edit(change, job) if change.edit else self._publish(change, job)
-            self._announce(event, change.model, version, job=job.id, **details)
-            return version
+        def work(job: Job) -> Identity:
+            published = self._apply(change, job)
+            self._announce(event, change.model, published.version, job=job.id, **details)
+            return published
 
-        return self.jobs.submit(change.model, quick, work)
+        quick, edits = self._is_quick(change.fit), change.edit is not None
+        return self.jobs.submit(change.model, work, quick=quick, edits=edits)
 
-    def _edit(self, change: _Change, job: Job) -> int:
-        """Edits of a model take turns, each starting from the last. A fit may still cut in."""
-        with self._edit_turn(change.model, job):
-            for _ in range(_MOST_REBASES):
-                if change.edit and self._store.identify(change.model) != change.base:
-                    change = self._edited(change.model, change.edit)
-                with suppress(SupersededError):
-                    return self._publish(change, job)
-        raise SupersededError(f"The model {change.model!r} keeps changing. Try again.")
+    def _apply(self, change: _Change, job: Job) -> Identity:
+        """An edit starts from the current version, and again if a fit or roll-back cuts in."""
+        for _ in range(_MOST_REBASES):
+            with suppress(SupersededError):
+                return self._publish(self._rebased(change), job)
+        return self._publish(self._rebased(change), job)
 
-    @contextmanager
-    def _edit_turn(self, name: str, job: Job) -> Iterator[None]:
-        lock = file_lock(self._store.workspace.folder / f"edit-{name}.lock")
-        while not lock.is_locked:
-            job.check()
-            with writing(), suppress(TimeoutError):
-                lock.acquire(timeout=0.2)
-        try:
-            yield
-        finally:
-            lock.release()
+    def _rebased(self, change: _Change) -> _Change:
+        if change.edit and self._store.identify(change.model) != change.base:
+            change = self._edited(change.model, change.edit)
+            self._check_limits(change.fit)
+        return change
 
-    def _publish(self, change: _Change, job: Job) -> int:
-        order = Order(change.fit, self._runner, job.folder / "model")
-        shutil.rmtree(order.folder, ignore_errors=True)
-        if job.quick and change.fit.splits.seconds < 2 * _QUICK_SECONDS:
+    def _publish(self, change: _Change, job: Job) -> Identity:
+        order = Order(change.fit, self._runner, job.draft)
+        shutil.rmtree(job.draft, ignore_errors=True)
+        if self._is_quick(change.fit):
             with self._quick_turn:
                 job.check()
                 order.run(job.report)
@@ -136,7 +138,7 @@ class Changes:
         else:
             order.run(job.report)
         job.check()
-        return self._store.publish(change.model, order.folder, change.base)
+        return self._store.publish(change.model, job.draft, change.base)
 
     def _announce(self, event: str, name: str, version: int | None, **details: object) -> None:
         fields = {"event": event, "model": name, "version": version}

@@ -1,11 +1,13 @@
 """Immutable model versions in a folder that several processes may share."""
 
+from .finding import Identity
 from .names import check_name
 from .store import Store, StoredModel, SupersededError
 from .version import Manifest, write_version
 from .workspace import Workspace
 
 __all__ = [
+    "Identity",
     "Manifest",
     "Store",
     "StoredModel",

@@ -27,13 +27,13 @@ class Cache(Generic[Key, Value]):
             self._entries.move_to_end(key)
             return self._entries[key][0]
 
-    def get(self, key: Key, load: Callable[[], Value]) -> Value:
+    def get(self, key: Key, load: Callable[[Key], Value]) -> Value:
         """Threads that want the same key share one `load`."""
         with self._lock:
             loading = self._loading.setdefault(key, Lock())
         with loading:
             if (value := self.peek(key)) is None:
-                self._add(key, value := load())
+                self._add(key, value := load(key))
             return value
 
     def _add(self, key: Key, value: Value) -> None:

@@ -3,12 +3,15 @@
 import errno
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ..core.errors import StorageError
+
+_MOVE_ATTEMPTS = 8
 
 
 @contextmanager
@@ -41,13 +44,31 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def entries(folder: Path) -> list[str]:
+    """The names in a folder; none if it is gone, as another process may see to at any moment."""
+    try:
+        return os.listdir(folder)  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+
+
+def move(source: Path, target: Path) -> None:
+    """In one step. Windows refuses while a request or a virus scanner reads either, so insist."""
+    for attempt in range(_MOVE_ATTEMPTS - 1):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.004 * 2**attempt)
+    source.replace(target)
+
+
 def replace_file(path: Path, content: bytes, scratch: Path) -> None:
     """Readers see the old content or the new. `scratch` is a folder on the same disk."""
     draft = scratch / f"{secrets.token_hex(8)}.tmp"
     try:
         with synced_file(draft) as stream:
             stream.write(content)
-        draft.replace(path)
+        move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)

@@ -1,6 +1,7 @@
 """One version's folder: a manifest, its checksum, and an .npy file for each array."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_core import from_json
 
 from .. import __version__
@@ -66,6 +67,8 @@ def write_version(model: Model, folder: Path) -> None:
         with synced_file(folder / MANIFEST_CHECKSUM) as stream:
             stream.write(f"{hashlib.sha256(content).hexdigest()}  {MANIFEST}\n".encode())
         sync_folder(folder)
+    # What cannot be read back must not replace a version that works.
+    Manifest.model_validate_json(content)
 
 
 def _write_array(
@@ -89,16 +92,26 @@ def _label(folder: Path) -> str:
     return f"Version {folder.name} of the model {quote(folder.parent.name)}"
 
 
+def _damaged(path: Path, reason: object) -> UnreadableModelError:
+    return UnreadableModelError(
+        f"{_label(path.parent)} is damaged ({path.name}: {reason}). Restore it from a backup, "
+        "roll back to another version, or fit it again."
+    )
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else str(error).split("\n")[0]
+    except OSError as error:
+        if isinstance(error, FileNotFoundError):
+            raise _damaged(path, "it is missing") from error
         raise UnreadableModelError(
-            f"{_label(path.parent)} is damaged ({path.name}: {reason}). Restore it from a backup, "
-            "roll back to another version, or fit it again."
+            f"{_label(path.parent)} cannot be read ({path.name}: {error.strerror or error}). "
+            "Check the file's permissions and its disk, or restore it from a backup."
         ) from error
+    except ValueError as error:
+        raise _damaged(path, str(error).split("\n")[0][:200]) from error
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -113,25 +126,40 @@ def read_manifest(folder: Path) -> Manifest:
         )
     with _reading(folder / MANIFEST_CHECKSUM):
         expected = (folder / MANIFEST_CHECKSUM).read_text("ascii")[:64]
+        if not re.fullmatch("[0-9a-f]{64}", expected):
+            raise ValueError("it holds no checksum")
     with _reading(folder / MANIFEST):
         _compare(hashlib.sha256(content).hexdigest(), expected)
+    try:
         return Manifest.model_validate(fields)
+    except ValidationError as error:
+        # It is as it was written, so it holds a method or an option that was added later.
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        writer = fields.get("written_by") if isinstance(fields, dict) else None
+        raise UnreadableModelError(
+            f"{_label(folder)} was written by {quote(writer)}, and this release of Vicinal "
+            f"({__version__}) does not understand its {quote(place, 120)}. Upgrade Vicinal."
+        ) from error
 
 
 def read_model(folder: Path, manifest: Manifest) -> Model:
     files = {entry.file: entry for entry in manifest.arrays.values()}
     arrays = {name: _read_array(folder / name, entry) for name, entry in files.items()}
     state = {name: arrays[entry.file] for name, entry in manifest.arrays.items()}
-    return Model.load(manifest.model, state)
+    try:
+        return Model.load(manifest.model, state)
+    except (LookupError, ValueError, TypeError) as error:
+        raise _damaged(folder / MANIFEST, "its arrays do not fit its recipe") from error
 
 
 def _read_array(path: Path, entry: ArrayFile) -> NDArray[Any]:
-    """Large arrays are mapped, so that workers share their pages."""
-    with _reading(path):
-        with path.open("rb") as stream:
-            _compare(hashlib.file_digest(stream, "sha256").hexdigest(), entry.sha256)
-        mapped = entry.size >= _MAPPED_FROM
-        return np.asarray(np.load(path, mmap_mode="r" if mapped else None, allow_pickle=False))
+    """Large arrays are mapped, so that workers share their pages. Neither way unpickles."""
+    with _reading(path), path.open("rb") as stream:
+        _compare(hashlib.file_digest(stream, "sha256").hexdigest(), entry.sha256)
+        if entry.size >= _MAPPED_FROM:
+            return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        stream.seek(0)
+        return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def _compare(found: str, expected: str) -> None:

@@ -4,11 +4,11 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .disk import writing
+from .disk import entries, move, writing
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -24,13 +24,14 @@ def file_lock(path: Path) -> "BaseFileLock":
 
 
 class Claim:
-    def __init__(self, workspace: "Workspace", folder: Path) -> None:
-        self.folder, self._workspace = folder, workspace
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._lock = file_lock(folder / _OWNER_LOCK)
         self._lock.acquire()
 
     def release(self) -> None:
-        with self._workspace.locked():
+        """Call it while `locked`, or another process may be looking into the folder."""
+        if self._lock.is_locked:
             self._lock.release()
             shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -52,17 +53,44 @@ class Workspace:
         """Call it while `locked`. The folder's name is unique, and sorts by age."""
         folder = self._claims / f"{time.time_ns():016x}{secrets.token_hex(4)}"
         folder.mkdir(parents=True)
-        return Claim(self, folder)
+        return Claim(folder)
 
     def live_claims(self) -> list[Path]:
-        """Call it while `locked`. Oldest first; what dead processes left is removed."""
-        live = []
-        for folder in sorted(self._claims.glob("*")):
-            try:
-                with file_lock(folder / _OWNER_LOCK).acquire(blocking=False):
-                    pass
-            except TimeoutError:
-                live.append(folder)
-            else:
-                shutil.rmtree(folder, ignore_errors=True)
-        return live
+        """Call it while `locked`. Oldest first."""
+        folders = (self._claims / name for name in sorted(entries(self._claims)))
+        return [folder for folder in folders if self.is_live(folder)]
+
+    def is_live(self, claimed: Path) -> bool:
+        """Call it while `locked`. If the owner has died, what it left is removed."""
+        if not claimed.is_dir():
+            return False
+        try:
+            with file_lock(claimed / _OWNER_LOCK).acquire(blocking=False):
+                pass
+        except TimeoutError:
+            return True
+        shutil.rmtree(claimed, ignore_errors=True)
+        return False
+
+    def claim_folder(self, name: str) -> Path:
+        return self._claims / name
+
+    def discard(self, folder: Path) -> Path:
+        """Take a folder out of the store in one step, which needs no free space. Its new place."""
+        remains = self.folder / f"{secrets.token_hex(8)}.deleted"
+        move(folder, remains)
+        return remains
+
+    def sweep(self) -> None:
+        """Remove what killed processes left behind."""
+        for name in entries(self.folder):
+            if name.endswith(".deleted"):
+                shutil.rmtree(self.folder / name, ignore_errors=True)
+        drafts = [name for name in entries(self.folder) if name.endswith(".tmp")]
+        # After a clean stop there is nothing, and a start need not import the library of locks.
+        if drafts or entries(self._claims):
+            with self.locked():
+                self.live_claims()
+                for name in drafts:
+                    with suppress(FileNotFoundError):
+                        (self.folder / name).unlink()

@@ -1,0 +1,116 @@
+"""Which models and versions a store holds. Nothing here locks, writes or remembers."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, quote, quote_some
+from .disk import entries
+from .names import is_name
+from .version import MANIFEST, MANIFEST_CHECKSUM
+
+CURRENT = "current"
+
+_NUMBER = re.compile(r"[1-9][0-9]*")
+
+
+class Identity(NamedTuple):
+    name: str
+    version: int
+    checksum: bytes
+    """Tells a version from one of the same name and number that was deleted."""
+
+
+def _first_line(path: str) -> bytes:
+    """Empty if it cannot be read. Every request does this twice, hence the bare calls."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, 64).strip()
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+
+
+class Finder:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def names(self) -> list[str]:
+        return sorted(name for name in entries(self._root) if self.numbers(name))
+
+    def numbers(self, name: str) -> list[int]:
+        """None for another program's folder, which must never be deleted as a model."""
+        folder = self._root / name
+        found = entries(folder) if is_name(name) else []
+        numbers = sorted(int(text) for text in found if _NUMBER.fullmatch(text))
+        signs = {MANIFEST, MANIFEST_CHECKSUM}
+        ours = CURRENT in found or any(signs <= {*entries(folder / str(n))} for n in numbers)
+        return numbers if ours else []
+
+    def versions(self, name: str) -> list[int]:
+        if numbers := self.numbers(name):
+            return numbers
+        raise NotFoundError(
+            f"There is no model {quote(name)}. Name another with `model`, or fit it first. "
+            f"The known models are: {quote_some(self.names(), 50)}."
+        )
+
+    def glance(self, name: str, version: int | None) -> Identity | None:
+        """The quick way, for a version that is there and in order."""
+        if not is_name(name):
+            return None
+        if version is None:
+            if not (current := _first_line(f"{self._root}/{name}/{CURRENT}")).isdigit():
+                return None
+            version = int(current)
+        checksum = _first_line(f"{self._root}/{name}/{version}/{MANIFEST_CHECKSUM}")
+        return Identity(name, version, checksum) if checksum else None
+
+    def identify(self, name: str, version: int | None) -> Identity:
+        if identity := self.glance(name, version):
+            return identity
+        if version is None:
+            version = self._current(name)
+        elif version not in (numbers := self.versions(name)):
+            raise NotFoundError(
+                f"The model {quote(name)} has no version {quote(version)}. "
+                f"Its versions, newest first, are: {quote_some(reversed(numbers))}."
+            )
+        return self.glance(name, version) or Identity(name, version, b"")
+
+    def _current(self, name: str) -> int:
+        seen = None
+        # It is damaged only if it looks the same twice; else another process was changing it.
+        for _ in range(8):
+            numbers = self.versions(name)
+            text = _first_line(f"{self._root}/{name}/{CURRENT}")
+            if text.isdigit() and int(text) in numbers:
+                return int(text)
+            if not text and (found := entries(self._root / name)) and CURRENT not in found:
+                return numbers[-1]
+            if seen == (seen := (numbers, text)):
+                break
+        raise UnreadableModelError(
+            f"The model {quote(name)} is damaged: its file `{CURRENT}` names none of its "
+            f"versions. Make one of them current: {quote_some(reversed(numbers))}."
+        )
+
+    def check_free(self, name: str) -> None:
+        """Refuse a name that is taken by something else, on Windows and macOS too."""
+        for other in entries(self._root):
+            if other.lower() == name.lower() and other != name:
+                raise ConflictError(
+                    f"The models folder already holds {quote(other)}, so {quote(name)} "
+                    "cannot name a model. Spell it the same, or choose another name."
+                )
+        folder = self._root / name
+        found = entries(folder)
+        foreign = found and CURRENT not in found and not self.numbers(name)
+        if foreign or folder.is_file():
+            raise ConflictError(
+                f"The models folder already holds {quote(name)}, which is not a model. "
+                "Move it away, or choose another name."
+            )
