@@ -1,4 +1,4 @@
-"""The OpenAPI document is true. SCHEMA_EXAMPLES=2000 makes the generated requests a long run."""
+"""The OpenAPI document is true. SCHEMA_EXAMPLES=1000 makes the generated requests a long run."""
 
 import os
 import re
@@ -37,7 +37,8 @@ def test_the_docs_page_needs_no_other_host(client):
 
 
 def test_no_generated_request_gets_a_server_error_or_a_reply_outside_its_schema(models, tmp_path):
-    count = os.environ.get("SCHEMA_EXAMPLES", "10")
+    count = os.environ.get("SCHEMA_EXAMPLES", "25")
+    phases = "examples,fuzzing" + (",coverage,stateful" if "SCHEMA_EXAMPLES" in os.environ else "")
     checks = ["not_a_server_error", "status_code_conformance", "content_type_conformance"]
     with serve(models) as server:
         (_, fit), *_ = examples(server.client.get("/openapi.json").json())
@@ -46,7 +47,7 @@ def test_no_generated_request_gets_a_server_error_or_a_reply_outside_its_schema(
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
         command += ["--checks", ",".join([*checks, "response_schema_conformance"])]
         command += ["--seed", "1", "--max-examples", count, "--generation-database", "none"]
-        command += ["--phases", "examples,coverage,fuzzing", "--suppress-health-check", "all"]
+        command += ["--phases", phases, "--suppress-health-check", "all"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     print(run.stdout)
     assert run.returncode == 0, run.stderr
