@@ -1,0 +1,111 @@
+"""What a person does on the page, and what the browser complains of meanwhile."""
+
+import json
+import os
+import re
+import subprocess
+
+from playwright.sync_api import expect
+
+_PATIENCE_MS = 60_000
+_REFUSAL = re.compile(r"Failed to load resource: .* status of (\d+)")
+
+
+class User:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.faults = []
+        self.refusals = set()
+        """The statuses that the test provokes. Chromium logs each as an error."""
+        expect.set_options(timeout=_PATIENCE_MS)
+        page.set_default_timeout(_PATIENCE_MS)
+        # Chromium reports a breach of the content security policy on the console too.
+        page.on("console", self._on_message)
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.context.route(lambda address: not address.startswith(f"{url}/"), self._on_outside)
+
+    def _on_message(self, message):
+        refusal = _REFUSAL.match(message.text)
+        if message.type == "error" and not (refusal and int(refusal[1]) in self.refusals):
+            self.faults.append(message.text)
+
+    def _on_outside(self, route):
+        self.faults.append(f"A request to {route.request.url}")
+        route.abort()
+
+    def open(self, address):
+        self.page.goto(f"{self.url}/#/{address}")
+
+    def card(self, heading):
+        return self.page.get_by_role("region", name=heading, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator(".field > *"))
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def choose(self, path, zone="sample files"):
+        self.page.get_by_label(f"Drop or choose {zone}").set_input_files(path)
+
+    def drop(self, path):
+        """As from a file manager. An event made by a script could not carry a folder."""
+        box = self.page.get_by_text("Drop or choose sample files").bounding_box()
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        session = self.page.context.new_cdp_session(self.page)
+        for kind in "dragEnter", "dragOver", "drop":
+            event = {"type": kind, "x": box["x"] + 5, "y": box["y"] + 5, "data": data}
+            session.send("Input.dispatchDragEvent", event)
+
+    def fill_fit(self, model, target, recipe="Classic kNN"):
+        """`recipe` is the name of a preset, or a recipe."""
+        self.field("Target").select_option(target)
+        self.field("Model name").fill(model)
+        is_preset = isinstance(recipe, str)
+        self.page.get_by_role("radio", name=recipe if is_preset else "Custom").check()
+        if not is_preset:
+            self.field("Recipe as JSON").fill(json.dumps(recipe))
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def sees_error(self, text):
+        expect(self.page.get_by_role("alert")).to_contain_text(text)
+
+    def figures(self, heading):
+        """A card's large figures, by name."""
+        figures = self.card(heading).locator(".figures")
+        figures.wait_for()
+        names, values = (figures.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
+        return {name: value.replace("−", "-") for name, value in zip(names, values, strict=True)}
+
+    def rows(self, label):
+        table = self.page.get_by_role("group", name=label, exact=True)
+        table.wait_for()
+        return [row.split("\t") for row in table.locator("tbody tr").all_inner_texts()]
+
+    def chart(self, label):
+        chart = self.page.get_by_role("img", name=label, exact=True)
+        chart.wait_for()
+        return chart
+
+    def tab_to(self, target):
+        target.wait_for()
+        for _ in range(60):
+            self.page.keyboard.press("Tab")
+            if target.evaluate("element => element === document.activeElement"):
+                return
+        raise AssertionError(f"Tab does not reach {target}")
+
+    def run_copied_command(self, folder, **variables):
+        self.press("Copy")
+        command = self.page.evaluate("navigator.clipboard.readText()")
+        variables = os.environ | {"no_proxy": "*"} | variables
+        done = subprocess.run(
+            ["sh", "-c", command], cwd=folder, env=variables, capture_output=True, check=True
+        )
+        return json.loads(done.stdout)
