@@ -6,7 +6,7 @@ BIN := .venv/bin
 .PHONY: run test lint bench bench-accuracy bench-genetic bench-published-method
 
 run: .venv/has-run
-	$(BIN)/python -m app serve --examples $(ARGS)
+	$(BIN)/vicinal serve --examples $(ARGS)
 
 test: .venv/has-dev
 	$(BIN)/python -m pytest $(ARGS)
