@@ -10,7 +10,6 @@ from pydantic_core import to_json
 from starlette.responses import Response
 
 from .. import __version__
-from ..core.errors import VicinalError
 from ..core.evaluation import Evaluation
 from ..core.strict import Strict
 from ..jobs.queue import Job, Record, State
@@ -247,18 +246,12 @@ class Routes:
     def _job_status(self, call: Call, find: Callable[[str], Record]) -> JobStatus:
         call.options(NoOptions)
         record = find(call.path["id"])
-        try:
-            result = (
-                self._catalogue.report(record.model, record.version) if record.version else None
-            )
-        except VicinalError:
-            result = None
         return JobStatus(
             job=call.path["id"],
             model=record.model,
             state=record.state,
             progress=record.progress,
-            result=result,
+            result=self._changes.result(record),
             error=Problem.of(record.error.code, record.error.detail) if record.error else None,
         )
 
