@@ -16,7 +16,7 @@ from .connection import connect
 from .exits import Exit
 from .flags import add_option_flags, add_place_flags, settings_from
 from .request import Reply, Request, gather, is_json
-from .sheet import Sheet, add_csv_style_flag, as_csv
+from .sheet import Sheet, add_csv_style_flag, as_csv, check_out_path
 from .terminal import plain, tell
 
 
@@ -145,10 +145,7 @@ def _check_out(arguments: Namespace, request: Request) -> None:
     """Before the work, which may be long."""
     if (out := arguments.out) is None:
         return
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"--out is {str(out)!r}, but must name a file in a folder that exists.")
-    if out.suffix.lower() in (".xlsx", ".xls"):
-        raise InputError("--out writes CSV or JSON. Name a .csv file, which Excel opens too.")
+    check_out_path(out)
     if out.exists() and any(path.exists() and out.samefile(path) for path in request.sources):
         raise InputError(f"--out would overwrite {str(out)!r}, which is also an input.")
 

@@ -5,10 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
 
+from ..core.errors import InputError
 from .terminal import plain
 
 _NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
@@ -59,6 +61,13 @@ def _shown_alike(cells: list[Any]) -> list[str]:
 def add_csv_style_flag(parser: Any) -> None:
     meaning = "Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."
     parser.add_argument("--semicolons", action="store_true", help=meaning)
+
+
+def check_out_path(out: Path) -> None:
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"--out is {str(out)!r}, but must name a file in a folder that exists.")
+    if out.suffix.lower() in (".xlsx", ".xls"):
+        raise InputError("--out does not write workbooks. Name a .csv file, which Excel opens too.")
 
 
 def as_csv(rows: Iterable[Sequence[Any]], semicolons: bool) -> str:
