@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import isfinite
 from typing import cast
 
 import numpy as np
@@ -82,6 +83,7 @@ class Model:
     def predict(self, queries: Queries, confidence: float, explain: bool) -> list[Prediction]:
         """For one of the predictor's `blocks`."""
         answers = self.predictor.answer(queries.values)
+        values = answers.values.tolist()
         predictions: list[Prediction] = [
             {
                 "id": name,
@@ -91,17 +93,16 @@ class Model:
                 "verdict": "ok",
                 "flags": flags,
             }
-            for name, value, flags in zip(
-                queries.ids, answers.values.tolist(), queries.flags, strict=True
-            )
+            for name, value, flags in zip(queries.ids, values, queries.flags, strict=True)
         ]
         if self.summary.classes:
             self._add_classes(predictions, answers)
         else:
             self._add_intervals(predictions, answers.values, confidence)
         self._judge(predictions, queries.values, answers)
-        for row in np.flatnonzero(~np.isfinite(answers.values)).tolist():
-            one = predictions[row]
+        for one, value in zip(predictions, values, strict=True):
+            if isfinite(value):
+                continue
             one["value"] = one["interval"] = one["probabilities"] = None
             one["verdict"] = "unusable"
             one["flags"].append(Notice(code="unusable", detail=_UNUSABLE))

@@ -62,7 +62,7 @@ class Pipeline:
         if self.space.projected and self.maker.layout.columns:
             usable &= ~np.isnan(features).all(axis=1)
             usable &= np.isfinite(features[:, : self.maker.layout.n_channels].sum(axis=1))
-        if not usable.all():
+        if np.count_nonzero(usable) < len(usable):
             probe = Probe(self.space, features[usable], probe.k, probe.weighting)
         return probe, usable
 

@@ -86,16 +86,12 @@ class Predictor:
 
     def combine(self, places: list[tuple[Probe, Flags]]) -> Answers:
         n_queries = len(places[0][1])
-        outputs = np.zeros((n_queries, len(self.ranks) or 1))
-        for pipeline, share, (probe, usable) in zip(
-            self.pipelines, self.shares, places, strict=True
-        ):
-            if len(probe.features) == n_queries:
-                outputs += share * pipeline.predict(probe)
-                continue
-            outputs[~usable] = np.nan
-            if len(probe.features):
-                outputs[usable] += share * pipeline.predict(probe)
+        outputs = self._outputs(self.lead, *places[0])
+        if len(places) > 1:
+            outputs = self.shares[0] * outputs
+            for number in range(1, len(places)):
+                member = self._outputs(self.pipelines[number], *places[number])
+                outputs += self.shares[number] * member
         if not len(self.ranks):
             return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places)
         values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
@@ -103,6 +99,14 @@ class Predictor:
         if placed.any():
             values[placed], tied[placed] = self.vote(outputs[placed], probe.neighbours)
         return Answers(outputs, values, tied, places)
+
+    def _outputs(self, pipeline: Pipeline, probe: Probe, usable: Flags) -> Floats:
+        if len(probe.features) == len(usable):
+            return pipeline.predict(probe)
+        outputs = np.full((len(usable), len(self.ranks) or 1), np.nan)
+        if len(probe.features):
+            outputs[usable] = pipeline.predict(probe)
+        return outputs
 
     def vote(self, shares: Floats, neighbours: Neighbours) -> tuple[Floats, Flags]:
         """The likeliest class, else that with the nearest member, else the commonest."""

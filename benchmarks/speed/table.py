@@ -47,7 +47,8 @@ def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
         for algorithm in _ALGORITHMS
         for jobs in (1, -1)
     }
-    trial = least_seconds({way: partial(peer.predict, asked) for way, peer in peers.items()}, 1)
+    some = asked[::5]
+    trial = least_seconds({way: partial(peer.predict, some) for way, peer in peers.items()}, 1)
     way = min(trial, key=lambda way: trial[way])
     # Where rows tie with the third, Vicinal uses them all and scikit-learn only some.
     values = np.array([one["value"] for one in _predict(model, queries)])
@@ -57,7 +58,7 @@ def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
         "own": partial(_predict, model, queries),
         "peer": partial(peers[way].predict, asked),
     }
-    own, peer = least_seconds(work, 7).values()
+    own, peer = least_seconds(work, 5).values()
     return [title, duration(own), f"{duration(peer)} (`{way[0]}`)", *advantage(peer / own, 1)]
 
 

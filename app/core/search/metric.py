@@ -54,8 +54,7 @@ class Metric:
         return divide_or_zero(rows, np.sqrt(squares * (squares > noise))[..., None])
 
     def has_missing(self, points: Floats) -> bool:
-        named = points[..., self.layout.n_channels :]
-        return bool(named.size and np.isnan(named).any())
+        return bool(self.layout.columns and np.isnan(points[..., self.layout.n_channels :]).any())
 
     def usable(self, points: Floats) -> Flags:
         """Whether a distance from each point is defined."""

@@ -25,6 +25,8 @@ class Neighbours:
         distances = self.distances
         if k >= distances.shape[1]:
             return self
+        if len(distances) == 1 and distances.item(k) > distances.item(k - 1) * (1 + TIE):
+            return Neighbours(self.rows[:, :k], distances[:, :k])
         kept = (distances <= distances[:, k - 1, None] * (1 + TIE)) & (distances < np.inf)
         width = max(k, int(kept.sum(axis=1).max()))
         return Neighbours(self.rows[:, :width], np.where(kept, distances, np.inf)[:, :width])
