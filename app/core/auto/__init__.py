@@ -1,6 +1,6 @@
 """Searching for a recipe."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -18,12 +18,9 @@ class AutoRecipe(Method):
     """Tries many recipes by cross-validation, and returns the mean of the best of each kind."""
 
     kind: Literal["auto"] = "auto"
-    learners: Annotated[list[LearnerName], Field(min_length=1, max_length=5)] = [
-        "knn",
-        "pls",
-        "local_pls",
-        "kernel_ridge",
-    ]
+    learners: Annotated[list[LearnerName], Field(min_length=1, max_length=5)] = list(
+        get_args(LearnerName)
+    )
     """Those that the result may use."""
     effort: Literal["low", "default", "high"] | Annotated[float, Field(ge=0.1, le=10)] = "default"
     """More tries more recipes on more samples. "low" is 0.3, "default" 1 and "high" 3."""

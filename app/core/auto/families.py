@@ -31,11 +31,15 @@ class Family:
 class Candidates:
     views: list[View]
     """Best first."""
-    whole: View
-    """The best that crops nothing: learned weights may find bands that every crop missed."""
+    regions: list[View]
+    """The best of each crop, the uncropped first: learned weights may find bands in any."""
     transforms: list[Transform]
     learners: list[LearnerName]
     effort: Effort
+
+    @property
+    def whole(self) -> View:
+        return self.regions[0]
 
     def _best(self, usual: int) -> list[View]:
         # With kernel ridge barred, the other learners get its time.
@@ -49,17 +53,23 @@ class Candidates:
         most = max(1, min(len(samples) // 4, samples.layout.n_channels // 3))
         principal = {"kind": "pca", "components": min(20, most), "whiten": True}
         latent = {"kind": "pls", "components": min(8, most), "whiten": True}
-        weighed = [*best(2), *([] if self.whole in best(2) else [self.whole])]
+        weighed = _distinct([*best(2), self.whole])
         learned = {"learner": _GAUSSIAN, "attribute_weights": "learned"}
         plain = [view.recipe(learner=_MATERN) for view in best(6)]
-        yield family(4, plain + [view.recipe(learner=_GAUSSIAN) for view in best(1)])
+        plain += [view.recipe(learner=_GAUSSIAN) for view in best(1)]
+        yield family(2 if samples.n_classes else 4, plain)
         for scale in self.transforms[:1]:
             yield family(1, [view.recipe(learner=_MATERN, transform=scale) for view in best(2)])
-        yield family(2, [view.recipe(**learned) for view in weighed])
+        if samples.n_classes:
+            # Classes often differ in a few bands only, which the ranking of views cannot see.
+            views = _distinct([*best(2), *self.regions[: self.effort.count(12)]])
+            yield family(4, [view.recipe(**learned | {"learner": _MATERN}) for view in views])
+        else:
+            yield family(2, [view.recipe(**learned) for view in weighed])
         yield family(2, [view.recipe(project=principal, **learned) for view in best(3)])
         yield family(2, [view.recipe(learner="local_pls", project=latent) for view in best(3)])
         yield family(1, [view.recipe(learner="pls") for view in best(5)])
-        yield family(1, [view.recipe(learner="neural_net", project=principal) for view in best(1)])
+        yield family(1, [view.recipe(learner="neural_net", project=principal) for view in best(2)])
         scores = {"kind": "pls", "whiten": True}
         yield family(1, [view.recipe(k="auto", project=scores) for view in best(2)])
         if samples.n_classes or self.effort.thorough or self.learners == ["knn"]:
@@ -92,7 +102,8 @@ class Candidates:
             yield family(2, [view.recipe(learner=k, transform=scale, **learned) for k in kernels])
         yield family(2, [view.recipe(learner="local_pls", transform=s, **learned) for s in scales])
         yield family(1, [view.recipe(learner="pls", transform=scale) for scale in scales])
-        yield family(1, [view.recipe(learner="neural_net", transform=scales[-1])])
+        networks = [{"kind": "neural_net", "hidden": hidden} for hidden in (8, 20)]
+        yield family(2, [view.recipe(learner=net, transform=scales[-1]) for net in networks])
         neighbours = [
             one.recipe(k="auto", distance=distance, attribute_weights=weights)
             for one in self._best(2)
@@ -100,3 +111,7 @@ class Candidates:
             for weights in ("given", "learned")
         ]
         yield family(1, neighbours)
+
+
+def _distinct(views: list[View]) -> list[View]:
+    return [view for number, view in enumerate(views) if view not in views[:number]]

@@ -18,7 +18,7 @@ from .blend import affordable, contenders, mean_of
 from .effort import Effort
 from .families import Candidates, LearnerName
 from .trials import Entry, refit, try_recipe
-from .views import FEWEST_CHANNELS, View, spectrum_views, table_views, varied
+from .views import FEWEST_CHANNELS, View, best_of_each_crop, spectrum_views, table_views, varied
 
 _FEWEST_GROUPS = 4
 _SCREEN = {"kind": "kernel_ridge", "kernel": "matern", "width": 5}
@@ -62,9 +62,9 @@ class Search:
         views = self._ranked_views(few) if spectral else table_views()
         if not views:
             return []
-        whole = next((view for view in views if not view.crop), views[0])
+        regions = best_of_each_crop(views, 2)
         best = varied(views, self.effort.count(12)) if spectral else views
-        candidates = Candidates(best, whole, self._transforms(), learners, self.effort)
+        candidates = Candidates(best, regions, self._transforms(), learners, self.effort)
         folds, finalists = make_folds(few, 5, self.seed), []
         for family in candidates.for_spectra(few) if spectral else candidates.for_tables():
             entries = []
@@ -81,9 +81,9 @@ class Search:
         views = self._rank(views, screened)
         if screened is few:
             return views
-        whole = [view for view in views if not view.crop][:2]
-        short = varied(views, self.effort.count(24), one_each=False)
-        return self._rank([*short, *(view for view in whole if view not in short)], few)
+        regions = best_of_each_crop(views, 2 if few.n_classes else 1)
+        short = varied(views, self.effort.count(20), one_each=False)
+        return self._rank([*short, *(view for view in regions if view not in short)], few)
 
     def _rank(self, views: list[View], samples: Samples) -> list[View]:
         def ranks() -> Iterator[tuple[float, View]]:

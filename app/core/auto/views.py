@@ -77,6 +77,17 @@ def _crops(layout: Layout, effort: Effort) -> list[Crop | None]:
     ]
 
 
+def best_of_each_crop(views: list[View], each: int) -> list[View]:
+    """The winners, then the runners-up, and so on; the uncropped view leads each round."""
+    seen: Counter[str] = Counter()
+    chosen = []
+    for view in views:
+        seen[crop := repr(view.crop)] += 1
+        if seen[crop] <= each:
+            chosen.append(((seen[crop], view.crop is not None), view))
+    return [view for _, view in sorted(chosen, key=lambda pair: pair[0])]
+
+
 def varied(views: Iterable[View], count: int, *, one_each: bool = True) -> list[View]:
     """The first `count`, passing over near copies: a mean gains only from members that differ."""
     chosen: list[View] = []

@@ -44,7 +44,11 @@ def _id_like_columns(samples: Samples) -> Iterator[Notice]:
         if not layout.weights[index] or len(np.unique(values)) < 0.95 * len(samples):
             continue
         counts_up = (values == values.round()).all() and np.ptp(values) < 1.1 * len(values)
-        if column.kind == "nominal" or _ID_NAME.search(column.name) or (counts_up and layout.width > 1):
+        if (
+            column.kind == "nominal"
+            or _ID_NAME.search(column.name)
+            or (counts_up and layout.width > 1)
+        ):
             detail = (
                 f"Column {quote(column.name)} is a feature, but it looks like an id: nearly every "
                 "sample has its own value. Name it as `id`, or list it in `ignore`."

@@ -8,44 +8,32 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers, State, divide_or_zero, row_squares
-from ..folds import make_folds, others
+from ..arrays import Flags, Floats, Integers, State, row_squares
+from ..errors import quote
 from ..layout import Layout
 from ..normalise import MinMax, column_range
-from ..numerics.pca import principal_axes
 from ..samples import Samples
 from ..search.metric import Metric
 from ..strict import Notice
+from .residuals import FEWEST_CHANNELS, fit_residuals, measure_residuals, peak_channel
 from .survey import Survey
 
-SIGNS = ("distance", "residual", "peak", "too_strong", "too_weak")
-_WORDS = (
-    ("far_from_training", "Its distance from its nearest training samples"),
-    ("spectral_residual", "The part of its spectrum that the training spectra cannot explain"),
-    ("spectral_residual", "An unexplained peak near {position:.6g}"),
-    ("unusual_intensity", "Its intensity"),
-)
-_MOST_AXES = 20
-_FEWEST_CHANNELS = 16
-_BAND = 3
+_DISTANCE, _RESIDUAL, _PEAK, _STRONG, _WEAK, _BEYOND = _SIGNS = range(6)
 _NEAREST = 3
+_INTENSITY_MARGIN = 2.5
+_TINY = 1e-100
 
 
 class Novelty:
     def __init__(self, state: State, samples: Samples) -> None:
-        self.state, self._samples = state, samples
+        self.state, self._values = state, samples.values
         self.needed: Flags = state["needed"]
         """The channels that a query must cover; only they are judged."""
         layout = samples.layout
         self._layout = layout.take(np.append(self.needed, np.ones(len(layout.columns), bool)))
         self._channels = slice(len(self.needed)) if self.needed.all() else self.needed.nonzero()[0]
+        self._named = slice(len(self.needed), None)
         self._shape_only = bool(state["shape_only"])
-
-    @cached_property
-    def _metric(self) -> Metric:
-        named = Layout(self._layout.axis.take(np.zeros(self._layout.n_channels, bool)), self._layout.columns)
-        weights = self._layout.weights[self._layout.n_channels :]
-        return Metric("euclidean", named, weights)
 
     @classmethod
     def fit(
@@ -53,126 +41,142 @@ class Novelty:
     ) -> "Novelty":
         """With `shape_only`, spectra are compared at unit length, and intensity on its own."""
         low, high = column_range(samples.values)
-        state: State = {"needed": needed, "shape_only": np.array(shape_only), "low": low, "high": high}
-        named = slice(samples.layout.n_channels, None)
-        state["spread"] = MinMax().fit(np.array([low, high]), samples.layout)["spread"][named]
-        state["limits"], state["unit"] = np.full(len(SIGNS), np.inf), np.array(1.0)
+        spread = MinMax().fit(np.array([low, high]), samples.layout)["spread"][len(needed) :]
+        limits = np.full(len(_SIGNS), np.inf)
+        state: State = {"needed": needed, "shape_only": np.array(shape_only), "limits": limits}
+        state |= {"low": low, "high": high, "spread": spread, "unit": np.array(1.0)}
         novelty = cls(state, samples)
         if not len(survey.rows):
             return novelty
         surveyed = samples.take(survey.rows, share=False)
-        signs = np.zeros((len(surveyed), len(SIGNS)))
-        spectra, sizes = novelty._spectra(surveyed.values)
-        if needed.any():
-            reach = np.sqrt(row_squares(spectra - spectra.mean(axis=0)).max())
-            state["unit"] = np.array(2 * reach if reach > 1e-100 else 1.0)
-        signs[:, 0] = novelty._distances(surveyed.values, spectra, survey.neighbours, survey.distances)
-        if needed.sum() >= _FEWEST_CHANNELS and surveyed.n_groups >= 4:
-            signs[:, 1], signs[:, 2] = _fit_residuals(state, spectra, surveyed, seed)
-        state["limits"] = np.array([_limit(column, surveyed.n_groups) for column in signs.T])
-        if shape_only and sizes.max() > 0:
-            low_size, high_size = np.quantile(sizes[sizes > 0], [0.02, 0.98])
-            state["limits"][3:] = 2.5 * high_size, 2.5 / low_size
+        values, n_groups = surveyed.values, surveyed.n_groups
+        spectra = novelty._spectra(values)
+        reach = np.sqrt(row_squares(spectra - spectra.mean(axis=0)).max())
+        state["unit"] = np.array(2 * reach if reach > _TINY else 1.0)
+        distances = novelty._distances(values, spectra, survey.neighbours, survey.distances)
+        limits[_DISTANCE], limits[_BEYOND] = _limit(distances, n_groups), 1 + 6 / n_groups
+        if needed.sum() < FEWEST_CHANNELS:
+            return novelty
+        if (sizes := novelty._intensities(values)).any():
+            weak, strong = np.quantile(sizes, [0.02, 0.98])
+            limits[_STRONG] = _INTENSITY_MARGIN * (strong or sizes.max())
+            limits[_WEAK] = _INTENSITY_MARGIN / weak if weak > _TINY else np.inf
+        if n_groups >= 4:
+            model, residuals, peaks = fit_residuals(spectra, surveyed, seed)
+            state |= model
+            limits[_RESIDUAL], limits[_PEAK] = _limit(residuals, n_groups), _limit(peaks, n_groups)
         return novelty
 
-    def _spectra(self, values: Floats) -> tuple[Floats, Floats]:
-        """The judged channels, and the length that was divided out of each row."""
+    @cached_property
+    def _metric(self) -> Metric:
+        """Of the named columns."""
+        layout = self._layout
+        named = Layout(layout.axis.take(np.zeros(layout.n_channels, bool)), layout.columns)
+        return Metric("euclidean", named, layout.weights[layout.n_channels :])
+
+    @cached_property
+    def _per_range(self) -> Floats:
+        """For each named column; 0 where it is constant, not continuous or of no weight."""
+        counts = self._metric.layout.continuous & (self._metric.weights > 0)
+        factors: Floats = counts / self.state["spread"]
+        return factors
+
+    def _spectra(self, values: Floats) -> Floats:
         spectra = np.asarray(values[..., self._channels], float)
         if not self._shape_only:
-            return spectra, np.ones(spectra.shape[:-1])
-        sizes = np.sqrt(row_squares(spectra))
-        return divide_or_zero(spectra, sizes[..., None]), sizes
+            return spectra
+        return spectra / (np.sqrt(row_squares(spectra)) + _TINY)[..., None]
+
+    def _intensities(self, values: Floats) -> Floats:
+        """The spread about the spectrum's own mean, so that a detector's offset adds nothing."""
+        spectra = values[:, self._channels]
+        means = np.add.reduce(spectra, axis=1, dtype=float, keepdims=True) / spectra.shape[1]
+        return np.sqrt(row_squares(spectra - means))
 
     def _distances(self, values: Floats, spectra: Floats, rows: Integers, found: Floats) -> Floats:
         """To the closest of the model's own nearest samples."""
-        near, n_channels = self._samples.values[rows[:, :_NEAREST]], len(self.needed)
-        squares = row_squares(self._spectra(near)[0] - spectra[:, None]) / self.state["unit"] ** 2
+        near = self._values[rows[:, :_NEAREST]]
+        squares = row_squares(self._spectra(near) - spectra[:, None])
         if self._layout.columns:
-            spread = self.state["spread"]
-            sides = values[:, None, n_channels:] / spread, near[..., n_channels:] / spread
-            weights = self._layout.weights[: self._layout.n_channels].sum()
-            squares = weights * squares + self._metric.contributions(*sides).sum(axis=-1)
-        distances: Floats = np.sqrt(np.where(found[:, :_NEAREST] < np.inf, squares, np.inf).min(1))
+            spread, weight = self.state["spread"], self._layout.weights[: spectra.shape[1]].sum()
+            sides = values[:, None, self._named] / spread, near[..., self._named] / spread
+            squares *= weight / self.state["unit"] ** 2
+            squares += self._metric.contributions(*sides).sum(axis=-1)
+        squares[found[:, :_NEAREST] == np.inf] = np.inf
+        distances: Floats = np.sqrt(squares.min(axis=1))
         return distances
+
+    def _beyond(self, values: Floats) -> Floats:
+        """How far each named value lies outside the training range, as a multiple of it."""
+        named, state = values[:, self._named], self.state
+        excess = np.maximum(named - state["high"][self._named], state["low"][self._named] - named)
+        beyond: Floats = np.fmax(excess * self._per_range, 0)
+        return beyond
 
     def judge(self, values: Floats, rows: Integers, found: Floats) -> dict[int, list[Notice]]:
         """The reasons against each query that is an outlier, given its nearest `rows`."""
-        spectra, sizes = self._spectra(values)
-        signs, bands = np.zeros((len(values), len(SIGNS))), None
-        signs[:, 0] = self._distances(values, spectra, rows, found)
+        spectra, limits = self._spectra(values), self.state["limits"]
+        signs = np.zeros((len(values), len(_SIGNS)))
+        signs[:, _DISTANCE] = self._distances(values, spectra, rows, found)
         if "axes" in self.state:
-            residuals = _residuals(spectra, self.state["centre"], self.state["axes"])
-            bands = np.abs(_smooth(residuals)) / self.state["band_noise"]
-            signs[:, 1], signs[:, 2] = np.sqrt(row_squares(residuals)), bands.max(axis=1)
-        if self._shape_only:
-            signs[:, 3], signs[:, 4] = sizes, 1 / (sizes + 1e-100)
-        reasons: dict[int, list[Notice]] = {}
-        for row, sign in zip(*(signs > self.state["limits"]).nonzero(), strict=True):
-            channel = 0 if bands is None else bands[row].argmax() + _BAND // 2
-            position = self._layout.axis.positions[channel] if self._layout.n_channels else 0
-            code, subject = _WORDS[min(sign, 3)]
-            ratio = signs[row, sign] / self.state["limits"][sign]
-            detail = f"{subject.format(position=position)} is {ratio:.3g} times the limit."
-            if SIGNS[sign] == "too_weak":
-                detail = f"{subject} is only {1 / ratio:.2g} of the lower limit."
-            reasons.setdefault(int(row), []).append(Notice(code=code, detail=detail))
-        return reasons
+            signs[:, _RESIDUAL], bands = measure_residuals(self.state, spectra)
+            signs[:, _PEAK] = bands.max(axis=1)
+        if spectra.shape[1] >= FEWEST_CHANNELS:
+            signs[:, _STRONG] = sizes = self._intensities(values)
+            signs[:, _WEAK] = 1 / (sizes + _TINY)
+        if self._layout.columns:
+            signs[:, _BEYOND] = self._beyond(values).max(axis=1)
+        outliers = dict.fromkeys((signs > limits).nonzero()[0].tolist())
+        return {row: self._reasons(values[row, None], signs[row] / limits) for row in outliers}
+
+    def _reasons(self, query: Floats, ratios: Floats) -> list[Notice]:
+        far = "It is unlike the training samples, so its value is not to be trusted."
+        if (ratio := ratios[_DISTANCE]) > 1:
+            far += f" Its distance from the nearest is {ratio:.3g} times the limit."
+        if ratios[_BEYOND] > 1:
+            name = self._layout.columns[self._beyond(query).argmax()].name
+            far += f" {quote(name)} lies far outside the training range."
+        residual, intensity = [], ""
+        if (ratio := ratios[_RESIDUAL]) > 1:
+            residual.append(
+                f"What the training spectra cannot explain is {ratio:.3g} times the limit."
+            )
+        if (ratio := ratios[_PEAK]) > 1:
+            bands = measure_residuals(self.state, self._spectra(query))[1]
+            position = self._layout.axis.positions[peak_channel(bands)]
+            residual.append(
+                f"An unexplained band near {position:.6g} is {ratio:.3g} times the limit."
+            )
+        if (ratio := ratios[_STRONG]) > 1:
+            intensity = f"Its intensity is {ratio:.3g} times the limit. Check the exposure."
+        elif (ratio := ratios[_WEAK]) > 1:
+            intensity = f"Its intensity is {1 / ratio:.0%} of the lower limit. Check the shutter."
+        details = {
+            "far_from_training": far,
+            "spectral_residual": " ".join(residual),
+            "unusual_intensity": intensity,
+        }
+        return [Notice(code=code, detail=detail) for code, detail in details.items() if detail]
 
     def out_of_range(self, values: Floats) -> list[tuple[int, Notice]]:
         """Named values beyond those of the training set, and spectra that mostly are."""
-        low, high, n_channels = self.state["low"], self.state["high"], len(self.needed)
+        low, high, details = self.state["low"], self.state["high"], []
         outside = (values < low) | (values > high)
-        if not outside.any():
+        if not (count := np.count_nonzero(outside)):
             return []
-        notices = []
-        if n_channels and not self._shape_only:
+        if 4 * count > self._layout.n_channels > 0 and not self._shape_only:
             shares = outside[:, self._channels].mean(axis=1)
             for row in (shares > 0.25).nonzero()[0]:
                 detail = f"{shares[row]:.0%} of the channels are outside the training range."
-                notices.append((int(row), Notice(code="out_of_range", detail=detail)))
-        for index, column in enumerate(self._layout.columns, n_channels):
-            if column.kind == "continuous":
-                for row in outside[:, index].nonzero()[0]:
-                    detail = (
-                        f"{column.name!r} is {values[row, index]:.7g}, outside the training range "
-                        f"of {low[index]:.7g} to {high[index]:.7g}."
-                    )
-                    notices.append((int(row), Notice(code="out_of_range", detail=detail)))
-        return notices
-
-
-def _residuals(spectra: Floats, centre: Floats, axes: Floats) -> Floats:
-    centred = spectra - centre
-    centred -= (centred @ axes.T) @ axes
-    return centred
-
-
-def _smooth(residuals: Floats) -> Floats:
-    """Sums of three channels, in which a peak stands out from the noise."""
-    return residuals[:, :-2] + residuals[:, 1:-1] + residuals[:, 2:]
-
-
-def _fit_residuals(
-    state: State, spectra: Floats, samples: Samples, seed: int
-) -> tuple[Floats, Floats]:
-    """Adds the principal axes to `state`; gives each row's held-out residual and tallest peak."""
-    count = max(1, min(_MOST_AXES, samples.n_groups // 3, spectra.shape[1] // 4))
-
-    def fit(rows: Floats) -> tuple[Floats, Floats]:
-        centre = rows.mean(axis=0)
-        return centre, principal_axes(rows - centre, count)[1]
-
-    residuals = np.empty(spectra.shape)
-    for held in make_folds(samples, 10 if len(samples) < 100 else 4, seed):
-        residuals[held] = _residuals(spectra[held], *fit(spectra[others(held, len(spectra))]))
-    state["centre"], state["axes"] = fit(spectra)
-    # Noise-free data leave only rounding, which must not become the yardstick.
-    floor = 1e-4 * float(state["unit"])
-    bands = np.abs(_smooth(residuals))
-    noise = np.quantile(bands, 0.8, axis=0)
-    state["band_noise"] = np.maximum(noise, np.median(noise)) + floor / np.sqrt(len(noise))
-    peaks = (bands / state["band_noise"]).max(axis=1)
-    return np.maximum(np.sqrt(row_squares(residuals)), floor), np.maximum(peaks, 1.0)
+                details.append((row, detail))
+        for index, column in enumerate(self._layout.columns, len(self.needed)):
+            for row in outside[:, index].nonzero()[0] if column.kind == "continuous" else ():
+                detail = (
+                    f"{quote(column.name)} is {values[row, index]:.7g}, outside the training "
+                    f"range of {low[index]:.7g} to {high[index]:.7g}."
+                )
+                details.append((row, detail))
+        return [(int(row), Notice(code="out_of_range", detail=detail)) for row, detail in details]
 
 
 def _limit(signs: Floats, n_groups: int) -> float:

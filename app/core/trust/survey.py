@@ -11,6 +11,7 @@ from ..samples import Samples
 from ..validation import place_apart
 
 _MOST_ROWS = 1000
+_MOST_VALUES = 10_000_000
 _DEPTH = 8
 
 
@@ -23,7 +24,8 @@ class Survey:
 
     @classmethod
     def of(cls, predictor: Predictor, samples: Samples, seed: int) -> "Survey":
-        chosen, depth = spread_rows(samples, _MOST_ROWS, seed), min(_DEPTH, len(samples))
+        most = max(100, min(_MOST_ROWS, _MOST_VALUES // samples.layout.width))
+        chosen, depth = spread_rows(samples, most, seed), min(_DEPTH, len(samples))
         rows, neighbours = [np.empty(0, int)], [np.empty((0, depth), int)]
         distances = [np.empty((0, depth))]
         for part in predictor.blocks(len(chosen)):
