@@ -28,7 +28,7 @@ export function predicted(value, interval) {
 }
 
 export const position = (value) => number(value, 6);
-export const span = (ends) => [...new Set(ends.map(position))].join(" to ");
+export const span = (ends, joint = " to ") => [...new Set(ends.map(position))].join(joint);
 export const featureName = (name) => (typeof name === "number" ? position(name) : name);
 export const percent = (share, decimals = 1) =>
   share == null ? NOTHING : `${+(100 * share).toFixed(decimals)}%`;

@@ -63,7 +63,7 @@ const NAMES = {
 const nameOf = (kind) => NAMES[kind] ?? kind.replaceAll("_", " ");
 
 function describeStep(step) {
-  if (step.kind === "crop") return `crop ${step.ranges.map(span).join(", ")}`;
+  if (step.kind === "crop") return `crop ${step.ranges.map((ends) => span(ends)).join(", ")}`;
   if (step.kind !== "savgol") return nameOf(step.kind);
   const order = [
     "smoothing",

@@ -24,7 +24,7 @@ function selectedBands(axis, selected) {
 }
 
 async function trainingSpectra(report) {
-  const { n_samples: total, classes, selected, target } = report;
+  const { n_samples: total, classes, selected, selection, target } = report;
   const affordable = Math.ceil(MOST_VALUES / report.spectrum.channels);
   const length = Math.min(total, MOST_SPECTRA, affordable);
   const index = Array.from({ length }, (_, i) => Math.floor((i * total) / length));
@@ -37,9 +37,10 @@ async function trainingSpectra(report) {
     tone: byClass ? classes.indexOf(sample.target) : "main",
     weight: "faint",
   }));
-  const bands = selectedBands(axis, selected);
+  // An ensemble uses every channel as soon as one member does; the others' choices still show.
+  const bands = selectedBands(axis, selected ?? selection.flatMap((member) => member.selected));
   const legend = byClass ? classes.map((label, tone) => [given(label), tone]) : [];
-  if (bands.length) legend.push(["Selected channels", "mark"]);
+  if (bands.length) legend.push([selected ? "Selected channels" : "Selected by a member", "mark"]);
   return [
     spectraChart("Training spectra", spectra, { bands, legend }),
     hint(`${length} of ${count(total, "sample")}, as measured.`),

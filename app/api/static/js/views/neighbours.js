@@ -10,7 +10,8 @@ import { numeric, pagedTable, plain, prose, table } from "../table.js";
 const MOST_CAUSES = 2;
 
 function causes({ contributions }) {
-  const words = ({ column, band, share }) => `${band ? span(band) : column} (${percent(share, 0)})`;
+  const words = ({ column, band, share }) =>
+    `${band ? span(band, "–") : column}\u00a0(${percent(share, 0)})`;
   return contributions.slice(0, MOST_CAUSES).map(words).join(", ");
 }
 
@@ -24,7 +25,8 @@ function overlay(sample, axis, nearest) {
     weight: "bold",
   };
   const legend = [own, ...theirs].map(({ title, tone }) => [title, tone]);
-  return spectraChart("The sample's spectrum over its neighbours'", [...theirs, own], { legend });
+  const label = "The sample's spectrum over its neighbours'";
+  return spectraChart(label, [...theirs, own], { legend, yTitle: "Signal, as measured" });
 }
 
 function sideBySide({ columns }, sample, nearest) {
