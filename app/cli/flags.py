@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..core.strict import Strict
 from ..settings import Settings, read_settings
 
-_PREFIX = "option_"
+OPTION_PREFIX = "option_"
 _FROM_FILE = "JSON text, or a file that holds it."
 _PLACEHOLDERS = {
     "COLUMN": ("target", "id", "group", "ignore"),
@@ -74,7 +74,9 @@ def add_option_flags(
         if field.annotation is bool:
             how = {"action": BooleanOptionalAction if field.default else "store_true"}
         meaning = _OWN_HELP.get(name, meaning).replace("%", "%%")
-        parser.add_argument(f"--{name}", dest=_PREFIX + name, default=None, help=meaning, **how)
+        parser.add_argument(
+            f"--{name}", dest=OPTION_PREFIX + name, default=None, help=meaning, **how
+        )
 
 
 def _placeholder(name: str, annotation: object) -> str:
@@ -88,9 +90,9 @@ def _placeholder(name: str, annotation: object) -> str:
 def option_texts(arguments: Namespace) -> list[tuple[str, str]]:
     pairs: list[tuple[str, str]] = []
     for name, given in vars(arguments).items():
-        if name.startswith(_PREFIX) and given is not None:
+        if name.startswith(OPTION_PREFIX) and given is not None:
             texts = given if isinstance(given, list) else [str(given).lower()]
-            pairs += [(name.removeprefix(_PREFIX), text) for text in texts]
+            pairs += [(name.removeprefix(OPTION_PREFIX), text) for text in texts]
     for name, text in pairs:
         check_unicode(text, f"--{name}")
     return pairs

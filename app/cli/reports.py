@@ -46,8 +46,8 @@ def report(reply: Reply) -> Iterator[str]:
 
 def evaluation(reply: Reply) -> Iterator[str]:
     yield f"{title(reply)}, scored on {count(reply['n'], 'sample')}"
-    yield from pairs([("Outliers, scored", reply["n_outliers"])])
-    yield from pairs([("Unusable, left out", reply["n_unusable"])])
+    doubtful = {"Outliers, scored": reply["n_outliers"], "Unusable, left out": reply["n_unusable"]}
+    yield from pairs((name, number) for name, number in doubtful.items() if number)
     yield from _statistics(reply)
 
 

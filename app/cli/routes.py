@@ -14,7 +14,7 @@ from ..service import options
 from . import reports, tables, views
 from .connection import connect
 from .exits import Exit
-from .flags import add_option_flags, add_place_flags, settings_from
+from .flags import OPTION_PREFIX, add_option_flags, add_place_flags, settings_from
 from .request import Reply, Request, gather, is_json
 from .sheet import Sheet, add_csv_style_flag, as_csv, check_out_path
 from .terminal import plain, tell
@@ -70,7 +70,7 @@ ROUTES = {
     "add": Route("meat new --references lab.xlsx", ("name", "files"), options.AdditionOptions),
     "retire": Route("meat s017", ("name", "id"), options.WaitOptions),
     "versions": Route("meat", _NAME, options.NoOptions, views.versions, tables.versions),
-    "rollback": Route("meat --version 1", _NAME, options.CurrentOptions),
+    "rollback": Route("meat 1", ("name", "version"), options.NoOptions),
     "delete": Route("meat --yes", _NAME, options.NoOptions),
     "job": Route("ID --url http://127.0.0.1:8000", ("id",), options.NoOptions, views.job),
     "cancel": Route("ID --url http://127.0.0.1:8000", ("id",), options.NoOptions, views.job),
@@ -84,13 +84,16 @@ _FILES_HELP = (
 def add_flags(parser: ArgumentParser) -> None:
     command = parser.get_default("command")
     route, add = ROUTES[command], parser.add_argument
-    words = {"name": "MODEL", "id": "ID", "files": "FILE..."}
+    words = {"name": "MODEL", "id": "ID", "version": "VERSION", "files": "FILE..."}
     parser.usage = " ".join([parser.prog, *map(words.__getitem__, route.arguments), "[options]"])
     parser.epilog = f"example:\n  {parser.prog} {route.example}"
     if "name" in route.arguments:
         add("name", metavar="MODEL", help="The model's name.")
     if "id" in route.arguments:
         add("id", metavar="ID", help=f"The {'sample' if command == 'retire' else 'job'}'s id.")
+    if "version" in route.arguments:
+        meaning = "The version that is to answer from now on."
+        add(f"{OPTION_PREFIX}version", nargs=1, metavar="VERSION", help=meaning)
     if "files" in route.arguments:
         add("files", nargs="+", metavar="FILE", help=_FILES_HELP)
         meaning = "A CSV or xlsx table of reference values, joined to the files by their names."

@@ -25,7 +25,7 @@ def local_time(moment: str) -> str:
 
 
 def pairs(entries: Iterable[tuple[str, object]]) -> Iterator[str]:
-    return (f"  {name:<19}{show(value)}" for name, value in entries)
+    return (f"  {name:<20}{show(value)}" for name, value in entries)
 
 
 def _notes(samples: list[Reply]) -> Iterator[str]:

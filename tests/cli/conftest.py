@@ -1,0 +1,39 @@
+import shlex
+
+import pytest
+
+from app.cli import main
+
+from ..server import serve
+from .lab import Outcome, furnish
+
+
+@pytest.fixture(autouse=True)
+def lab(tmp_path, monkeypatch):
+    furnish(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def vicinal(capsys):
+    """Runs a command line in this process, and checks its exit code."""
+
+    def vicinal(line, *words, code=0):
+        capsys.readouterr()
+        outcome = Outcome(main([*shlex.split(line), *map(str, words)]), *capsys.readouterr())
+        assert outcome.code == code, outcome.err
+        return outcome
+
+    return vicinal
+
+
+@pytest.fixture
+def meat(vicinal):
+    vicinal("fit spectra --references lab.xlsx --target fat --model meat")
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("served")) as server:
+        yield server
