@@ -81,7 +81,7 @@ class Changes:
             return None
         identity = Identity(record.model, record.version, record.checksum.encode())
         manifest = self._store.manifest_of(identity)
-        return manifest and Report.of(record.model, record.version, manifest)
+        return Report.of(record.model, record.version, manifest) if manifest else None
 
     def _inputs(self, batch: Batch) -> list[dict[str, str]]:
         return batch.digests() if self._audit.enabled else []
