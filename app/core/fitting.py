@@ -1,5 +1,6 @@
 """From a training set and a plan to a validated model and its summary."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -71,6 +72,7 @@ class Fit:
         novelty = Novelty.fit(samples, needed, _ignores_intensity(predictor), survey, seed)
         warnings = [*self.training.warnings, *check_data(self.training, survey)]
         warnings += self._validation_warnings(result)
+        warnings += _passed_over(outcome, best)
         if held:
             warnings += check_fit(self.training, predictor.recipe, held, seed)
         summary = self._summarise(outcome, best, held, needed, warnings)
@@ -84,8 +86,8 @@ class Fit:
     def _validation_warnings(self, result: HeldOut | InputError | None) -> list[Notice]:
         if isinstance(result, InputError):
             detail = (
-                "The model is not validated, so its error is unknown: too few samples are left "
-                f"when some are held out. Add samples, or simplify the recipe. In a fold: {result}"
+                "The model is not validated, so its error is unknown: it cannot be fitted when "
+                f"samples are held out. Add samples, or simplify the recipe. In a fold: {result}"
             )
             return [Notice(code="not_validated", detail=detail)]
         if result and self.earlier and self.earlier.chosen_by != "user":
@@ -143,6 +145,16 @@ class Fit:
             selection=describe_selection(predictor, masks),
             warnings=warnings,
         )
+
+
+def _passed_over(outcome: Outcome, best: int) -> Iterator[Notice]:
+    for number in range(len(outcome.predictors)):
+        if number != best and isinstance(error := outcome.of_plan(number), InputError):
+            detail = (
+                f"recipe[{number}] was not compared, as it cannot be fitted when samples are held "
+                f"out. Add samples, or simplify it. In a fold: {error}"
+            )
+            yield Notice(code="candidate_not_validated", detail=detail)
 
 
 def _with_k(recipe: Recipe, n_rows: int) -> Recipe:

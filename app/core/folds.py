@@ -2,24 +2,32 @@
 
 import numpy as np
 
-from .arrays import Floats, Integers, blocks
+from .arrays import Floats, Integers, blocks, divide_or_zero
 from .samples import Samples
 
 
 def fingerprints(samples: Samples) -> Floats:
     """A number made from each row's values, to order rows by content."""
-    direction = np.random.default_rng(0).normal(size=samples.layout.width)
-    # The codes of nominal levels follow their spelling, so their counts stand in for them.
-    nominal = list(samples.layout.nominal)
-    prints = np.zeros(len(samples))
-    for column in nominal:
-        codes = np.nan_to_num(samples.values[:, column] + 1).astype(int)
-        prints += np.bincount(codes)[codes] * direction[column]
-    direction[nominal] = 0
-    for rows in blocks(len(samples), len(direction)):
-        values = np.ascontiguousarray(samples.values[rows], float)
-        prints[rows] += np.vecdot(np.where(np.isnan(values), 0.0, values), direction)
+    layout, prints = samples.layout, np.zeros(len(samples))
+    direction = np.random.default_rng(0).normal(size=layout.width)
+    for rows in blocks(len(samples), layout.n_channels):
+        spectra = np.ascontiguousarray(samples.spectra[rows], float)
+        prints[rows] = np.vecdot(spectra, direction[: layout.n_channels])
+    prints = _spread_out(prints)
+    for index in range(layout.n_channels, layout.width):
+        column = samples.values[:, index]
+        if index in layout.nominal:
+            # The codes of levels follow their spelling, so their counts stand in for them.
+            codes = np.nan_to_num(column + 1).astype(int)
+            column = np.bincount(codes)[codes].astype(float)
+        prints += _spread_out(column) * direction[index]
     return prints
+
+
+def _spread_out(column: Floats) -> Floats:
+    """From 0 to 1 whatever the unit, and −1 where missing."""
+    raised = column - np.fmin.reduce(column)
+    return np.nan_to_num(divide_or_zero(raised, np.fmax.reduce(raised)), nan=-1.0)
 
 
 def class_ranks(samples: Samples) -> Integers:

@@ -1,4 +1,4 @@
-"""What a user may send as `recipe`, what it will cost, and whether it is within the limits."""
+"""What a user may send as `recipe`, and whether it is within the limits."""
 
 from typing import Annotated, Literal, TypeAlias
 
@@ -9,8 +9,6 @@ from .learners.neural_net import NeuralNet
 from .limits import Limits
 from .recipe import Recipe
 from .selection.genetic import Genetic
-from .space.weights import MOST_ROWS
-from .tuning import Grid
 
 Plan: TypeAlias = Recipe | AutoRecipe
 
@@ -46,31 +44,7 @@ def check_limits(plans: list[Plan], width: int, limits: Limits) -> None:
         if isinstance(select := leaf.select, Genetic):
             masks = select.population * select.generations
             limits.check("max_genetic_masks", masks, "The genetic population × generations")
+            limits.check_unpacked(8 * select.population * width, "the genetic population")
         if isinstance(network := leaf.learner, NeuralNet):
             weights = network.hidden * width * network.restarts
             limits.check("max_network_weights", weights, "Hidden units × features × restarts")
-
-
-def fit_seconds(plan: Plan, n_rows: int, width: int) -> float:
-    """A rough time for one fit. It is a formula, not a clock, so that choices are repeatable."""
-    if isinstance(plan, AutoRecipe):
-        return plan.cost(n_rows, width)
-    return sum(_leaf_seconds(leaf, n_rows, width) for leaf, _ in plan.leaves())
-
-
-def _leaf_seconds(recipe: Recipe, n_rows: int, width: int) -> float:
-    learner, grid = recipe.sole_learner, Grid.of(recipe, n_rows, width)
-    seconds = 5e-4 + 1e-8 * n_rows * width * (1 + len(recipe.preprocess))
-    weighing = 0.0
-    if recipe.attribute_weights == "learned":
-        weighing = 0.02 + min(n_rows, MOST_ROWS) ** 2 * (1e-6 + 4e-9 * width)
-    seconds += weighing + recipe.project.cost(n_rows, width) + learner.cost(n_rows, width)
-    if len(grid) > 1:
-        rows = min(n_rows, learner.tuning_rows)
-        each = 1e-3 + weighing + learner.cost(rows, width)
-        seconds += 8 * (len(grid.projections) * each + recipe.project.cost(rows, width))
-    if isinstance(select := recipe.select, Genetic):
-        rows = min(n_rows, MOST_ROWS)
-        per_mask = 3e-5 + 5e-9 * rows**2 + learner.cost(rows, 20) / 40
-        seconds += select.population * select.generations * per_mask
-    return seconds

@@ -24,6 +24,8 @@ from .transform import Transform
 
 Count: TypeAlias = Annotated[int, Field(ge=1, le=10**9)]
 
+_MOST_STEPS = 32
+
 
 class Ensemble(Method):
     """The mean of several recipes' answers. Neighbours are sought in the first one's space."""
@@ -51,7 +53,7 @@ AnyLearner: TypeAlias = Annotated[
 class Recipe(Strict):
     """Applied in this order. The defaults are the classic method."""
 
-    preprocess: Annotated[list[AnyStep], Field(max_length=32)] = []
+    preprocess: Annotated[list[AnyStep], Field(max_length=_MOST_STEPS)] = []
     normalise: AnyNormaliser = MinMax.model_construct()
     select: AnySelector = NoSelection.model_construct()
     project: AnyProjection = NoProjection.model_construct()
@@ -63,6 +65,12 @@ class Recipe(Strict):
     transform: Transform = "none"
     """Fit the square root or logarithm of a skewed target. Answers stay in its own units."""
     learner: AnyLearner = NearestNeighbours.model_construct()
+
+    @model_validator(mode="after")
+    def _storable(self) -> Self:
+        if any(len(leaf.preprocess) > _MOST_STEPS for leaf, _ in self.leaves()):
+            raise ValueError(f"a member has over {_MOST_STEPS} steps with the outer `preprocess`")
+        return self
 
     def changed(self, **fields: object) -> "Recipe":
         return self.model_copy(update=fields)
@@ -83,7 +91,8 @@ class Recipe(Strict):
             unset = self.model_fields_set - member.model_fields_set - {"learner"}
             inherited = {name: getattr(self, name) for name in unset}
             inherited["preprocess"] = [*self.preprocess, *member.preprocess]
-            yield from member.changed(**inherited).leaves(share * weight / sum(weights))
+            part = max(share * weight / sum(weights), 1e-300)  # a stored weight is above 0
+            yield from member.changed(**inherited).leaves(part)
 
     def depth(self) -> int:
         members = self.learner.members if isinstance(self.learner, Ensemble) else []

@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from .arrays import Flags, Integers
+from .cost import fit_seconds, search_seconds, shared_seconds
 from .folds import make_folds
 from .normalise import MinMax, ZScore
-from .plan import Plan, fit_seconds
+from .plan import Plan
 from .preprocess.chain import Chain
 from .recipe import Recipe
 from .samples import Samples
@@ -41,21 +42,23 @@ def choose_splits(
     option: ValidationOption, plans: list[Plan], samples: Samples, seed: int
 ) -> Splits:
     n_rows, width = samples.values.shape
-    each = sum(fit_seconds(plan, n_rows, width) for plan in plans)
+    each = fit_seconds(plans, n_rows, width)
     per_fold = each * (1 if len(plans) == 1 else 1 + inner_folds(each))
-    search = n_rows * min(n_rows, _MOST_HELD_OUT) * (2e-9 + 4e-11 * width)
+    whole = each + shared_seconds(plans, n_rows, width)
+    search = search_seconds(_MOST_HELD_OUT, n_rows, width)
     nothing = np.empty(0, int)
     if (option == "none" and len(plans) == 1) or samples.n_groups < 2:
-        return Splits("k_fold", 0, [], nothing, each)
+        return Splits("k_fold", 0, [], nothing, whole)
     if option == "leave_one_out" or (option == "auto" and search <= _CHEAP_SECONDS):
         alone = _must_refit(plans, samples)
-        seconds = each + search + per_fold * len(np.unique(samples.groups[alone]))
+        seconds = search + per_fold * len(np.unique(samples.groups[alone]))
         if option == "leave_one_out" or seconds <= _CHEAP_SECONDS or samples.n_groups <= 5:
             rows = np.flatnonzero(alone)
             rows = rows[samples.groups[rows].argsort(kind="stable")]
             ends = np.flatnonzero(np.diff(samples.groups[rows])) + 1
             folds: list[Integers] = np.split(rows, ends) if len(rows) else []
-            return Splits("leave_one_out", samples.n_groups, folds, np.flatnonzero(~alone), seconds)
+            searched = np.flatnonzero(~alone)
+            return Splits("leave_one_out", samples.n_groups, folds, searched, whole + seconds)
     usual = 10 if 10 * per_fold <= _CHEAP_SECONDS else 5
     folds = make_folds(samples, option if isinstance(option, int) else usual, seed)
     n_folds = len(folds)
@@ -63,7 +66,7 @@ def choose_splits(
         # This many errors pin down the statistics; more would only cost time.
         folds = make_folds(samples, max(n_folds, n_rows // _MOST_HELD_OUT), seed)
         n_folds, folds = len(folds), folds[: max(1, _MOST_HELD_OUT // len(folds[0]))]
-    return Splits("k_fold", n_folds, folds, nothing, each + search + per_fold * len(folds))
+    return Splits("k_fold", n_folds, folds, nothing, whole + search + per_fold * len(folds))
 
 
 def inner_folds(seconds_a_fit: float) -> int:

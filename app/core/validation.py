@@ -8,10 +8,11 @@ import numpy as np
 
 from .arrays import Flags, Floats, Integers
 from .auto import AutoRecipe
+from .cost import fit_seconds
 from .errors import InputError
 from .folds import make_folds, others
 from .pipeline import Pipeline
-from .plan import Plan, fit_seconds
+from .plan import Plan
 from .predictor import Predictor
 from .runner import Runner, Workload
 from .samples import Samples
@@ -110,7 +111,7 @@ def _choose(
     usable = [number for number, result in enumerate(fitted) if isinstance(result, HeldOut)]
     if len(usable) < 2 or samples.n_groups < 2:
         return min(usable, default=0)
-    seconds = sum(fit_seconds(plan, *samples.values.shape) for plan in plans)
+    seconds = fit_seconds(plans, *samples.values.shape)
     folds = [
         _run_fold([plans[number] for number in usable], samples, held, seed, choose=False)
         for held in make_folds(samples, inner_folds(seconds), seed)
@@ -126,7 +127,14 @@ def _run_folds(
 
 
 def _fit_whole(plans: list[Plan], samples: Samples, searched: Integers, seed: int) -> Outcome:
-    predictors = [_fit(plan, samples, seed, in_fold=False) for plan in plans]
+    predictors = []
+    for number, plan in enumerate(plans):
+        try:
+            predictors.append(_fit(plan, samples, seed, in_fold=False))
+        except InputError as error:
+            if len(plans) == 1:
+                raise
+            raise InputError(f"In recipe[{number}]: {error}") from error
     if not len(searched):
         return Outcome(predictors, [])
     predictor = predictors[0]

@@ -35,7 +35,7 @@ FOR_ANY_DATA = {
     "pls scores": {"project": {"kind": "pls", "components": 2}},
     "learned weights": {"attribute_weights": "learned"},
     "genetic": {"select": QUICK_GENETIC},
-    "genetic pls": {"select": QUICK_GENETIC, "learner": "pls"},
+    "genetic pls": {"select": QUICK_GENETIC, "learner": {"kind": "pls", "components": 2}},
     "genetic network": {"select": QUICK_GENETIC, "learner": QUICK_NETWORK},
     "genetic wrapper": {"select": QUICK_GENETIC, "project": {"kind": "pca", "components": 2}},
     "network": {"learner": QUICK_NETWORK},

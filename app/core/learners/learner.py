@@ -47,6 +47,7 @@ class Learner(Method):
 
 def as_shares(outputs: Floats) -> Floats:
     """Fitted class indicators as probabilities: clipped at 0 and scaled to sum to 1."""
-    shares = np.maximum(outputs, 0) + 1e-300
+    shares = np.maximum(outputs, 0)
+    shares += shares.sum(axis=-1, keepdims=True) == 0
     scaled: Floats = shares / shares.sum(axis=-1, keepdims=True)
     return scaled

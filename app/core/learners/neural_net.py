@@ -28,7 +28,7 @@ class NeuralNet(Learner):
 
     def cost(self, n_rows: int, width: int) -> float:
         size = self.restarts * self.hidden * (n_rows * (6 + min(width, 200) / 8) + 20 * 200)
-        return self.iterations * (2e-4 + 1e-9 * size)
+        return self.iterations * (1.5e-4 + 7e-10 * size)
 
     def variants(self, n_rows: int, width: int) -> list[Self]:
         penalties = _PENALTIES if self.penalty == "auto" else [self.penalty]

@@ -35,8 +35,9 @@ def minimise(
         change = tried_gradient - gradient
         curvature, change_size = np.vecdot(step, change), row_squares(change)
         convex = curvature > 1e-8 * change_size + 1e-20
-        history.append((step, change, divide_or_zero(1.0 * convex, curvature)[:, None]))
-        scale = np.where(convex, divide_or_zero(curvature, change_size), scale * (1 + better))
+        inverse = divide_or_zero(convex.astype(point.dtype), curvature)
+        history.append((step, change, inverse[:, None]))
+        scale = np.where(convex, divide_or_zero(curvature, change_size), scale + scale * better)
         point = np.where(better[:, None], point + step, point)
         gradient = np.where(better[:, None], tried_gradient, gradient)
         loss = np.where(better, tried_loss, loss)

@@ -47,9 +47,10 @@ class Objective:
 
     def unpack(self, parameters: Floats) -> Networks:
         width, units, n_outputs = self.inputs.shape[-1], self.units, self.targets.shape[-1]
-        parts = np.split(parameters, np.cumsum([width * units, units, units * n_outputs]), axis=1)
-        shapes = (width, units), (1, units), (units, n_outputs), (1, n_outputs)
-        return Networks(*(p.reshape(len(p), *s) for p, s in zip(parts, shapes, strict=True)))
+        n_networks, middle = len(parameters), (width + 1) * units
+        first = parameters[:, :middle].reshape(n_networks, width + 1, units)
+        second = parameters[:, middle:].reshape(n_networks, units + 1, n_outputs)
+        return Networks(first[:, :-1], first[:, -1:], second[:, :-1], second[:, -1:])
 
     def __call__(self, parameters: Floats) -> tuple[Floats, Floats]:
         networks, n_rows = self.unpack(parameters), len(self.targets)
@@ -74,6 +75,26 @@ class Objective:
         return (loss + 0.5 * np.vecdot(pull, parameters)) / n_rows, (gradient + pull) / n_rows
 
 
+def _start(
+    objective: Objective, stretch: Floats, n_starts: int, draws: np.random.Generator
+) -> Floats:
+    """Small random weights; for a number, moved so that the network begins as a ridge fit."""
+    n_networks, size = objective.decay.shape
+    n_first = stretch.shape[-1] * objective.units
+    # The inputs' weights are drawn last, so that idle inputs leave the others as they are.
+    start = np.roll(0.3 * draws.normal(size=(size, n_starts)).T, n_first, axis=1)
+    start = np.broadcast_to(start, (n_networks, size)).astype(np.float32, order="C")
+    networks = objective.unpack(start)
+    first, second = networks.hidden_weights, networks.output_weights
+    first /= np.sqrt(stretch)[..., None]
+    if second.shape[-1] == 1:
+        second /= np.sqrt(second.mT @ second)
+        ridge = objective.inputs.mT @ objective.targets / len(objective.targets)
+        first += (ridge - first @ second) * second.mT
+        networks.output_bias[:] = -np.tanh(networks.hidden_bias) @ second
+    return start
+
+
 def train(
     inputs: Floats,
     targets: Floats,
@@ -94,7 +115,7 @@ def train(
     total = variances.sum(axis=-1, keepdims=True)
     stretch = 1 / (divide_or_zero(variances, total) + penalties.min() / len(targets) + 1e-6)
     rotation = (axes * np.sqrt(divide_or_zero(stretch, total))[..., None]).mT
-    width, n_outputs = rotation.shape[-1], targets.shape[-1]
+    n_outputs = targets.shape[-1]
     mean, spread = (targets.mean(), targets.std()) if n_outputs == 1 else (0.0, 1.0)
     # Biases are not penalised.
     rest = np.repeat([0.0, 1.0, 0.0], [units, units * n_outputs, n_outputs])
@@ -105,9 +126,7 @@ def train(
         units,
         (penalties[:, None] * shares).astype(np.float32),
     )
-    start = draws.normal(size=(1 if same_start else len(penalties), shares.shape[1])) * 0.3
-    start = np.broadcast_to(start, objective.decay.shape).astype(np.float32)
-    start[:, : width * units] /= np.sqrt(shares[:, : width * units])
+    start = _start(objective, stretch, 1 if same_start else len(penalties), draws)
     parameters, losses = minimise(objective, start, iterations, 1e-6)
     found = objective.unpack(parameters.astype(float))
     weights = rotation @ found.hidden_weights

@@ -25,7 +25,7 @@ class Baseline(Step):
     """For modpoly: the order of the polynomial."""
 
     def cost(self, n_rows: int, width: int) -> float:
-        return n_rows * (2e-3 + 1e-6 * width)
+        return n_rows * (3e-4 + 4e-7 * width)
 
     def fit(self, spectra: Floats, axis: Axis) -> State:
         if min(run.stop - run.start for run in axis.runs) < _FEWEST_CHANNELS:

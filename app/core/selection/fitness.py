@@ -1,14 +1,13 @@
 """Cross-validated errors of a whole population of masks at once.
 
-These steer a search and are never reported, so they may cut corners: large sets are thinned, and
-a missing value counts as the mean.
+They steer a search and are never reported, so they may cut corners, such as thinning a large set.
 """
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers, blocks, divide_or_zero, row_squares, sum_by
+from ..arrays import Flags, Floats, Integers, blocks, row_squares, sum_by
 from ..folds import make_folds, others, thin
 from ..learners.learner import as_shares
 from ..learners.neural_net import NeuralNet, read_outputs
@@ -16,35 +15,28 @@ from ..numerics.network import train
 from ..numerics.pls import fit_pls
 from ..samples import Samples
 from ..search.metric import Distance
-from ..space.design import Design
 from ..space.space import Weighting
+from .masks import KeptColumns, pair_sums
 from .selector import Fitness
 
-_MOST_ROWS = 600
-_MOST_NETWORK_ROWS = 240
-_NETWORK_ITERATIONS = 20
+MOST_SCORED_ROWS = 600
+MOST_NETWORK_ROWS = 240
+_NETWORK_ITERATIONS = 12
 _NETWORK_PENALTY = 0.003
+_ALONE = 0.3
+"""The share of a kNN fitness that scores each neighbour on its own. Among thousands of masks some
+find neighbours whose errors cancel by luck, and that luck does not hold for new samples."""
 
 
-def _batched(
-    samples: Samples, score: Callable[[Floats, Flags], Floats], size: int, *, centred: bool = True
-) -> Fitness:
-    """`score` gets (masks, kept columns, rows), padded with zeros, and which are not padding."""
-    design = Design.fit(samples.layout, samples.layout.weights, samples.values)
-    origin = 0.0 if centred else design.apply(np.zeros((1, samples.layout.width)))
-    columns = np.vstack([(design.apply(samples.values) - origin).T, np.zeros(len(samples))])
+def _in_blocks(score: Fitness, size: int, size_a_feature: int) -> Fitness:
+    """Scores as many masks at a time as fit in the cache."""
 
     def fitness(masks: Flags) -> Floats:
-        errors = np.empty(len(masks))
+        errors, counts = np.empty(len(masks)), masks.sum(axis=1)
         # Masks of like size go together, so that little is padding.
-        order = masks.sum(axis=1).argsort(kind="stable")
-        for part in blocks(len(masks), size + len(samples) * int(masks[order[-1]].sum()), 1 << 17):
-            kept = masks[order[part]][:, design.owners]
-            counts = kept.sum(axis=1, keepdims=True)
-            real = np.arange(counts.max()) < counts
-            chosen = np.full(real.shape, len(columns) - 1)
-            chosen[real] = np.flatnonzero(kept) % kept.shape[1]
-            errors[order[part]] = score(columns[chosen], real)
+        order = counts.argsort(kind="stable")
+        for part in blocks(len(masks), size + size_a_feature * int(counts.max()), 1 << 17):
+            errors[order[part]] = score(masks[order[part]])
         return errors
 
     return fitness
@@ -61,76 +53,67 @@ def neighbour_fitness(
     samples: Samples, distance: Distance, k: int, weighting: Weighting, seed: int
 ) -> Fitness:
     """Leave-one-group-out kNN."""
-    samples = thin(samples, _MOST_ROWS, seed)
+    samples = thin(samples, MOST_SCORED_ROWS, seed)
     n_rows, n_outputs = len(samples), max(1, samples.n_classes)
     barred = np.flatnonzero(samples.groups[:, None] == samples.groups)
     k = max(1, min(k, n_rows - int(np.unique(samples.groups, return_counts=True)[1].max())))
+    measure = pair_sums(samples, distance)
 
-    def score(columns: Floats, real: Flags) -> Floats:
-        sums = _pair_sums(columns, real, distance)
+    def score(masks: Flags) -> Floats:
+        sums = measure(masks)
         sums.reshape(len(sums), -1)[:, barred] = np.inf
         reach = np.partition(sums, k - 1, axis=-1)[..., k - 1, None]
-        pairs = np.flatnonzero(sums <= np.minimum(reach * (1 + 1e-6) + 1e-12, 1e30))
+        pairs = np.flatnonzero(sums <= reach * (1 + 1e-6) + 1e-12)
         queries, rows = np.divmod(pairs, n_rows)
         weights = np.ones(len(pairs))
         if weighting == "inverse_distance":
             near = np.maximum(sums.ravel()[pairs], 1e-12, dtype=float)
             near[near == 1e-12] = 1e-24
             weights /= np.sqrt(near) if distance == "euclidean" else near
-        size = len(sums) * n_rows
+        size, theirs, own = len(sums) * n_rows, samples.y[rows], samples.y[queries % n_rows]
+        weights /= sum_by(queries, weights, size)[queries]
         if samples.n_classes:
-            cells = queries * n_outputs + samples.y[rows].astype(int)
-            outputs = sum_by(cells, weights, size * n_outputs)
+            outputs = sum_by(queries * n_outputs + theirs.astype(int), weights, size * n_outputs)
+            misses = 2.0 * (theirs != own)
         else:
-            totals = sum_by(queries, weights, size)
-            outputs = divide_or_zero(sum_by(queries, weights * samples.y[rows], size), totals)
-        return _errors(outputs.reshape(len(sums), n_rows, n_outputs), samples)
+            outputs, misses = sum_by(queries, weights * theirs, size), (theirs - own) ** 2
+        together = _errors(outputs.reshape(len(sums), n_rows, n_outputs), samples) ** 2
+        alone = sum_by(queries // n_rows, weights * misses, len(sums)) / n_rows
+        errors: Floats = np.sqrt((1 - _ALONE) * together + _ALONE * alone)
+        return errors
 
-    return _batched(samples, score, n_rows**2, centred=distance in ("euclidean", "manhattan"))
-
-
-def _pair_sums(columns: Floats, real: Flags, distance: Distance) -> Floats:
-    """(masks, rows, rows), rising with the distance and at most about 1."""
-    if distance == "manhattan":
-        from scipy.spatial.distance import cdist
-
-        sums = np.array([cdist(kept.T, kept.T, "cityblock") for kept in columns])
-        return divide_or_zero(sums, sums.max(axis=(1, 2), keepdims=True)).astype(np.float32)
-    if distance == "correlation":
-        means = columns.sum(axis=1, keepdims=True) / real.sum(axis=1)[:, None, None]
-        columns = columns - means * real[..., None]
-    squares = np.einsum("mcr,mcr->mr", columns, columns)[:, None]
-    ones = np.ones_like(squares)
-    if distance == "euclidean":
-        scale = divide_or_zero(1.0, squares.max(axis=2, keepdims=True))
-        left = np.concatenate([columns, squares, ones], axis=1)
-        right = np.concatenate([columns * (-2 * scale), ones * scale, squares * scale], axis=1)
-    else:
-        unit = divide_or_zero(columns, np.sqrt(squares))
-        left, right = np.concatenate([unit, ones], axis=1), np.concatenate([-unit, ones], axis=1)
-    return (left.mT @ right).astype(np.float32)
+    return _in_blocks(score, n_rows * (n_rows + n_outputs), 0)
 
 
 def _folded(
-    samples: Samples, folds: Sequence[Integers], predict: Callable[[Floats, Floats, Floats], Floats]
+    samples: Samples,
+    folds: Sequence[Integers],
+    predict: Callable[[Floats, Floats, Floats], Floats],
+    precision: float,
 ) -> Fitness:
-    """`predict` maps training inputs, their targets and queries to (masks, variants, ...)."""
+    """`predict` maps training inputs, their targets and queries to (masks, variants, ...).
+
+    Errors below `precision`, a share of the target's spread, are the method's own noise and must
+    not pay for a feature.
+    """
     held_order = np.concatenate(folds).argsort()
     splits = [(others(held, len(samples)), held) for held in folds]
-    targets = samples.targets
+    targets, kept = samples.targets, KeptColumns(samples)
+    floor = precision * np.sqrt(targets.var(axis=0).sum())
 
-    def score(columns: Floats, real: Flags) -> Floats:
-        inputs = columns.mT
+    def score(masks: Flags) -> Floats:
+        inputs = kept(masks)[0].mT
         parts = [predict(inputs[:, rest], targets[rest], inputs[:, held]) for rest, held in splits]
-        errors: Floats = _errors(np.concatenate(parts, axis=2)[:, :, held_order], samples).min(1)
-        return errors
+        errors = _errors(np.concatenate(parts, axis=2)[:, :, held_order], samples).min(axis=1)
+        floored: Floats = np.maximum(errors, floor)
+        return floored
 
-    return _batched(samples, score, 0)
+    return _in_blocks(score, 4 * targets.size, len(samples))
 
 
 def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
     """Five-fold PLS, at the best of up to 12 components unless their number is given."""
-    samples = thin(samples, _MOST_ROWS, seed)
+    samples = thin(samples, MOST_SCORED_ROWS, seed)
     count = components or max(1, min(12, len(samples) // 4))
 
     def predict(inputs: Floats, targets: Floats, queries: Floats) -> Floats:
@@ -139,20 +122,19 @@ def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
         outputs: Floats = factors.predict(queries - centre) + mean
         return outputs[:, -1:] if components else outputs
 
-    return _folded(samples, make_folds(samples, 5, seed), predict)
+    return _folded(samples, make_folds(samples, 5, seed), predict, 1e-9)
 
 
 def network_fitness(samples: Samples, network: NeuralNet, seed: int) -> Fitness:
-    """Three-fold, with a short training from one start."""
-    samples = thin(samples, _MOST_NETWORK_ROWS, seed)
-    penalty = _NETWORK_PENALTY if network.penalty == "auto" else network.penalty
+    """Three-fold, from one start, with a training so short that it hardly needs a penalty."""
+    samples = thin(samples, MOST_NETWORK_ROWS, seed)
     iterations = min(network.iterations, _NETWORK_ITERATIONS)
 
     def predict(inputs: Floats, targets: Floats, queries: Floats) -> Floats:
-        penalties, draws = np.full(len(inputs), penalty), np.random.default_rng(seed)
+        penalties, draws = np.full(len(inputs), _NETWORK_PENALTY), np.random.default_rng(seed)
         networks, _ = train(
             inputs, targets, penalties, network.hidden, iterations, draws, same_start=True
         )
         return read_outputs(networks, queries)[:, None]
 
-    return _folded(samples, make_folds(samples, 3, seed), predict)
+    return _folded(samples, make_folds(samples, 3, seed), predict, 0.02)

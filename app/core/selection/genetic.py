@@ -10,7 +10,8 @@ from .selector import Evidence, Selector
 Rate: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 _STARTING_FEATURES = 15
-_PROGRESS = 1e-3
+_STEPS = (-2, -1, 1, 2)
+_PROGRESS = 0.01
 """An improvement smaller than this share does not count against a steady state."""
 
 
@@ -28,8 +29,8 @@ class Genetic(Selector):
     crossover_rate: Rate = 0.9
     """The share of children that have two parents."""
     mutation_rate: Rate = 0.1
-    """The chance that a set bit is cleared. About as many others are set."""
-    size_penalty: Annotated[float, Field(ge=0, le=10)] = 0.02
+    """The chance that a set bit is cleared. About as many are set anywhere, and as many nearby."""
+    size_penalty: Annotated[float, Field(ge=0, le=10)] = 0.01
     """Fitness is the error times 1 + size_penalty × bits set; lower is fitter."""
     max_features: Annotated[int, Field(ge=1)] | None = None
     """No mask ever keeps more channels and columns than this."""
@@ -37,7 +38,8 @@ class Genetic(Selector):
     """This many neighbouring channels share a bit."""
 
     def fit(self, evidence: Evidence) -> State:
-        bands = evidence.preprocessed.layout.bands(self.band_width)
+        layout = evidence.preprocessed.layout
+        bands = layout.bands(self.band_width)
         sizes = np.bincount(bands)
         if self.max_features is not None and self.max_features < sizes.max():
             raise InputError(
@@ -63,21 +65,29 @@ class Genetic(Selector):
             )
             if earlier is not None and scores[0] >= earlier * (1 - _PROGRESS):
                 break
-            bits = self._breed(bits, sizes, draws)
+            children = self._breed(bits, len(sizes) - len(layout.columns), draws)
+            bits = np.vstack([bits[: -len(children)], self._repair(children, sizes, draws)])
         recorded: Floats = np.nan_to_num(np.array(history))
         return {"mask": bits[0][bands], "history": recorded}
 
-    def _breed(self, ranked: Flags, sizes: Integers, draws: np.random.Generator) -> Flags:
+    def _breed(self, ranked: Flags, n_spectral: int, draws: np.random.Generator) -> Flags:
+        """Children to replace all but the elite. The first `n_spectral` bits lie on an axis."""
         n_elite = min(max(1, round(self.elite * self.population)), self.population - 1)
-        shape = self.population - n_elite, len(sizes)
+        shape = self.population - n_elite, ranked.shape[1]
         # Each parent wins a tournament of three.
         mothers, fathers = ranked[draws.integers(self.population, size=(2, shape[0], 3)).min(-1)]
         crossed = draws.random((shape[0], 1)) < self.crossover_rate
-        children = np.where(crossed & (draws.random(shape) < 0.5), fathers, mothers)
+        children: Flags = np.where(crossed & (draws.random(shape) < 0.5), fathers, mothers)
         counts = children.sum(axis=1, keepdims=True)
-        setting = np.minimum(np.maximum(counts, 5) / np.maximum(len(sizes) - counts, 1), 1)
+        setting = np.minimum(np.maximum(counts, 5) / np.maximum(shape[1] - counts, 1), 1)
+        rows, bits = children[:, :n_spectral].nonzero()
         children ^= draws.random(shape) < self.mutation_rate * np.where(children, 1, setting)
-        return np.vstack([ranked[:n_elite], self._repair(children, sizes, draws)])
+        # A peak is several channels wide: beside a useful one lie a better one, or its equals.
+        moved = draws.random(len(rows)) < self.mutation_rate
+        rows, bits = rows[moved], bits[moved]
+        children[rows, bits] &= draws.random(len(rows)) < 0.5
+        children[rows, np.clip(bits + draws.choice(_STEPS, len(rows)), 0, n_spectral - 1)] = True
+        return children
 
     def _repair(self, bits: Flags, sizes: Integers, draws: np.random.Generator) -> Flags:
         """Every mask keeps something, and no more than `max_features`."""
