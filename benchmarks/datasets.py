@@ -14,6 +14,7 @@ from app.core.cells import is_missing
 from app.core.data.schema import Queries
 from app.core.data.training import DataOptions, TrainingSet, build_training_set
 from app.core.limits import Limits
+from app.core.samples import Samples
 from app.core.table import Table
 from app.readers import ReadOptions, read_paths
 
@@ -77,6 +78,21 @@ class DataSet:
         table, schema = self.table("test"), self.training.schema
         queries = schema.encode(table, np.ones(schema.layout.n_channels, bool), None)
         return queries, schema.target.encode(table, self.target)[1]
+
+    @property
+    def pooled(self) -> Samples:
+        """The training and test samples of a set of spectra, together."""
+        train, test = (
+            self.training.samples,
+            build_training_set(self.table("test"), self.options).samples,
+        )
+        return replace(
+            train,
+            values=np.vstack([train.values, test.values]),
+            y=np.append(train.y, test.y),
+            groups=np.append(train.groups, test.groups + len(train)),
+            ids=np.append(train.ids, test.ids),
+        )
 
 
 def _take(table: Table, rows: list[int]) -> Table:

@@ -13,6 +13,7 @@ from .data.training import TrainingSet
 from .describe import describe_selection, describe_space, describe_spectrum, kept_features
 from .errors import InputError
 from .model import Model
+from .pipeline import Pipeline
 from .plan import Plan
 from .predictor import Predictor
 from .recipe import Recipe, join_leaves
@@ -69,12 +70,13 @@ class Fit:
         survey = Survey.of(predictor, samples, seed)
         # Auto may crop, but its user never said that the rest of the spectrum does not matter.
         needed = predictor.needed_channels() | (self._chosen_by == "auto")
-        novelty = Novelty.fit(samples, needed, _ignores_intensity(predictor), survey, seed)
+        shape_only = all(map(_ignores_intensity, predictor.pipelines))
+        novelty = Novelty.fit(samples, needed, shape_only, survey, seed)
         warnings = [*self.training.warnings, *check_data(self.training, survey)]
         warnings += self._validation_warnings(result)
         warnings += _passed_over(outcome, best)
         if held:
-            warnings += check_fit(self.training, predictor.recipe, held, seed)
+            warnings += check_fit(self.training, predictor, held, seed)
         summary = self._summarise(outcome, best, held, needed, warnings)
 
         rows, values = (held.rows, held.values) if held else (np.empty(0, int), np.empty(0))
@@ -167,8 +169,8 @@ def _with_k(recipe: Recipe, n_rows: int) -> Recipe:
     return join_leaves(leaves)
 
 
-def _ignores_intensity(predictor: Predictor) -> bool:
-    recipe = predictor.lead.recipe
-    angular = predictor.lead.space.metric.angular and recipe.normalise.kind == "none"
+def _ignores_intensity(pipeline: Pipeline) -> bool:
+    recipe = pipeline.recipe
+    angular = pipeline.space.metric.angular and recipe.normalise.kind == "none"
     scaled = any(step.removes_intensity for step in recipe.preprocess)
-    return bool(predictor.lead.maker.chain.layout.n_channels) and (angular or scaled)
+    return bool(pipeline.maker.chain.layout.n_channels) and (angular or scaled)

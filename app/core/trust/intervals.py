@@ -10,24 +10,33 @@ from ..arrays import Floats, State
 _FEWEST_TO_SCALE = 100
 
 
+def error_growth(y: Floats, predicted: Floats) -> tuple[float, float]:
+    """A power and a floor such that errors grow as max(value, floor) ** power.
+
+    The power is 0 unless they clearly grow with a positive value, as those of prices do.
+    """
+    if len(y) < _FEWEST_TO_SCALE or y.min() < 0:
+        return 0.0, 1.0
+    errors, floor = np.abs(predicted - y), float(np.quantile(predicted, 0.1))
+    if floor <= 0:
+        return 0.0, 1.0
+
+    def typical_width(power: float) -> float:
+        scales = np.maximum(predicted, floor) ** power
+        return float(np.quantile(errors / scales, 0.9) * np.exp(np.log(scales).mean()))
+
+    best = min((0.5, 1.0), key=typical_width)
+    return best if typical_width(best) < 0.85 * typical_width(0.0) else 0.0, floor
+
+
 @dataclass(frozen=True)
 class Intervals:
     state: State
 
     @classmethod
     def fit(cls, y: Floats, predicted: Floats, n_groups: int) -> "Intervals":
-        """Where errors clearly grow with a positive value, as those of prices do, so do widths."""
-        errors, power, floor = np.abs(predicted - y), 0.0, 1.0
-        if len(y) >= _FEWEST_TO_SCALE and y.min() >= 0 and np.quantile(predicted, 0.1) > 0:
-            floor = float(np.quantile(predicted, 0.1))
-
-            def typical_width(power: float) -> float:
-                scales = np.maximum(predicted, floor) ** power
-                return float(np.quantile(errors / scales, 0.9) * np.exp(np.log(scales).mean()))
-
-            best = min((0.5, 1.0), key=typical_width)
-            power = best if typical_width(best) < 0.85 * typical_width(0.0) else 0.0
-        scores = np.sort(errors / np.maximum(predicted, floor) ** power)
+        power, floor = error_growth(y, predicted)
+        scores = np.sort(np.abs(predicted - y) / np.maximum(predicted, floor) ** power)
         shape = np.array([power, floor])
         return cls({"scores": scores, "shape": shape, "n_groups": np.array(n_groups)})
 
