@@ -8,6 +8,8 @@ from app.core.arrays import Floats
 from app.core.table import Spectra, Table
 
 TARGET = "concentration"
+PUBLISHED_ROWS = 36
+"""The size of Madden and Ryder's training set."""
 _PEAKS = 12
 
 

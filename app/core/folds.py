@@ -13,7 +13,7 @@ def fingerprints(samples: Samples) -> Floats:
     for rows in blocks(len(samples), layout.n_channels):
         spectra = np.ascontiguousarray(samples.spectra[rows], float)
         prints[rows] = np.vecdot(spectra, direction[: layout.n_channels])
-    prints = _spread_out(prints)
+    prints[:] = _spread_out(prints)
     for index in range(layout.n_channels, layout.width):
         column = samples.values[:, index]
         if index in layout.nominal:

@@ -168,8 +168,9 @@ def test_without_crossover_and_mutation_nothing_new_is_tried():
 @pytest.mark.parametrize("classes", [False, True])
 @pytest.mark.parametrize("learner", ["knn", "pls", {"kind": "neural_net", "penalty": 0.01}])
 def test_it_finds_the_columns_that_matter(learner, classes):
-    columns = dict(zip("abcdefgh", np.random.default_rng(0).random((8, 90)), strict=True))
-    y = columns["b"] - columns["f"]
+    draws = np.random.default_rng(0)
+    columns = dict(zip("abcdefgh", draws.random((8, 90)), strict=True))
+    y = columns["b"] - columns["f"] + draws.normal(0, 0.02, 90)
     table = table_of(**columns, y=y > 0 if classes else y)
     select = {"kind": "genetic", "population": 30, "generations": 12}
     summary = fit(table, {"select": select, "learner": learner}, 2).summary
@@ -177,7 +178,7 @@ def test_it_finds_the_columns_that_matter(learner, classes):
     assert len(summary.selected) <= (4 if classes else 2)
     [selection] = summary.selection
     assert {one.feature for one in selection.frequency if one.share == 1} >= {"b", "f"}
-    assert selection.history[-1].n_features == len(summary.selected)
+    assert selection.history[-1].n_features >= len(summary.selected)
 
 
 def test_it_halves_the_error_of_knn_on_fresh_mixtures():

@@ -4,6 +4,7 @@ They steer a search and are never reported, so they may cut corners, such as thi
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,11 +18,12 @@ from ..samples import Samples
 from ..search.metric import Distance
 from ..space.space import Weighting
 from .masks import KeptColumns, pair_sums
-from .selector import Fitness
+from .selector import Fitness, RoughFitness
 
 MOST_SCORED_ROWS = 600
 MOST_NETWORK_ROWS = 240
-_NETWORK_ITERATIONS = 12
+_NETWORK_ITERATIONS = 10, 80
+"""For the search, and for pruning its result."""
 _NETWORK_PENALTY = 0.003
 _ALONE = 0.3
 """The share of a kNN fitness that scores each neighbour on its own. Among thousands of masks some
@@ -128,13 +130,16 @@ def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
 def network_fitness(samples: Samples, network: NeuralNet, seed: int) -> Fitness:
     """Three-fold, from one start, with a training so short that it hardly needs a penalty."""
     samples = thin(samples, MOST_NETWORK_ROWS, seed)
-    iterations = min(network.iterations, _NETWORK_ITERATIONS)
+    folds = make_folds(samples, 3, seed)
 
-    def predict(inputs: Floats, targets: Floats, queries: Floats) -> Floats:
+    def predict(most: int, inputs: Floats, targets: Floats, queries: Floats) -> Floats:
         penalties, draws = np.full(len(inputs), _NETWORK_PENALTY), np.random.default_rng(seed)
+        iterations = min(network.iterations, most)
         networks, _ = train(
             inputs, targets, penalties, network.hidden, iterations, draws, same_start=True
         )
         return read_outputs(networks, queries)[:, None]
 
-    return _folded(samples, make_folds(samples, 3, seed), predict, 0.02)
+    return RoughFitness(
+        *(_folded(samples, folds, partial(predict, most), 0.01) for most in _NETWORK_ITERATIONS)
+    )

@@ -5,11 +5,12 @@ from pydantic import Field
 
 from ..arrays import Flags, Floats, Integers, State
 from ..errors import InputError
-from .selector import Evidence, Selector
+from .selector import Evidence, Fitness, RoughFitness, Selector
 
 Rate: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 _STARTING_FEATURES = 15
+_MOST_PRUNED = 10
 _STEPS = (-2, -1, 1, 2)
 _PROGRESS = 0.01
 """An improvement smaller than this share does not count against a steady state."""
@@ -68,7 +69,23 @@ class Genetic(Selector):
             children = self._breed(bits, len(sizes) - len(layout.columns), draws)
             bits = np.vstack([bits[: -len(children)], self._repair(children, sizes, draws)])
         recorded: Floats = np.nan_to_num(np.array(history))
-        return {"mask": bits[0][bands], "history": recorded}
+        best = bits[0]
+        if isinstance(fitness, RoughFitness):
+            best = self._prune(best, bands, fitness.careful)
+        return {"mask": best[bands], "history": recorded}
+
+    def _prune(self, bits: Flags, bands: Integers, fitness: Fitness) -> Flags:
+        """Clears one bit at a time for as long as that helps."""
+        for _ in range(_MOST_PRUNED):
+            if not 1 < len(kept := np.flatnonzero(bits)) <= self.population:
+                break
+            options = np.tile(bits, (len(kept) + 1, 1))
+            options[np.arange(len(kept)), kept] = False
+            scores = fitness(options[:, bands]) * (1 + self.size_penalty * options.sum(axis=1))
+            if scores.argmin() == len(kept):
+                break
+            bits = options[scores.argmin()]
+        return bits
 
     def _breed(self, ranked: Flags, n_spectral: int, draws: np.random.Generator) -> Flags:
         """Children to replace all but the elite. The first `n_spectral` bits lie on an axis."""

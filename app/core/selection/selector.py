@@ -14,6 +14,17 @@ Fitness: TypeAlias = Callable[[Flags], Floats]
 
 
 @dataclass(frozen=True)
+class RoughFitness:
+    """A fitness too noisy to choose among good masks, with a slower one that can."""
+
+    rough: Fitness
+    careful: Fitness
+
+    def __call__(self, masks: Flags) -> Floats:
+        return self.rough(masks)
+
+
+@dataclass(frozen=True)
 class Evidence:
     """What a selector may look at."""
 

@@ -1,0 +1,72 @@
+"""Madden and Ryder's comparison of methods, made by one fit, on measured and simulated spectra."""
+
+import time
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from app.core.arrays import Floats
+from app.core.data.training import DataOptions, TrainingSet, build_training_set
+from app.core.fitting import Fit
+from app.core.predictor import Predictor
+from app.core.recipe import Ensemble, Recipe
+from app.core.statistics import RegressionValidation, Validation
+from app.jobs.parallel import ParallelRunner
+
+from .datasets import data_sets
+from .report import DOCS, hardware_line, markdown_table, publish
+from .simulate import PUBLISHED_ROWS, TARGET, Mixtures
+
+PAGE = "published-method.md"
+_LEARNERS = {"neural_net": "Neural network", "pls": "PLS"}
+
+
+def published_recipes() -> list[Recipe]:
+    return TypeAdapter(list[Recipe]).validate_json((DOCS / "published-method.json").read_bytes())
+
+
+def _names(recipe: Recipe) -> tuple[str, str]:
+    learner = _LEARNERS.get(recipe.learner.kind, f"kNN, {recipe.distance}")
+    name = "Ensemble" if isinstance(recipe.learner, Ensemble) else learner
+    return name, recipe.select.kind.replace("_", " ")
+
+
+def _errors(validation: Validation | None) -> tuple[str, str]:
+    if not isinstance(validation, RegressionValidation):
+        raise SystemExit("A recipe could not be validated.")
+    return f"{validation.rmse:.2f}", f"{validation.max_error:.2f}"
+
+
+def compare(block: str, training: TrainingSet, fresh: Floats, fresh_y: Floats) -> None:
+    recipes, start = published_recipes(), time.perf_counter()
+    fit = Fit(training, [*recipes])
+    summary = fit.run(ParallelRunner()).summary
+    seconds, rows = time.perf_counter() - start, []
+    for recipe, candidate in zip(recipes, summary.candidates, strict=True):
+        predicted = Predictor.fit(recipe, training.samples, 0).predict(fresh)[1]
+        error = f"{np.sqrt(np.mean((predicted - fresh_y) ** 2)):.2f}"
+        rows.append([*_names(recipe), *_errors(candidate.validation), candidate.n_selected, error])
+    kept = recipes[[one.recipe for one in summary.candidates].index(summary.recipe)]
+    header = "Learner", "Selection", "RMSE", "Largest error", "Features", "RMSE, other samples"
+    learner, selection = _names(kept)
+    publish(
+        PAGE,
+        block,
+        markdown_table(header, rows),
+        f"Kept: {learner}; selection: {selection}. With the choice itself repeated in each of the "
+        f"{fit.splits.n_folds} folds, `validation.rmse` is {_errors(summary.validation)[0]}. The "
+        f"fit took {seconds:.0f} s. {hardware_line()}",
+    )
+
+
+def main() -> None:
+    mixtures = Mixtures()
+    training = build_training_set(mixtures.table(PUBLISHED_ROWS), DataOptions(target=TARGET))
+    compare("simulated", training, *mixtures.draw(500, batch=1))
+    [glucose] = data_sets(["raman_glucose"])
+    queries, y = glucose.test
+    compare("glucose", glucose.training, queries.values, y)
+
+
+if __name__ == "__main__":
+    main()
