@@ -52,7 +52,9 @@ class Order:
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": paths},
+            # joblib's tracker cleans up after the child, and need not warn that it does.
+            env=os.environ | {"PYTHONPATH": paths, "PYTHONWARNINGS": "ignore:resource_tracker"},
+            start_new_session=True,  # Or Ctrl-C could reach the child while it still starts up.
             bufsize=0,
         ) as child:
             guard = Thread(target=_kill_on_request, args=(child, should_stop, ended), daemon=True)
