@@ -38,6 +38,8 @@ ROUTES = {
     "cancel": ("DELETE", "/jobs/{id}"),
 }
 _JOBS = ("fit", "add", "retire")
+_IN_REPLIES = frozenset({"model", "models", "job", "format"})
+"""Each reply of these routes has one."""
 _TIMEOUT = httpx2.Timeout(600, connect=10)
 _POLLING_PATIENCE_SECONDS = 30
 _IN_FILE_NAMES = str.maketrans({"\\": "/", '"': '\\"', "\r": "%0D", "\n": "%0A"})
@@ -153,7 +155,7 @@ class Remote:
             return {}
         with suppress(ValueError):
             if isinstance(reply := from_json(response.content), dict):
-                if response.is_success:
+                if response.is_success and not _IN_REPLIES.isdisjoint(reply):
                     return reply
                 if {"code", "detail"} <= reply.keys():
                     raise ServerError(reply)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import floor, log10
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,14 @@ class Sheet:
         places = [self.headings.index(heading) for heading in headings]
         return Sheet(headings, [[row[place] for place in places] for row in self.rows])
 
-    def lines(self) -> Iterator[str]:
-        """Aligned, and never cut or wrapped, so that a row can be searched for and copied."""
+    def lines(self, alike: Sequence[str] = ()) -> Iterator[str]:
+        """Aligned, and never cut or wrapped, so that a row can be searched for and copied.
+
+        The columns named in `alike` are given the same decimals.
+        """
+        shared = [cell for row in self.only(*alike).rows for cell in row]
         columns = [
-            _aligned(heading, cells)
+            _aligned(heading, cells, shared if heading in alike else cells)
             for heading, *cells in zip(self.headings, *self.rows, strict=True)
             if not cells or any(cell not in (None, "") for cell in cells)
         ]
@@ -41,21 +46,29 @@ def show(value: object) -> str:
     return "-" if value is None else plain(str(value))
 
 
-def _aligned(heading: str, cells: list[Any]) -> list[str]:
-    texts = [plain(heading), *_shown_alike(cells)]
+def _aligned(heading: str, cells: list[Any], peers: list[Any]) -> list[str]:
+    texts = [plain(heading), *show_alike(cells, peers)]
     width = max(map(cell_len, texts))
     if any(isinstance(cell, str) for cell in cells):
         return [text + " " * (width - cell_len(text)) for text in texts]
     return [text.rjust(width) for text in texts]
 
 
-def _shown_alike(cells: list[Any]) -> list[str]:
-    """With the same decimals down a column: enough for four digits of a typical value."""
-    sizes = sorted(abs(cell) for cell in cells if isinstance(cell, float) and cell)
-    if not sizes or not 1e-4 <= sizes[len(sizes) // 2] <= sizes[-1] < 1e12:
+def show_alike(cells: Sequence[Any], peers: Sequence[Any]) -> list[str]:
+    """With decimals for four digits of a typical peer, and for two of the peers' spread."""
+    numbers = sorted((peer for peer in peers if isinstance(peer, float) and peer), key=abs)
+    if not numbers or not 1e-4 <= abs(numbers[len(numbers) // 2]) <= abs(numbers[-1]) < 1e12:
         return list(map(show, cells))
-    decimals = max(0, 3 - int(f"{sizes[len(sizes) // 2]:e}".partition("e")[2]))
-    return [f"{cell:.{decimals}f}" if isinstance(cell, float) else show(cell) for cell in cells]
+    decimals = 3 - floor(log10(abs(numbers[len(numbers) // 2])))
+    if spread := max(numbers) - min(numbers):
+        decimals = min(max(decimals, 1 - floor(log10(spread))), decimals + 4)
+    decimals = max(decimals, 0)
+
+    def rounded(number: float) -> str:
+        too_small = 0 < abs(number) < 10**-decimals
+        return f"{number:.2g}" if too_small else f"{number:.{decimals}f}"
+
+    return [rounded(cell) if isinstance(cell, float) else show(cell) for cell in cells]
 
 
 def add_csv_style_flag(parser: Any) -> None:

@@ -48,7 +48,8 @@ def predictions(reply: Reply) -> Iterator[str]:
     verdicts = Counter(one["verdict"] for one in samples)
     yield f"{title(reply)}: " + ", ".join(f"{n:,} {name}" for name, n in verdicts.most_common())
     yield ""
-    yield from tables.predictions(reply).only(*tables.PREDICTION_HEADINGS[:-1]).lines()
+    sheet = tables.predictions(reply).only(*tables.PREDICTION_HEADINGS[:-1])
+    yield from sheet.lines(alike=("value", "lower", "upper"))
     if (explained := tables.explanations(reply)).rows:
         yield ""
         yield from explained.lines()
@@ -80,7 +81,7 @@ def versions(reply: Reply) -> Iterator[str]:
 
 def held_out(reply: Reply) -> Iterator[str]:
     yield from (f"{title(reply)}: each sample's value while it was held out", "")
-    yield from tables.held_out(reply).lines()
+    yield from tables.held_out(reply).lines(alike=("target", "value"))
 
 
 def training_samples(reply: Reply) -> Iterator[str]:

@@ -15,7 +15,7 @@ from .arrivals import Arrival, Arrivals, Stamp, being_written, ends_mid_line
 from .connection import Connection
 from .request import Reply, Request, check_size, is_json, json_fields
 from .results import HEADINGS, Answered, Done, Results
-from .sheet import show
+from .sheet import show_alike
 from .tables import PREDICTION_HEADINGS, prediction_row
 from .terminal import plain, tell
 
@@ -98,6 +98,7 @@ class Watcher:
         for arrival in settled:
             unfinished = folder / arrival.name in held or not arrival.stamp.size
             if unfinished and self._quiet_for(arrival) < _OPEN_FILE_PATIENCE * self._patience:
+                arrival.quiet_needed = self._quiet_for(arrival) + 1  # Looking is costly.
                 continue
             try:
                 self._take(arrival)
@@ -225,7 +226,7 @@ def _line(row: Row) -> str:
     if row["verdict"] == "error":
         return f"{start}  error: {row['detail']}"
     sample = "" if row["id"] == PurePath(row["file"]).stem else f", sample {row['id']}"
-    interval = "" if row["lower"] is None else f" ({show(row['lower'])} to {show(row['upper'])})"
-    return (
-        f"{start}{sample}  {show(row['value'])}{interval}  {row['verdict']}  {row['flags']}".strip()
-    )
+    numbers = [row["value"], row["lower"], row["upper"]]
+    value, lower, upper = show_alike(numbers, numbers)
+    interval = "" if row["lower"] is None else f" ({lower} to {upper})"
+    return f"{start}{sample}  {value}{interval}  {row['verdict']}  {row['flags']}".strip()

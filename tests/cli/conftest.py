@@ -1,3 +1,4 @@
+import logging
 import shlex
 
 import pytest
@@ -13,6 +14,13 @@ def lab(tmp_path, monkeypatch):
     furnish(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def _log_as_in_a_new_process(monkeypatch, caplog):
+    """A server that was started in this process leaves its log switched on."""
+    monkeypatch.setattr(logging.getLogger("vicinal"), "handlers", [])
+    caplog.set_level(logging.WARNING, "vicinal")
 
 
 @pytest.fixture

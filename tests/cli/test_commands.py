@@ -1,11 +1,13 @@
 """The commands on a folder of models: their inputs and exit codes."""
 
 import json
+import os
 import shutil
-import tracemalloc
 
 import numpy as np
 import pytest
+
+from app.jobs.process import Order
 
 from ..readers import writers
 from ..shared import INSTRUMENTS, needs_instruments
@@ -59,21 +61,21 @@ def test_numbers_are_never_taken_for_classes(vicinal, lab, lines, named):
     assert named in vicinal("fit library.npy --y y.txt", code=2).err
 
 
-def test_a_large_array_is_fitted_in_place(vicinal, lab, monkeypatch):
+def test_a_large_array_is_fitted_in_this_process_from_the_mapped_file(vicinal, lab, monkeypatch):
+    def run(order, progress):
+        values = order.fit.training.samples.values
+        with (lab / "library.npy").open("r+b") as stream:
+            stream.seek(-8, os.SEEK_END)
+            stream.write(np.float64(0.125).tobytes())
+        seen.append(values[-1, -1])
+        real_run(order, progress)
+
+    seen, real_run = [], Order.run
+    monkeypatch.setattr(Order, "run", run)
     monkeypatch.setattr("app.cli.local._MOST_BYTES_COPIED", 0)
     monkeypatch.setattr("app.service.changes._QUICK_SECONDS", 0)
-    monkeypatch.setattr("app.jobs.process.Order.run_apart", None)
-    monkeypatch.setenv("VICINAL_MAX_BODY_MB", "1")
-    values = np.random.default_rng(0).random((100_000, 400), np.float32)
-    np.save("library.npy", values)
-    np.save("fat.npy", values[:, 0])
-    tracemalloc.start()
-    try:
-        vicinal("fit library.npy --y fat.npy --validation none")
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert peak < values.nbytes
+    vicinal("fit library.npy --y fat.npy")
+    assert seen == [0.125]
 
 
 def test_json_files_hold_requests_samples_or_options(vicinal, lab):

@@ -28,7 +28,7 @@ def actions(command):
 
 def test_the_manual_has_every_flag_and_no_other():
     flags = {flag for name in COMMANDS for one in actions(name) for flag in one.option_strings}
-    assert set(re.findall(r"(?<=[ `])--?[a-z][a-z-]*", PAGE)) == flags
+    assert set(re.findall(r"(?<=[ `])--?[a-z][a-z-]*", PAGE)) - {"-m"} == flags
 
 
 def test_the_manual_has_every_command_exit_code_and_column():

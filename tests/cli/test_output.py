@@ -46,6 +46,11 @@ def test_a_small_value_is_not_rounded_away():
     assert float(lines[-1]) == 0.04
 
 
+def test_a_narrow_interval_is_not_rounded_shut():
+    sheet = Sheet(["value", "lower", "upper"], [[1.33312, 1.33309, 1.33315]])
+    assert list(sheet.lines(alike=sheet.headings))[1] == "1.333120  1.333090  1.333150"
+
+
 @pytest.mark.parametrize("form", ["", "--explain", "--csv", "--json"])
 def test_ids_cannot_steer_the_terminal(vicinal, meat, lab, form):
     name = "[red]a\x1b[2J\x9b\u202e\nb"

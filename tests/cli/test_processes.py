@@ -10,10 +10,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import httpx2
 import numpy as np
 import pytest
+
+from app.cli import serve
+from app.settings import Settings
 
 from ..server import ROOT, wait_until
 from .lab import SLOW_RECIPE, all_ended, family, launched, logged
@@ -82,11 +86,6 @@ def test_a_busy_port_and_bad_settings_are_named(vicinal, monkeypatch):
     [("0.0.0.0", None, True), ("0.0.0.0", "k", False), ("127.0.0.1", None, False)],
 )
 def test_the_network_with_no_key_gets_a_warning(monkeypatch, host, key, warns):
-    from unittest.mock import Mock
-
-    from app.cli import serve
-    from app.settings import Settings
-
     monkeypatch.setattr(serve, "logger", log := Mock())
     serve._announce(Mock(getsockname=lambda: (host, 8000)), Settings(api_key=key))
     assert log.warning.called == warns

@@ -25,7 +25,7 @@ def test_a_folder_and_a_server_give_the_same_output(vicinal, server, lab):
     (lab / "cut.spc").write_bytes((lab / "scan.spc").read_bytes()[:600])
     (lab / "a.json").write_text(json.dumps({"samples": [[0.5] * 40], "explain": True}))
     changes = [
-        f"{FIT} --model same --seed 4 --ignore file --recipe '{{\"k\": 2}}'",
+        f"{FIT} --model same --seed 4 --recipe '{{\"k\": 2}}'",
         "add same new --references lab.xlsx",
         "retire same s03",
         "rollback same 2",

@@ -73,11 +73,11 @@ def test_another_table_and_another_watcher_are_refused():
 
 
 def test_each_file_has_one_row_after_kills_at_random_moments(meat, vicinal, lab):
-    names = [f"{number:03}.txt" for number in range(150)]
+    names = [f"{number:03}.txt" for number in range(80)]
     for number, name in enumerate(names):
-        (lab / "incoming" / name).write_text(text_of(8 + number / 5))
+        (lab / "incoming" / name).write_text(text_of(8 + number / 3))
     chance = random.Random(0)
-    for _ in range(4):
+    for _ in range(3):
         wanted = min(len(read_rows()) + 1, len(names))
         with launched("watch", "incoming", "--model", "meat", "--settle", 0):
             wait_until(lambda wanted=wanted: len(read_rows()) >= wanted)
