@@ -142,3 +142,18 @@ def test_samples_are_added_and_retired_and_versions_rolled_back(user, server, tm
     user.press("Delete model")
     user.page.wait_for_url(lambda address: "kept" not in address)
     assert server.client.get("/models/kept").status_code == 404
+
+
+def test_a_fit_that_ends_behind_another_view_is_announced(user, tmp_path):
+    held = []
+    user.page.route(f"{user.url}/jobs/*", lambda route: held.append(route), times=1)
+    user.open("fit")
+    user.choose(write_table(tmp_path / "cars.csv", cars(12)))
+    user.fill_fit("behind", "price")
+    user.press("Fit model")
+    user.card("Fitting").wait_for()
+    user.open("models/cars/predict")
+    user.field("km").fill("123")
+    held[0].continue_()
+    user.sees("Version 1 of behind is fitted.")
+    assert user.field("km").input_value() == "123"

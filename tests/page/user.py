@@ -23,7 +23,7 @@ class User:
         page.on("console", self._on_message)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("dialog", lambda dialog: dialog.accept())
-        page.context.route(lambda address: not address.startswith(f"{url}/"), self._on_outside)
+        page.context.route(re.compile(f"^(?!{re.escape(url)}/)"), self._on_outside)
 
     def _on_message(self, message):
         refusal = _REFUSAL.match(message.text)
