@@ -168,7 +168,7 @@ def test_without_crossover_and_mutation_nothing_new_is_tried():
 @pytest.mark.parametrize("classes", [False, True])
 @pytest.mark.parametrize("learner", ["knn", "pls", {"kind": "neural_net", "penalty": 0.01}])
 def test_it_finds_the_columns_that_matter(learner, classes):
-    draws = np.random.default_rng(0)
+    draws = np.random.default_rng(1)
     columns = dict(zip("abcdefgh", draws.random((8, 90)), strict=True))
     y = columns["b"] - columns["f"] + draws.normal(0, 0.02, 90)
     table = table_of(**columns, y=y > 0 if classes else y)
