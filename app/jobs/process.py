@@ -54,7 +54,7 @@ class Order:
             stdout=subprocess.PIPE,
             # joblib's tracker cleans up after the child, and need not warn that it does.
             env=os.environ | {"PYTHONPATH": paths, "PYTHONWARNINGS": "ignore:resource_tracker"},
-            start_new_session=True,  # Or Ctrl-C could reach the child while it still starts up.
+            process_group=0,  # Or Ctrl-C could reach the child while it still starts up.
             bufsize=0,
         ) as child:
             guard = Thread(target=_kill_on_request, args=(child, should_stop, ended), daemon=True)
