@@ -21,7 +21,7 @@ _STATISTICS = {
 }
 _SHARES = ("coverage", "accuracy", "balanced_accuracy")
 _ORIGINS = {"user": "", "comparison": ", the best of the candidates", "auto": ", chosen by auto"}
-_NAMING_PARAMETERS = ("window", "derivative", "components", "hidden", "ranges")
+_NAMING_PARAMETERS = ("window", "derivative", "components", "hidden")
 _MOST_LISTED, _MOST_CLASSES = 25, 15
 
 
@@ -124,5 +124,6 @@ def _steps(recipe: Reply) -> str:
 
 def _method(method: Reply, *more: str) -> str:
     given = [f"{name} {show(method[name])}" for name in _NAMING_PARAMETERS if method.get(name)]
-    details = ", ".join([*given, *more])
+    ranges = (f"{low:g} to {high:g}" for low, high in method.get("ranges", ()))
+    details = ", ".join([*given, *ranges, *more])
     return f"{method['kind']} ({details})" if details else str(method["kind"])

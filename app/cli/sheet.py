@@ -65,7 +65,7 @@ def show_alike(cells: Sequence[Any], peers: Sequence[Any]) -> list[str]:
     decimals = max(decimals, 0)
 
     def rounded(number: float) -> str:
-        too_small = 0 < abs(number) < 10**-decimals
+        too_small = 0 < abs(number) < 10 ** (1 - decimals)
         return f"{number:.2g}" if too_small else f"{number:.{decimals}f}"
 
     return [rounded(cell) if isinstance(cell, float) else show(cell) for cell in cells]

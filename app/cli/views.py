@@ -106,10 +106,14 @@ def inspection(reply: Reply) -> Iterator[str]:
         [None if cell is None else str(cell) for cell in row[: len(headings)]] for row in named.rows
     ]
     if isinstance(samples[0].get("spectrum"), list):
-        headings += ["channels", "axis", "lowest", "highest"]
+        headings += ["channels", "axis", "values"]
         for row, one in zip(rows, samples, strict=True):
             axis, values = tables.axis_of(one, reply), one["spectrum"]
-            row += [len(values), f"{axis[0]:g} to {axis[-1]:g}", min(values), max(values)]
+            row += [
+                len(values),
+                f"{axis[0]:g} to {axis[-1]:g}",
+                f"{min(values):g} to {max(values):g}",
+            ]
     yield ""
     yield from Sheet(headings, rows).lines()
     if reply["n_samples"] > len(samples):

@@ -87,10 +87,16 @@ def test_inspect_converts_to_a_table_that_reads_back(vicinal, style):
 
 def test_a_report_shows_its_error_candidates_and_members(vicinal):
     ensemble = {"learner": {"kind": "ensemble", "members": [{"learner": "pls"}, {"k": 2}]}}
+    ensemble["preprocess"] = [{"kind": "crop", "ranges": [[820, 960]]}]
     shown = vicinal(f"{FIT} --validation 3 --recipe", json.dumps([ensemble, {"k": 20}])).out
     report = vicinal("report default --json").json()
     assert f"{report['validation']['rmse']:.4g}" in shown
-    for text in ("in 3 folds", "ensemble of 2", "50%  minmax > knn (k 2, euclidean)", "k 20"):
+    for text in (
+        "in 3 folds",
+        "ensemble of 2",
+        "50%  crop (820 to 960) > minmax > knn (k 2",
+        "k 20",
+    ):
         assert text in shown
     assert float(vicinal("report default --csv").rows()[0]["rmse"]) == report["validation"]["rmse"]
 

@@ -3,12 +3,13 @@
 import json
 import re
 import shutil
+import socket
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
 
-from ..server import free_port, serve
+from ..server import serve
 from .lab import SLOW_RECIPE, table_of
 
 FIT = "fit spectra --references lab.xlsx --target fat"
@@ -85,8 +86,10 @@ def test_keys_and_limits(vicinal, models, monkeypatch, lab):
 
 
 def test_no_server(vicinal):
-    url = f"http://127.0.0.1:{free_port()}"
-    assert url in vicinal(f"predict scan.spc --url {url}", code=4).err
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        assert url in vicinal(f"predict scan.spc --url {url}", code=4).err
 
 
 @pytest.mark.parametrize(("status", "body"), [(502, b"<h1>"), (200, b"<h1>"), (200, b'{"a": 1}')])
