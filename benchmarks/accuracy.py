@@ -6,7 +6,7 @@ it only prints theirs.
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
@@ -82,7 +82,7 @@ def errors(results: list[Result]) -> Iterator[str]:
         if ratios := [one.ratio for one in numeric if one.data.has_spectra == spectra]:
             yield f"- {words}: {_summary(ratios)}"
     if gaps := [one.auto.error - one.expert for one in results if one.data.has_classes]:
-        yield f"- Classes: {100 * fmean(gaps):+.1f} points of error rate against the expert, on average."
+        yield f"- Classes: the error rate less the expert's averages **{fmean(gaps):+.1%}**."
 
 
 def _summary(ratios: list[float]) -> str:
@@ -109,7 +109,7 @@ def trust(results: list[Result]) -> Iterator[str]:
     def overall(runs: Iterable[Run]) -> list[float | None]:
         columns = zip(*map(shares, runs), strict=True)
         known = [[share for share in column if share is not None] for column in columns]
-        averages = [fmean, median, *[fmean] * len(faults)]
+        averages: list[Callable[[list[float]], float]] = [fmean, median, *[fmean] * len(faults)]
         return [mean(part) if part else None for mean, part in zip(averages, known, strict=True)]
 
     rows = [[one.name, *map(_both, shares(one.auto), shares(one.default))] for one in results]

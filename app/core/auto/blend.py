@@ -1,12 +1,14 @@
-"""From scored candidates to one recipe: the plain mean of each family's best."""
+"""From scored candidates to one recipe: a mean of each family's best."""
+
+import numpy as np
 
 from ..recipe import Recipe, join_leaves
 from ..samples import Samples
 from .effort import Effort
 from .trials import Entry
 
-_SLACK = 1.25**2
-"""A member's root mean square error may be a quarter above the best."""
+_SLACK = 1.5**2
+"""A member's root mean square error may be half as high again as the best."""
 _BRIER_SLACK = 0.005
 _MOST_HELD_VALUES = 40_000_000
 """Each member keeps a copy of the features while it is fitted."""
@@ -33,9 +35,16 @@ def affordable(entries: list[Entry], samples: Samples, effort: Effort) -> list[E
     return kept
 
 
-def mean_of(entries: list[Entry]) -> Recipe:
-    recipes = [entry.recipe for entry in entries]
+def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
+    """Weighted by the inverse of the loss (Bates and Granger); for classes, of its square."""
     # The first member's k is the default of /neighbours, and that of local PLS is large.
-    lead = next((one for one in recipes if one.learner.kind != "local_pls"), recipes[0])
-    members = [lead, *(one for one in recipes if one is not lead)]
-    return join_leaves([(member, 1 / len(members)) for member in members])
+    lead = next((one for one in entries if one.recipe.learner.kind != "local_pls"), entries[0])
+    members = [lead, *(one for one in entries if one is not lead)]
+    losses = np.array([one.loss * one.flattery**0.5 for one in members]) + 1e-300
+    if samples.n_classes:
+        losses = (losses + _BRIER_SLACK) ** 2
+    shares = losses.min() / losses
+    shares /= shares.sum()
+    return join_leaves(
+        [(one.recipe, share) for one, share in zip(members, shares.tolist(), strict=True)]
+    )

@@ -1,7 +1,7 @@
 """How much of the search a set of a given size gets. Formulas, so that results are repeatable."""
 
+import math
 from dataclasses import dataclass
-from math import ceil
 
 _MOST_VALUES = 1_500_000
 _SCREENED_VALUES = 400_000
@@ -23,7 +23,7 @@ class Effort:
 
     def count(self, usual: int) -> int:
         """Of candidates or members, given the number at the default effort."""
-        return ceil(usual * min(self.level, 4) ** 0.6 - 0.2)
+        return max(1, math.ceil(usual * math.pow(min(self.level, 4), 0.6) - 0.2))
 
     def _rows(self, usual: int, values: int, fewest: int) -> int:
         return int(self.level ** (1 / 3) * max(fewest, min(usual, values / self.width)))
@@ -31,7 +31,7 @@ class Effort:
     @property
     def screened_rows(self) -> int:
         """Every preprocessing is ranked on at most this many."""
-        return self._rows(250, _SCREENED_VALUES, 100)
+        return self._rows(200, _SCREENED_VALUES, 100)
 
     @property
     def searched_rows(self) -> int:
@@ -51,5 +51,6 @@ class Effort:
     def seconds(self, n_rows: int) -> float:
         """A rough time for one search and the fit of what it finds."""
         screened, searched = min(n_rows, self.screened_rows), min(n_rows, self.searched_rows)
-        search = 0.6 + 6e-6 * screened * self.width + 2e-5 * searched**2
-        return self.level**0.6 * search + min(1e-3 * n_rows, 2 * self.fit_seconds)
+        search = 0.6 + 7e-6 * screened * self.width
+        search += searched**2 * (6e-6 + 3e-8 * min(self.width, 600))
+        return math.pow(self.level, 0.6) * search + min(1e-3 * n_rows, 2 * self.fit_seconds)

@@ -66,10 +66,12 @@ class Candidates:
             yield family(4, [view.recipe(**learned | {"learner": _MATERN}) for view in views])
         else:
             yield family(2, [view.recipe(**learned) for view in weighed])
-        yield family(2, [view.recipe(project=principal, **learned) for view in best(3)])
+        yield family(1, [view.recipe(project=principal, **learned) for view in best(2)])
         yield family(2, [view.recipe(learner="local_pls", project=latent) for view in best(3)])
         yield family(1, [view.recipe(learner="pls") for view in best(5)])
-        yield family(1, [view.recipe(learner="neural_net", project=principal) for view in best(2)])
+        if self.effort.thorough or "kernel_ridge" not in self.learners:
+            networks = [view.recipe(learner="neural_net", project=principal) for view in best(1)]
+            yield family(1, networks)
         scores = {"kind": "pls", "whiten": True}
         yield family(1, [view.recipe(k="auto", project=scores) for view in best(2)])
         if samples.n_classes or self.effort.thorough or self.learners == ["knn"]:

@@ -17,11 +17,10 @@ from ..transform import Transform
 from .blend import affordable, contenders, mean_of
 from .effort import Effort
 from .families import Candidates, LearnerName
-from .trials import Entry, refit, try_recipe
+from .trials import Entry, refit, screen, try_recipe
 from .views import FEWEST_CHANNELS, View, best_of_each_crop, spectrum_views, table_views, varied
 
 _FEWEST_GROUPS = 4
-_SCREEN = {"kind": "kernel_ridge", "kernel": "matern", "width": 5}
 _MOST_CLASSES = {"local_pls": 10, "pls": 30, "neural_net": 30, "kernel_ridge": 100}
 """Past these, a learner is slow and no match for neighbours."""
 
@@ -41,7 +40,7 @@ class Search:
             entries = self._rematch(contenders(entries, few, slack=3.0))
         sound = (e for e in self._contenders(entries) if self._suits_all(e.recipe, few))
         members = affordable(list(sound), self.samples, self.effort)
-        return mean_of(members) if members else self._fallback()
+        return mean_of(members, self.samples) if members else self._fallback()
 
     def _contenders(self, entries: list[Entry]) -> list[Entry]:
         return contenders(entries, self.samples) if entries else []
@@ -82,7 +81,7 @@ class Search:
         if screened is few:
             return views
         regions = best_of_each_crop(views, 2 if few.n_classes else 1)
-        short = varied(views, self.effort.count(20), one_each=False)
+        short = varied(views, self.effort.count(16), one_each=False)
         return self._rank([*short, *(view for view in regions if view not in short)], few)
 
     def _rank(self, views: list[View], samples: Samples) -> list[View]:
@@ -92,8 +91,7 @@ class Search:
                 fresh = replace(samples, origin=None)
                 for view in alike:
                     with suppress(InputError):
-                        recipe = view.recipe(learner=_SCREEN)
-                        yield try_recipe(recipe, fresh, [], self.seed).rank, view
+                        yield screen(view.recipe(), fresh, self.seed), view
 
         return [view for _, view in sorted(ranks(), key=lambda ranked: ranked[0])]
 

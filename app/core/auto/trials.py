@@ -21,6 +21,12 @@ from ..space.weights import MOST_BANDS
 from ..transform import restored, transformed
 from ..tuning import best_trial, fit_spaces, losses
 
+_SCREENING = [
+    KernelRidge(kernel="matern", width=width, penalty=10 ** (-step / 2))
+    for width, steps in ((1.5, range(9)), (15.0, range(5, 17)))
+    for step in steps
+]
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -40,7 +46,7 @@ def try_recipe(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed
         return refit(recipe, samples, folds, seed)
     features = FeatureMaker.fit(recipe, samples, seed)[1]
     if isinstance(recipe.learner, KernelRidge):
-        return _try_kernel(recipe, recipe.learner, features, seed)
+        return _try_kernels(recipe, recipe.learner.variants(*features.values.shape), features, seed)
     weights = None
     if recipe.attribute_weights == "learned" and not isinstance(recipe.project, Projection):
         known = transformed(features, recipe.transform)
@@ -61,16 +67,23 @@ def refit(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed: int
     return Entry(recipe, loss, loss)
 
 
-def _try_kernel(recipe: Recipe, learner: KernelRidge, features: Samples, seed: int) -> Entry:
-    """Ranked by the held-out error and the marginal likelihood, which is steadier, alike."""
+def screen(recipe: Recipe, samples: Samples, seed: int) -> float:
+    """The rank of a recipe's features, by a nearly linear kernel ridge and a flexible one."""
+    return _try_kernels(recipe, _SCREENING, FeatureMaker.fit(recipe, samples, seed)[1], seed).rank
+
+
+def _try_kernels(
+    recipe: Recipe, variants: list[KernelRidge], features: Samples, seed: int
+) -> Entry:
+    """The held-out error and the marginal likelihood, which is steadier, count alike."""
     known = transformed(features, recipe.transform)
     space = next(fit_spaces(recipe, [recipe.project], known, seed))
     inputs, targets = space.inputs(known.values), known.targets
     squares = squared_distances(inputs, inputs) / typical_distance(inputs) ** 2
-    variants, errors, surprises = learner.variants(*inputs.shape), [], []
+    errors, surprises = [], []
     for width, alike in groupby(variants, key=lambda variant: float(variant.width)):
         residuals, surprise = judge_ridge(
-            similarity(learner.kernel, squares / width**2),
+            similarity(variants[0].kernel, squares / width**2),
             targets - targets.mean(axis=0),
             known.groups,
             np.array([variant.penalty for variant in alike]),

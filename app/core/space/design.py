@@ -20,9 +20,9 @@ class Design:
 
     @classmethod
     def fit(cls, layout: Layout, weights: Floats, values: Floats) -> "Design":
-        expanded = Embedding(layout, weights, _SLOTS).expand(values)
-        centre = column_means(expanded) if layout.columns else expanded.mean(axis=0)
-        return cls(layout, weights, centre)
+        if not layout.columns:
+            return cls(layout, weights, values.mean(axis=0))
+        return cls(layout, weights, column_means(Embedding(layout, weights, _SLOTS).expand(values)))
 
     def apply(self, values: Floats) -> Floats:
         matrix = self._embedding.expand(values) - self.centre

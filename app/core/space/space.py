@@ -43,9 +43,11 @@ class Space:
     def design(self) -> Design:
         """Of the features, before any projection."""
         weights = self._features.weights if self.projected else self.metric.weights
-        if "centre" not in self.state:
-            self.state["centre"] = Design.fit(self._features, weights, self.known.values).centre
-        return Design(self._features, weights, self.state["centre"])
+        if "centre" in self.state:
+            return Design(self._features, weights, self.state["centre"])
+        design = Design.fit(self._features, weights, self.known.values)
+        self.state["centre"] = design.centre
+        return design
 
     def coordinates(self, features: Floats) -> Floats:
         if not self.projected:

@@ -16,6 +16,7 @@ PairLoss: TypeAlias = Callable[[Floats, float], tuple[float, Floats, float]]
 """From squared distances and one free parameter: a loss and its derivative by each."""
 
 MOST_ROWS = 600
+_MOST_WIDE_ROWS = 400
 MOST_BANDS = 32
 _ITERATIONS = 30
 
@@ -27,7 +28,7 @@ def learn_weights(samples: Samples, kernel: Kernel | None, seed: int) -> Floats:
     of soft neighbours. Neighbouring channels share a weight, and a prior pulls all together.
     """
     layout, given = samples.layout, samples.layout.weights
-    samples = thin(samples, MOST_ROWS, seed)
+    samples = thin(samples, MOST_ROWS if layout.width <= 200 else _MOST_WIDE_ROWS, seed)
     design = Design.fit(layout, given, samples.values)
     rows, targets = design.apply(samples.values), samples.targets
     spread, targets = row_squares(rows).mean(), targets - targets.mean(axis=0)
@@ -52,7 +53,8 @@ def learn_weights(samples: Samples, kernel: Kernel | None, seed: int) -> Floats:
     start = np.append(np.full(n_bands, level), -4.0)
     logs = minimise(objective, start[None], _ITERATIONS, 1e-4)[0][0, :-1]
     weights: Floats = given * np.exp(logs - logs.max())[bands]
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 def _soft_neighbours(targets: Floats, samples: Samples) -> PairLoss:
@@ -80,14 +82,19 @@ def _evidence(targets: Floats, kernel: Kernel) -> PairLoss:
 
     def loss(squares: Floats, log_noise: float) -> tuple[float, Floats, float]:
         similarities, noise = similarity(kernel, squares), float(np.exp(min(log_noise, 20)))
-        factor, _ = dpotrf(similarities + (noise + 1e-9) * np.eye(n_rows), lower=1)
+        covariance = similarities.copy()
+        covariance.flat[:: n_rows + 1] += noise + 1e-9
+        factor, _ = dpotrf(covariance.T, lower=1, overwrite_a=1)
         volume = np.log(np.abs(factor.diagonal()) + 1e-300).sum()
-        lower, _ = dpotri(factor, lower=1)
-        inverse = lower + np.tril(lower, -1).T
+        lower, _ = dpotri(factor, lower=1, overwrite_c=1)
+        inverse = lower.T + lower
+        inverse.flat[:: n_rows + 1] /= 2
         duals = inverse @ targets
         misfit = abs(float(np.vdot(duals, targets))) + 1e-300
-        by_kernel = (inverse - duals @ duals.T * (n_rows / misfit)) / 2
-        by_pair = by_kernel * similarity_slope(kernel, squares, similarities)
-        return n_rows / 2 * np.log(misfit) + volume, by_pair, noise * by_kernel.trace()
+        slopes = duals * (-n_rows / misfit) @ duals.T
+        slopes += inverse
+        by_noise = noise * slopes.trace() / 2
+        slopes *= similarity_slope(kernel, squares, similarities)
+        return n_rows / 2 * np.log(misfit) + volume, slopes / 2, by_noise
 
     return loss

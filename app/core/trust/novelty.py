@@ -85,7 +85,8 @@ class Novelty:
         spectra = np.asarray(values[..., self._channels], float)
         if not self._shape_only:
             return spectra
-        return spectra / (np.sqrt(row_squares(spectra)) + _TINY)[..., None]
+        shapes: Floats = spectra / (np.sqrt(row_squares(spectra)) + _TINY)[..., None]
+        return shapes
 
     def _intensities(self, values: Floats) -> Floats:
         """The spread about the spectrum's own mean, so that a detector's offset adds nothing."""

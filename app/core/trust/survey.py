@@ -27,7 +27,7 @@ class Survey:
         most = max(100, min(_MOST_ROWS, _MOST_VALUES // samples.layout.width))
         chosen, depth = spread_rows(samples, most, seed), min(_DEPTH, len(samples))
         rows, neighbours = [np.empty(0, int)], [np.empty((0, depth), int)]
-        distances = [np.empty((0, depth))]
+        distances: list[Floats] = [np.empty((0, depth))]
         for part in predictor.blocks(len(chosen)):
             probe, usable = place_apart(predictor.lead, samples, chosen[part], depth)
             if usable.any():

@@ -71,7 +71,7 @@ def test_the_result_is_an_ordinary_recipe_that_can_be_stored_and_sent_again(mode
     again = fit(spectra_table(30), recipe.model_dump(mode="json"), "none")
     assert len(leaves(recipe)) > 1
     assert '"auto"' not in recipe.model_dump_json()
-    assert values(again, queries) == values(model, queries)
+    assert values(again, queries) == pytest.approx(values(model, queries), rel=1e-12)
     assert predict(stored_and_loaded(model), queries) == predict(model, queries)
 
 
@@ -187,7 +187,7 @@ def test_more_effort_costs_more():
 
 def test_a_flattered_loss_lets_its_own_recipe_in_but_keeps_no_other_out():
     samples = training_set(spectra_table()).samples
-    flattered, honest, poor = (Entry(Recipe(), loss, 0) for loss in (0.4, 1.0, 2.0))
+    flattered, honest, poor = (Entry(Recipe(), loss, 0) for loss in (0.4, 1.0, 2.5))
     flattered = replace(flattered, flattery=3.0)
     assert contenders([poor, flattered, honest], samples) == [honest, flattered]
 
@@ -199,6 +199,10 @@ def test_a_large_set_gets_fewer_members():
     assert [len(affordable(entries, one, Effort(1, 500))) for one in (small, large)] == [5, 1]
 
 
-def test_local_pls_does_not_lead_an_ensemble():
-    entries = [Entry(Recipe(learner=kind), 1, 0) for kind in ("local_pls", "pls")]
-    assert [leaf.learner.kind for leaf in leaves(mean_of(entries))] == ["pls", "local_pls"]
+def test_the_better_member_weighs_more_but_local_pls_does_not_lead():
+    entries = [Entry(Recipe(learner="local_pls"), 1, 0), Entry(Recipe(learner="pls"), 3, 0)]
+    recipe = mean_of(entries, training_set(spectra_table()).samples)
+    assert [(leaf.learner.kind, share) for leaf, share in recipe.leaves()] == [
+        ("pls", 0.25),
+        ("local_pls", 0.75),
+    ]
