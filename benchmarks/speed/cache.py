@@ -22,6 +22,7 @@ def _growth(models: Path, cache_mb: int, idle: float) -> float:
 
 def run(scratch: Path) -> None:
     with vicinal(scratch) as server:
+        server.client.send("/health", method="GET")
         idle = server.megabytes()
         server.client.fit(as_npz(*even_mixtures(5000, 0)), "model=m0")
     for number in range(1, _MODELS):

@@ -42,7 +42,8 @@ def run(scratch: Path) -> None:
     spectra, y = even_mixtures(_ROWS, 0, _CHANNELS)
     np.savez(file, spectra=spectra, y=y)
     del spectra
-    seconds, peak = fit_by_command(file, models, VICINAL_MAX_UNPACKED_MB="8192")
+    limits = dict.fromkeys(["VICINAL_MAX_BODY_MB", "VICINAL_MAX_UNPACKED_MB"], "8192")
+    seconds, peak = fit_by_command(file, models, **limits)
     stored = sum(path.stat().st_size for path in models.rglob("*.npy")) / 2**20
     queries = even_mixtures(1000, 1, _CHANNELS)[0]
     singles, batch = [as_json(one[None]) for one in queries[:100]], as_npy(queries)

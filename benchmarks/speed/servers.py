@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +20,38 @@ HOST = "127.0.0.1"
 _ROOT = Path(__file__).parents[2]
 _VICINAL = [sys.executable, "-m", "app"]
 _START_SECONDS = 120
+_KEPT_SECONDS = 2
+"""An idle connection is dropped before the server drops it."""
 _PINNED = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 class Client:
-    """One connection, kept open."""
+    """One connection, kept open. http.client would take longer than some of the answers do."""
 
     def __init__(self, port: int) -> None:
-        self._connection = HTTPConnection(HOST, port, timeout=900)
-        self._used = time.monotonic()
+        self._port, self._used = port, 0.0
+        self._socket: socket.socket | None = None
+
+    def _connected(self) -> socket.socket:
+        if time.monotonic() - self._used > _KEPT_SECONDS:
+            self.close()
+        if self._socket is None:
+            self._socket = socket.create_connection((HOST, self._port))
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return self._socket
 
     def send(self, path: str, body: bytes = b"", label: str = JSON, method: str = "POST") -> bytes:
-        if time.monotonic() - self._used > 2:
-            self.close()  # before the server does so under a request
-        self._connection.request(method, path, body, {"Content-Type": label})
-        reply = self._connection.getresponse()
-        content, self._used = reply.read(), time.monotonic()
-        if reply.status >= 300:
-            raise SystemExit(f"{method} {path} gave {reply.status}: {content[:500]!r}")
+        head = f"{method} {path} HTTP/1.1\r\nHost: {HOST}\r\nContent-Type: {label}\r\n"
+        connection = self._connected()
+        connection.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+        with connection.makefile("rb") as reply:
+            status, length = reply.readline()[9:12], 0
+            while line := reply.readline().strip():
+                if line.lower().startswith(b"content-length:"):
+                    length = int(line[15:])
+            content, self._used = reply.read(length), time.monotonic()
+        if not status.startswith(b"2") or len(content) < length:
+            raise SystemExit(f"{method} {path} gave {status.decode()}: {content[:500]!r}")
         return content
 
     def ask(self, path: str, body: bytes = b"", label: str = JSON, method: str = "POST") -> Any:
@@ -48,7 +61,9 @@ class Client:
         return self.ask(f"/fit?{options}", npz, "application/octet-stream")
 
     def close(self) -> None:
-        self._connection.close()
+        if self._socket:
+            self._socket.close()
+        self._socket = None
 
 
 class Server:

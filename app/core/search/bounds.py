@@ -103,7 +103,7 @@ class ProductScan:
         else:
             scores = np.empty((len(queries), len(rows)), np.float32)
             for part in blocks(len(rows), matrix.shape[1], _CACHED_VALUES):
-                np.matmul(factors, matrix[rows[part]].T, out=scores[:, part])
+                np.matmul(factors, matrix.take(rows[part], axis=0).T, out=scores[:, part])
         # The last term covers float32 underflow.
         return Bounds(scores, squares - 1e-30, self._scale**2)
 
@@ -127,8 +127,8 @@ def sketch_basis(metric: Metric, points: Floats) -> Floats | None:
     widths = [width for width in _SKETCH_WIDTHS if 3 * width <= sample.shape[1]]
     if not widths or held[widths[-1] - 1] < _LEAST_HELD * row_squares(sample).sum():
         return None
-    # The narrowest sketch past which twice the width adds little to what is held.
-    left = row_squares(sample).sum() - held
+    # The narrowest sketch past which more axes hold hardly more than any others, as with noise.
+    left = (row_squares(sample).sum() - held) / np.maximum(len(axes) - np.arange(len(held)), 1)
     width = next((w for w in widths[:-1] if left[2 * w + 1] > 0.8 * left[w - 1]), widths[-1])
     return np.ascontiguousarray((axes @ rotation[:, ::-1][:, :width]).T)
 

@@ -55,7 +55,7 @@ class Shortlist:
         n_rows = len(self._points)
         longer: list[tuple[int, Integers]] = []
         crowded, crowd = [], np.zeros(n_rows, bool)
-        for part in blocks(len(members), 1, max(8, _MOST_SCORES // 2 // n_rows)):
+        for part in blocks(len(members), 1, max(16, _MOST_SCORES // 2 // n_rows)):
             hits = self._hits(sketch, members[part], slice(n_rows))
             for member, own in zip(members[part].tolist(), hits, strict=True):
                 count = np.count_nonzero(own)
