@@ -52,6 +52,7 @@ def run_with_mishap(cluster, gate, mishap, tasks, load=LOAD):
         runner = ParallelRunner(scheduler=cluster.address)
         results = threads.submit(runner, [partial(held, gate, task) for task in tasks], load)
         wait_until(lambda: results.done() or len(list(gate.iterdir())) == 2)
+        assert not results.done(), results.exception()
         assert {int(path.name) for path in gate.iterdir()} == {w.pid for w in cluster.workers}
         mishap()
         return results.result()
