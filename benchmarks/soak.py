@@ -115,7 +115,9 @@ def soak(models: Path, seconds: float, largest: int) -> tuple[Counter[str], Floa
     steps += [partial(_send_bad_input, np.random.default_rng(0))]
     over = Event()
     with vicinal(models, 2) as server, ThreadPoolExecutor(len(steps)) as threads:
-        server.client.send("/health", method="GET")
+        with connect(server.port) as client:
+            for ledger in ledgers:
+                ledger.change(client)  # Its first fit.
         work = [threads.submit(_repeat, step, server.port, over) for step in steps]
         try:
             looks = _watch(server, seconds, over)
@@ -132,7 +134,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=300)
     seconds = parser.parse_args().seconds
     with tempfile.TemporaryDirectory() as scratch:
-        counts, holdings = soak(Path(scratch, "models"), seconds, largest=1500)
+        counts, holdings = soak(Path(scratch, "models"), seconds, largest=600)
 
     def listed(numbers: Iterable[float]) -> str:
         return ", ".join(f"{number:,.0f}" for number in numbers)
