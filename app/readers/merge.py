@@ -108,7 +108,7 @@ def _place(starts: list[int], files: list[tuple[str, Sequence[str] | None]], row
     if places is not None:
         return places[row - starts[index]]
     alone = starts[index + 1] - starts[index] == 1
-    return label if alone else f"spectrum {row - starts[index] + 1} of {label}"
+    return label if alone else f"sample {row - starts[index] + 1} of {label}"
 
 
 def _one_of_each(notices: Iterable[Notice]) -> list[Notice]:

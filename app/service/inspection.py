@@ -20,24 +20,27 @@ from .replies import ColumnKind, Inspection
 def inspect(batch: Batch, options: InspectOptions, limits: Limits) -> Inspection:
     table = batch.read(options, limits)
     blocks = [block for _, block in checked_blocks(table)]
-    count = table.n_rows if options.limit is None else min(options.limit, table.n_rows)
+    start = options.offset
+    end = None if options.limit is None else start + options.limit
+    count = len(range(table.n_rows)[start:end])
     width = max((block.values.shape[1] for block in blocks), default=0) + len(table.columns)
     limits.check_unpacked(32 * count * width, "the samples to show (see `limit`)")
 
     named_id = find_name("id", table.columns)
     id_column = table.require(options.id, "id") if options.id else named_id
-    ids = read_ids(table, id_column)[:count]
+    ids = read_ids(table, id_column)[start:end]
     samples: list[dict[str, Cell | list[float]]] = [{id_column or "id": name} for name in ids]
     columns: dict[str, ColumnKind] = {}
     for name, cells in table.columns.items():
         if name != id_column:
             columns[name] = {"kind": kind_by_content(cells)}
-            for sample, cell in zip(samples, cells, strict=False):
+            for sample, cell in zip(samples, cells[start:end], strict=True):
                 sample[name] = cell if table.typed else as_typed(cell)
 
     axis = blocks[0].axis if blocks else None
     shared = all(np.array_equal(np.asarray(block.axis), np.asarray(axis)) for block in blocks)
-    for sample, (spectrum, own_axis) in zip(samples, islice(_spectra(table), count), strict=False):
+    spectra = islice(_spectra(table), start, end)
+    for sample, (spectrum, own_axis) in zip(samples, spectra, strict=False):
         sample["spectrum"] = spectrum.tolist()
         if not shared and own_axis is not None:
             sample["axis"] = own_axis.tolist()

@@ -84,6 +84,8 @@ class EvaluateOptions(LabelOptions, _IntervalOptions):
 
 
 class InspectOptions(SourceOptions):
+    offset: Index = 0
+    """The row of the first sample to show."""
     limit: Index | None = None
     """The most samples to show. Default: all."""
 

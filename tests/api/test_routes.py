@@ -126,6 +126,7 @@ def test_what_inspect_shows_can_be_fitted(client):
     file = {"file": ("cars.csv", "id;mileage;colour;price\n" + rows.replace(".", ","))}
     shown = answered(client.post("/inspect", files=file))
     assert (shown["format"], shown["samples"]) == ("csv", CARS)
+    assert answered(client.post("/inspect?offset=5&limit=2", files=file))["samples"] == CARS[5:7]
     sent_back = {key: shown[key] for key in ("axis", "columns", "samples")}
     assert fit_cars(client, **sent_back)["validation"] == fit_cars(client)["validation"]
 

@@ -30,7 +30,7 @@ def test_files_of_several_formats_are_stacked_in_order():
     table = read_many({"b.txt": SCAN, "a.spc": SERIES})
     assert_spectra(table, AXIS, [[1, 3, 2], [4, 6, 5], [7, 9, 8]])
     assert (table.format, table.names) == ("mixed", ["b", "a#1", "a#2"])
-    assert [table.place(0), table.place(2)] == ["'b.txt'", "spectrum 2 of 'a.spc'"]
+    assert [table.place(0), table.place(2)] == ["'b.txt'", "sample 2 of 'a.spc'"]
 
 
 def test_each_file_keeps_its_axis():

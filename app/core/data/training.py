@@ -117,7 +117,8 @@ def find_target(table: Table, options: LabelOptions, default: str) -> tuple[Tabl
         return table, name
     raise InputError(
         f"The reference values are missing: there is no column {quote(default)}. Name theirs with "
-        f"`target`, or list them as `y`. The named columns are: {quote_some(table.columns, 30)}."
+        "`target`, list them as `y`, or send a table of them as `references`. "
+        f"The named columns are: {quote_some(table.columns, 30)}."
     )
 
 

@@ -12,7 +12,7 @@ import { neighboursCard } from "./neighbours.js";
 import { inspect } from "./preview.js";
 import { typedForm } from "./typed.js";
 
-const READ_AHEAD = 50;
+const READ_AT_ONCE = 50;
 const LEVELS = [
   ["0.8", "80%"],
   ["0.9", "90%"],
@@ -22,11 +22,13 @@ const LEVELS = [
 
 /** Gives the sample in a row of the files, reading no more of them than is needed. */
 function sampleReader(files) {
-  let reading = { samples: [] };
+  let last = {};
   return async (row) => {
-    const found = row < reading.samples.length ? reading : await inspect(files, row + READ_AHEAD);
-    reading = found;
-    return { ...(found.axis && { axis: found.axis }), ...found.samples[row] };
+    const offset = row - (row % READ_AT_ONCE);
+    const found =
+      last.offset === offset ? last.found : await inspect({ ...files, offset }, READ_AT_ONCE);
+    last = { offset, found };
+    return { ...(found.axis && { axis: found.axis }), ...found.samples[row - offset] };
   };
 }
 
