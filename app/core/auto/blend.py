@@ -1,5 +1,7 @@
 """From scored candidates to one recipe: a mean of each family's best."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..recipe import Recipe, join_leaves
@@ -17,21 +19,32 @@ _MOST_MEMBERS = 32
 
 def contenders(entries: list[Entry], samples: Samples, slack: float = _SLACK) -> list[Entry]:
     """Those close to the best, best first. A flattered loss lets one in but keeps none out."""
+    if not entries:
+        return []
     ordered = sorted(entries, key=lambda entry: entry.loss * entry.flattery)
     limit = slack * ordered[0].loss * ordered[0].flattery + _BRIER_SLACK * bool(samples.n_classes)
     return [entry for entry in ordered if entry.loss <= limit]
 
 
-def affordable(entries: list[Entry], samples: Samples, effort: Effort) -> list[Entry]:
+def in_turns(entries: list[Entry]) -> list[Entry]:
+    """Each learner's first, then each one's second, so that a list cut short stays varied."""
+    kinds = [entry.recipe.learner.kind for entry in entries]
+    turns = [kinds[:number].count(kind) for number, kind in enumerate(kinds)]
+    return [entries[number] for number in np.argsort(turns, kind="stable")]
+
+
+def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> list[Entry]:
     """The first always, and the others while time and memory last."""
     most = min(_MOST_MEMBERS, _MOST_HELD_VALUES // samples.values.size)
     kept: list[Entry] = []
     seconds = 0.0
     for entry in entries:
         cost = entry.recipe.learner.cost(*samples.values.shape)
-        if not kept or (len(kept) < most and seconds + cost <= effort.fit_seconds):
+        if not kept or seconds + cost <= effort.fit_seconds:
             kept.append(entry)
             seconds += cost
+        if len(kept) >= most:
+            break
     return kept
 
 

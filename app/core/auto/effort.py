@@ -46,7 +46,7 @@ class Effort:
     @property
     def fit_seconds(self) -> float:
         """For fitting all the members once."""
-        return 12 * self.level
+        return 11 * self.level
 
     def seconds(self, n_rows: int) -> float:
         """A rough time for one search and the fit of what it finds."""

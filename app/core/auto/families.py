@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from ..normalise import ZScore
 from ..recipe import Recipe
 from ..samples import Samples
 from ..transform import Transform
@@ -21,10 +22,6 @@ _MOST_GENETIC_ROWS = 100
 class Family:
     recipes: list[Recipe]
     places: int
-
-    @property
-    def learner(self) -> str:
-        return self.recipes[0].learner.kind
 
 
 @dataclass(frozen=True)
@@ -62,8 +59,11 @@ class Candidates:
             yield family(1, [view.recipe(learner=_MATERN, transform=scale) for view in best(2)])
         if samples.n_classes:
             # Classes often differ in a few bands only, which the ranking of views cannot see.
-            views = _distinct([*best(2), *self.regions[: self.effort.count(12)]])
-            yield family(4, [view.recipe(**learned | {"learner": _MATERN}) for view in views])
+            # Z-scores magnify a new peak in a quiet band, so they never get all the places.
+            for scaled in True, False:
+                views = [v for v in self.regions if isinstance(v.normaliser, ZScore) == scaled]
+                views = views[: self.effort.count(7)]
+                yield family(2, [view.recipe(**learned | {"learner": _MATERN}) for view in views])
         else:
             yield family(2, [view.recipe(**learned) for view in weighed])
         yield family(1, [view.recipe(project=principal, **learned) for view in best(2)])

@@ -9,20 +9,22 @@ import numpy as np
 
 from ..errors import InputError
 from ..folds import class_ranks, make_folds, thin
+from ..normalise import NoNormalising
 from ..preprocess.chain import Chain
 from ..recipe import Recipe
 from ..samples import Samples
 from ..statistics import varies
 from ..transform import Transform
-from .blend import affordable, contenders, mean_of
+from ..tuning import needs_only_a_search
+from .blend import affordable, contenders, in_turns, mean_of
 from .effort import Effort
 from .families import Candidates, LearnerName
 from .trials import Entry, refit, screen, try_recipe
 from .views import FEWEST_CHANNELS, View, best_of_each_crop, spectrum_views, table_views, varied
 
 _FEWEST_GROUPS = 4
-_MOST_CLASSES = {"local_pls": 10, "pls": 30, "neural_net": 30, "kernel_ridge": 100}
-"""Past these, a learner is slow and no match for neighbours."""
+_MOST_CLASSES = {"local_pls": 10, "pls": 30, "neural_net": 30, "kernel_ridge": 100, "knn": 100}
+"""Past these, a learner (for kNN, its projection or weights) is slow and no match for plain kNN."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,12 @@ class Search:
         entries = self._finalists(few) if _can_compare(few) else []
         if entries and len(self.samples) > 3 * len(few):
             # Neighbours gain more from more samples than kernels do, so they start further back.
-            entries = self._rematch(contenders(entries, few, slack=3.0))
-        sound = (e for e in self._contenders(entries) if self._suits_all(e.recipe, few))
-        members = affordable(list(sound), self.samples, self.effort)
+            hopeful = in_turns(contenders(entries, few, slack=3.0))
+            entries = self._rematch(hopeful[: self.effort.count(7)])
+        ordered = in_turns(contenders(entries, few))
+        sound = (entry for entry in ordered if self._suits_all(entry.recipe, few))
+        members = affordable(sound, self.samples, self.effort)
         return mean_of(members, self.samples) if members else self._fallback()
-
-    def _contenders(self, entries: list[Entry]) -> list[Entry]:
-        return contenders(entries, self.samples) if entries else []
 
     def _thinned(self, most: int) -> Samples:
         """Without exact copies, which would reward whatever recalls them."""
@@ -56,22 +57,27 @@ class Search:
         return samples.take(np.sort(list(distinct.values())), share=False)
 
     def _finalists(self, few: Samples) -> list[Entry]:
-        learners = [n for n in self.learners if few.n_classes <= _MOST_CLASSES.get(n, np.inf)]
         spectral = few.layout.n_channels >= FEWEST_CHANNELS
         views = self._ranked_views(few) if spectral else table_views()
         if not views:
             return []
-        regions = best_of_each_crop(views, 2)
+        regions = best_of_each_crop(views)
         best = varied(views, self.effort.count(12)) if spectral else views
-        candidates = Candidates(best, regions, self._transforms(), learners, self.effort)
+        candidates = Candidates(best, regions, self._transforms(), self.learners, self.effort)
         folds, finalists = make_folds(few, 5, self.seed), []
         for family in candidates.for_spectra(few) if spectral else candidates.for_tables():
             entries = []
-            for recipe in family.recipes if family.learner in learners else []:
+            for recipe in filter(self._allows, family.recipes):
                 with suppress(InputError):  # these samples cannot support this recipe
                     entries.append(try_recipe(recipe, few, folds, self.seed))
             finalists += sorted(entries, key=lambda entry: entry.rank)[: family.places]
         return [entry for entry in finalists if np.isfinite(entry.loss)]
+
+    def _allows(self, recipe: Recipe) -> bool:
+        kind, n_classes = recipe.learner.kind, self.samples.n_classes
+        return kind in self.learners and (
+            n_classes <= _MOST_CLASSES[kind] or needs_only_a_search(recipe)
+        )
 
     def _ranked_views(self, few: Samples) -> list[View]:
         views, screened = list(spectrum_views(few.layout, self.effort)), few
@@ -80,7 +86,7 @@ class Search:
         views = self._rank(views, screened)
         if screened is few:
             return views
-        regions = best_of_each_crop(views, 2 if few.n_classes else 1)
+        regions = best_of_each_crop(views)[: None if few.n_classes else 2]
         short = varied(views, self.effort.count(16), one_each=False)
         return self._rank([*short, *(view for view in regions if view not in short)], few)
 
@@ -124,7 +130,12 @@ class Search:
         """Where held-out samples cannot tell recipes apart."""
         if "knn" not in self.learners:
             return Recipe.model_validate({"learner": self.learners[0]})
-        return Recipe(k=1 if self.samples.n_classes else None)
+        layout = self.samples.layout
+        if not self.samples.n_classes:
+            return Recipe()
+        if layout.columns or layout.n_channels < FEWEST_CHANNELS:
+            return Recipe(k=1)
+        return Recipe(k=1, normalise=NoNormalising(), distance="correlation")
 
 
 def _can_compare(samples: Samples) -> bool:

@@ -77,15 +77,12 @@ def _crops(layout: Layout, effort: Effort) -> list[Crop | None]:
     ]
 
 
-def best_of_each_crop(views: list[View], each: int) -> list[View]:
-    """The winners, then the runners-up, and so on; the uncropped view leads each round."""
-    seen: Counter[str] = Counter()
-    chosen = []
+def best_of_each_crop(views: list[View]) -> list[View]:
+    """For each crop and normaliser, in the order given but for the uncropped, which lead."""
+    best: dict[tuple[str, str], View] = {}
     for view in views:
-        seen[crop := repr(view.crop)] += 1
-        if seen[crop] <= each:
-            chosen.append(((seen[crop], view.crop is not None), view))
-    return [view for _, view in sorted(chosen, key=lambda pair: pair[0])]
+        best.setdefault((repr(view.crop), view.normaliser.kind), view)
+    return sorted(best.values(), key=lambda view: view.crop is not None)
 
 
 def varied(views: Iterable[View], count: int, *, one_each: bool = True) -> list[View]:

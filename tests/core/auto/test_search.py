@@ -168,6 +168,11 @@ def test_a_large_library_of_many_classes_is_searched_on_a_few_of_them():
     assert np.mean(values(model, table_of(measure())) == labels) > 0.99
 
 
+def test_a_library_of_one_spectrum_a_substance_is_matched_by_shape():
+    pure, names = Mixtures(components=8).pure_spectra(), list("abcdefgh")
+    assert values(fit(table_of(pure, y=names), "auto"), table_of(0.3 * pure + 2)) == names
+
+
 def test_a_set_larger_than_the_search_is_fitted_whole():
     model = fit(mixed_table(1700), QUICK | {"effort": 0.1}, "none")
     fresh = mixed_table(200, 1)
