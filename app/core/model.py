@@ -19,6 +19,7 @@ from .table import Table
 from .trust.explain import distances_and_causes, weighted_neighbours
 from .trust.intervals import Intervals
 from .trust.novelty import Novelty
+from .tuning import needs_only_a_search
 
 _UNUSABLE = (
     "No distance can be computed: the spectrum is blank or flat, or the sample shares no known "
@@ -76,6 +77,12 @@ class Model:
             seconds += sum(step.cost(1, 0) for step in pipeline.recipe.preprocess) + 1e-4
             seconds += 2e-3 * (pipeline.recipe.learner.kind == "local_pls")
         return seconds + 3e-10 * values
+
+    @cached_property
+    def same_in_any_batch(self) -> bool:
+        """To the last digit. A matrix product may round a row differently beside others."""
+        recipes = [pipeline.recipe for pipeline in self.predictor.pipelines]
+        return all(needs_only_a_search(recipe) and not recipe.preprocess for recipe in recipes)
 
     def encode(self, table: Table, id_column: str | None) -> Queries:
         return self.training.schema.encode(table, self.novelty.needed, id_column)

@@ -1,5 +1,6 @@
 """One spectrum over HTTP, the start and idle memory, beside the tutorial app."""
 
+import compileall
 import re
 import subprocess
 import time
@@ -14,20 +15,22 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+import app
+
 from .figures import advantage, duration, megabytes, outcome, publish_table
 from .servers import HOST, Server, tutorial, vicinal
 from .spectra import CHANNELS, as_json, as_npz, even_mixtures
 
 _CONNECTIONS = 16
 _ROUNDS = 3
-_ROUND_SECONDS = 3
+_ROUND_SECONDS = 2
 _STARTS = 5
 _MOST_IDLE_MB = 100
 
 
-def _load(server: Server, script: Path, seconds: int) -> tuple[float, float]:
+def _load(server: Server, script: Path, seconds: int, connections: int) -> tuple[float, float]:
     """The server's CPU seconds a request, and its requests a second."""
-    command = ["wrk", "-t1", f"-c{_CONNECTIONS}", f"-d{seconds}s", "-s", str(script)]
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", str(script)]
     before = server.cpu_seconds()
     report = subprocess.check_output([*command, f"http://{HOST}:{server.port}/predict"], text=True)
     spent = server.cpu_seconds() - before
@@ -57,14 +60,22 @@ def _under_load(scratch: Path, n_rows: int, body: bytes) -> list[list[str]]:
         ours.client.fit(as_npz(spectra, y))
         _check_agreement(ours, peer, body)
         for server in ours, peer:
-            _load(server, script, 1)
-        rounds = [[_load(s, script, _ROUND_SECONDS) for s in (ours, peer)] for _ in range(_ROUNDS)]
-    (cpu, rate), (peer_cpu, peer_rate) = np.median(rounds, axis=0)
+            _load(server, script, 1, _CONNECTIONS)
+        rounds = [
+            [_load(s, script, _ROUND_SECONDS, n) for n in (_CONNECTIONS, 1) for s in (ours, peer)]
+            for _ in range(_ROUNDS)
+        ]
+    (cpu, rate), (peer_cpu, peer_rate), (alone, _), (peer_alone, _) = np.median(rounds, axis=0)
     size = f"{n_rows:,} × {CHANNELS}"
     times, rates = map(duration, (cpu, peer_cpu)), (f"{rate:,.0f}", f"{peer_rate:,.0f}")
     return [
         [f"Server CPU a request, {size}", *times, *advantage(peer_cpu / cpu, 3)],
         [f"Requests a second, {size}", *rates, *advantage(rate / peer_rate, 3)],
+        [
+            f"Server CPU a request at one connection, {size}",
+            *map(duration, (alone, peer_alone)),
+            *advantage(peer_alone / alone, 3),
+        ],
     ]
 
 
@@ -78,6 +89,8 @@ def _start(serve: Callable[[], AbstractContextManager[Server]], body: bytes) -> 
 
 
 def _at_rest(scratch: Path, body: bytes) -> list[list[str]]:
+    # As an installer does, and has done for the peer's libraries.
+    compileall.compile_dir(Path(app.__file__).parent, quiet=1)
     servers = partial(vicinal, scratch / "36"), partial(tutorial, scratch / "36.joblib")
     starts = [[_start(serve, body) for serve in servers] for _ in range(_STARTS)]
     (own, size), (peer, peer_size) = np.median(starts, axis=0)

@@ -73,9 +73,14 @@ class Index:
         return ManhattanScan(self.metric, self.points)
 
     def scan_size(self) -> int:
-        """About how many values one query reads."""
+        """About how long one query may take, as a number of values in a float32 product."""
+        distance, size = self.metric.distance, self.points.size
+        if self.metric.layout.columns:  # Any query may have a missing value.
+            return size * (6 if distance == "euclidean" else 25)
+        if distance == "manhattan":
+            return 4 * size
         sketch = self._state.get("sketch.matrix")
-        return self.points.size if sketch is None else sketch.size
+        return size if sketch is None else sketch.size
 
     def query_blocks(self, n_queries: int) -> Iterator[slice]:
         """Even blocks, long enough for a quick product.
