@@ -15,7 +15,6 @@ from .errors import InputError
 from .model import Model
 from .pipeline import Pipeline
 from .plan import Plan
-from .predictor import Predictor
 from .recipe import Recipe, join_leaves
 from .runner import Runner, run_in_turn
 from .splits import Splits, choose_splits
