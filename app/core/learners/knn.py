@@ -20,7 +20,7 @@ def neighbour_weights(distances: Floats, weighting: Weighting) -> Floats:
         else:
             # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
             weights = np.where(distances == 0, 1.0, nearest / distances)
-        shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+        shares: Floats = weights / weights.cumsum(axis=1)[:, -1:]  # padding cannot round it
     return shares
 
 
@@ -53,7 +53,7 @@ class NearestNeighbours(Learner):
 def _combine(state: State, neighbours: Neighbours, weighting: Weighting) -> Floats:
     weights, y = neighbour_weights(neighbours.distances, weighting), state["y"][neighbours.rows]
     if not (n_classes := int(state["n_classes"])):
-        means: Floats = np.vecdot(weights, y)[:, None]
+        means: Floats = (weights * y).cumsum(axis=1)[:, -1:]  # padding cannot round it
         return means
     cells = y.astype(int) + n_classes * np.arange(len(y))[:, None]
     return sum_by(cells.ravel(), weights.ravel(), len(y) * n_classes).reshape(-1, n_classes)
