@@ -1,5 +1,6 @@
 """Putting the ASGI application together."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -41,6 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         start_logging(settings.log_level)
         sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.freeze()  # Else a large reply makes the collector walk every imported module.
         with suppress(StorageError):  # A read-only folder still serves.
             service.store.sweep()
         Thread(target=service.queries.preload, daemon=True).start()
@@ -59,13 +61,12 @@ def create_app(settings: Settings) -> FastAPI:
     by_path: dict[str, list[Operation]] = {}
     for operation in operations:
         by_path.setdefault(operation.path, []).append(operation)
+    endpoints = {path: Endpoint(same, service, guard) for path, same in by_path.items()}
     # First, as the router tries each path in turn.
-    app.router.routes[:0] = [
-        Route(path, Endpoint(same, service, guard)) for path, same in by_path.items()
-    ]
+    app.router.routes[:0] = [Route(path, endpoint) for path, endpoint in endpoints.items()]
     app.add_route("/", _page)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Observer, metrics=metrics)
+    app.add_middleware(Observer, metrics=metrics, direct={"/predict": endpoints["/predict"]})
 
     @cache
     def document() -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
 
+from anyio import to_thread
 from starlette.types import Receive
 
 from ..core.errors import InputError, quote
@@ -32,7 +33,8 @@ async def read_body(receive: Receive, headers: dict[str, str], limits: Limits) -
         size += len(chunks[-1])
         limits.check("max_body_mb", -(-size // MEGABYTE), "The body's size so far, in MB,")
         if not message.get("more_body"):
-            return b"".join(chunks)
+            large = size > 4 * MEGABYTE
+            return await to_thread.run_sync(b"".join, chunks) if large else b"".join(chunks)
     raise InputError("The connection closed before the body ended. Send it again.")
 
 

@@ -71,5 +71,6 @@ class Endpoint:
             self._guard.check(headers, operation.access == "change")
         has_body = operation.method in ("POST", "PUT", "DELETE")
         body = await read_body(receive, headers, self._service.settings) if has_body else b""
-        call = Call(self._service, scope["path_params"], scope["query_string"], headers, body)
+        path = scope.get("path_params", {})
+        call = Call(self._service, path, scope["query_string"], headers, body)
         return await operation.handler(call)

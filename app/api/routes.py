@@ -1,7 +1,7 @@
 """The routes. Whatever may take long runs in a thread, off the event loop."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Literal, TypeVar
 
@@ -125,12 +125,14 @@ class Routes:
         call: Call,
         kind: type[Query],
         answer: Callable[[Batch, Query, StoredModel | None], Mapping[str, object]],
+        instantly: Callable[[Batch, Query, StoredModel], Awaitable[object]] | None = None,
     ) -> Response:
         if len(call.body) > _SMALL_BODY or not call.is_json:
             return await self._show(call, lambda: answer(*call.samples(kind), None))
         batch, chosen = call.samples(kind)
         if stored := self._service.queries.if_instant(batch, chosen):
-            return _reply(answer(batch, chosen, stored))
+            asked = batch, chosen, stored
+            return _reply(await instantly(*asked) if instantly else answer(*asked))
         return await self._show(call, lambda: answer(batch, chosen, None))
 
     async def _run(self, call: Call, start: Callable[[], tuple[Job, bool]], done: int) -> Response:
@@ -144,13 +146,21 @@ class Routes:
 
     async def predict(self, call: Call) -> Response:
         """Predict each sample's value, with an interval and a verdict on how far to trust it."""
-        return await self._query(call, options.PredictOptions, self._predict_and_count)
+        return await self._query(call, options.PredictOptions, self._predict, self._predict_now)
 
-    def _predict_and_count(
+    def _predict(
         self, batch: Batch, chosen: options.PredictOptions, stored: StoredModel | None
     ) -> replies.Predictions:
-        reply = self._service.queries.predict(batch, chosen, stored)
-        self._metrics.count_predictions(chosen.model, (p["verdict"] for p in reply["predictions"]))
+        return self._count(self._service.queries.predict(batch, chosen, stored))
+
+    async def _predict_now(
+        self, batch: Batch, chosen: options.PredictOptions, stored: StoredModel
+    ) -> replies.Predictions:
+        return self._count(await self._service.queries.predict_instantly(batch, chosen, stored))
+
+    def _count(self, reply: replies.Predictions) -> replies.Predictions:
+        verdicts = (one["verdict"] for one in reply["predictions"])
+        self._metrics.count_predictions(reply["model"], verdicts)
         return reply
 
     async def fit(self, call: Call) -> Response:

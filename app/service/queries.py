@@ -21,6 +21,7 @@ from ..settings import Settings
 from ..store import Store, StoredModel
 from .audit import Audit
 from .batch import Batch
+from .gathering import Gatherer
 from .options import EvaluateOptions, NeighbourOptions, PredictOptions, QueryOptions
 from .replies import Neighbourhoods, Predictions
 
@@ -36,6 +37,7 @@ class Queries:
         self._store, self._settings, self._audit = store, settings, audit
         # A model's first answer may import libraries and build its caches.
         self._warm: WeakSet[Model] = WeakSet()
+        self._gatherer = Gatherer()
 
     def preload(self) -> None:
         """Load the current versions, as far as the cache has room."""
@@ -72,6 +74,18 @@ class Queries:
                 "predict", name, version, checksum=checksum, inputs=inputs, predictions=answers
             )
         warnings = list(table.warnings)
+        return {"model": name, "version": version, "predictions": found, "warnings": warnings}
+
+    async def predict_instantly(
+        self, batch: Batch, options: PredictOptions, stored: StoredModel
+    ) -> Predictions:
+        """For what `if_instant` let through. An answer never depends on who else is asking."""
+        model, (name, version, _) = stored.model, stored.identity
+        if not model.same_in_any_batch:
+            return self.predict(batch, options, stored)
+        table = batch.read(options, self._settings)
+        queries, warnings = model.encode(table, options.id), list(table.warnings)
+        found = await self._gatherer.predict(model, queries, options.confidence)
         return {"model": name, "version": version, "predictions": found, "warnings": warnings}
 
     def neighbours(

@@ -11,15 +11,19 @@ Name = TypeVar("Name")
 _SETTLE_SECONDS = 0.2
 
 
-def least_seconds(work: dict[Name, Callable[[], object]], rounds: int = 3) -> dict[Name, float]:
-    """The best wall time of each. They take turns, so that a slow spell hits them all."""
+def least_seconds(
+    work: dict[Name, Callable[[], object]],
+    rounds: int = 3,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[Name, float]:
+    """The best time of each. They take turns, so that a slow spell hits them all."""
     best = dict.fromkeys(work, float("inf"))
     for _ in range(rounds):
         for name, run in work.items():
             time.sleep(_SETTLE_SECONDS)  # OpenMP's threads spin for a while after their work.
-            started = time.perf_counter()
+            started = clock()
             run()
-            best[name] = min(best[name], time.perf_counter() - started)
+            best[name] = min(best[name], clock() - started)
     return best
 
 

@@ -1,5 +1,6 @@
 """Time and memory at one size and at ten times that."""
 
+import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -29,7 +30,7 @@ _ALLOWANCE = 1.5
 
 
 def _cost(work: Callable[[], object]) -> Cost:
-    [seconds] = least_seconds({"work": work}).values()
+    [seconds] = least_seconds({"work": work}, clock=time.process_time).values()
     tracemalloc.start()
     try:
         work()
