@@ -1,6 +1,7 @@
 """Samples sent as JSON: objects of named values, or bare lists that are spectra."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, groupby
 from typing import Any
 
@@ -127,12 +128,15 @@ def _blocks(spectra: Sequence[Any], axes: Sequence[Any], limits: Limits) -> Iter
 
 
 def _numbers(lists: Sequence[list[Any]], first_row: int, what: str) -> Floats:
-    # numpy would read "1.5", true and null as numbers.
-    if _NUMBERS.issuperset(map(type, chain.from_iterable(lists))):
-        try:
-            return np.array(lists, float)
-        except OverflowError:
-            pass
+    numbers = np.empty((len(lists), len(lists[0])))
+    with suppress(OverflowError):
+        # Row by row, which lets other threads run. numpy would read "1.5", true and null too.
+        for row, values in enumerate(lists):
+            if not _NUMBERS.issuperset(map(type, values)):
+                break
+            numbers[row] = values
+        else:
+            return numbers
     row, channel, value = next(
         (row, channel, value)
         for row, values in enumerate(lists, first_row)

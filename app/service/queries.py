@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -21,6 +21,7 @@ from ..settings import Settings
 from ..store import Store, StoredModel
 from .audit import Audit
 from .batch import Batch
+from .courtesy import Courtesy
 from .gathering import Gatherer
 from .options import EvaluateOptions, NeighbourOptions, PredictOptions, QueryOptions
 from .replies import Neighbourhoods, Predictions
@@ -37,7 +38,7 @@ class Queries:
         self._store, self._settings, self._audit = store, settings, audit
         # A model's first answer may import libraries and build its caches.
         self._warm: WeakSet[Model] = WeakSet()
-        self._gatherer = Gatherer()
+        self._gatherer, self._courtesy = Gatherer(), Courtesy()
 
     def preload(self) -> None:
         """Load the current versions, as far as the cache has room."""
@@ -50,6 +51,7 @@ class Queries:
         """The model, if it will answer so soon that a server need not leave its event loop."""
         if self._audit.enabled or not isinstance(batch.samples, list):
             return None
+        self._courtesy.note_small_request()
         stored = self._store.peek(options.model, options.version)
         if stored is None or stored.model not in self._warm:
             return None
@@ -142,13 +144,14 @@ class Queries:
             self._settings.check_unpacked(size - sent, "the samples on the model's axis")
         queries = model.encode(table, id_column)
         blocks = list(model.predictor.blocks(table.n_rows))
+        politely = partial(self._courtesy.answer, model, answer)
         if len(blocks) == 1:
-            return answer(queries)
+            return politely(queries)
         found: list[Answer] = []
         # A few blocks at a time, so that a huge batch does not hold up a smaller one.
         for start in range(0, len(blocks), step := 4 * self._n_threads):
             some = (queries[rows] for rows in blocks[start : start + step])
-            for part in self._threads.map(answer, some):
+            for part in self._threads.map(politely, some):
                 found += part
         return found
 
