@@ -82,7 +82,7 @@ def errors(results: list[Result]) -> Iterator[str]:
         if ratios := [one.ratio for one in numeric if one.data.has_spectra == spectra]:
             yield f"- {words}: {_summary(ratios)}"
     if gaps := [one.auto.error - one.expert for one in results if one.data.has_classes]:
-        yield f"- Classes: the error rate less the expert's averages **{fmean(gaps):+.1%}**."
+        yield f"- Classes: on average **{100 * fmean(gaps):+.1f}** points from the expert's rate."
 
 
 def _summary(ratios: list[float]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -73,8 +74,21 @@ class Search:
             finalists += sorted(entries, key=lambda entry: entry.rank)[: family.places]
         return [entry for entry in finalists if np.isfinite(entry.loss)]
 
+    @cached_property
+    def _at_set_levels(self) -> bool:
+        """Whether these are spectra of standards that share a few concentrations.
+
+        Held out, kNN then recalls each level exactly, yet it cannot answer between them.
+        """
+        samples = self.samples
+        if samples.n_classes or samples.layout.n_channels < FEWEST_CHANNELS:
+            return False
+        return 2 * len(np.unique(samples.y)) <= samples.n_groups
+
     def _allows(self, recipe: Recipe) -> bool:
         kind, n_classes = recipe.learner.kind, self.samples.n_classes
+        if kind == "knn" and len(self.learners) > 1 and self._at_set_levels:
+            return False
         return kind in self.learners and (
             n_classes <= _MOST_CLASSES[kind] or needs_only_a_search(recipe)
         )

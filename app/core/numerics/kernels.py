@@ -20,17 +20,19 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
 
 def similarity(kernel: Kernel, squares: Floats) -> Floats:
     """The Gaussian or the Matérn 3/2 kernel, at squared distances in units of its width."""
-    if kernel == "rbf":
-        return np.exp(-0.5 * squares)
-    reach = np.sqrt(3 * squares)
-    return (1 + reach) * np.exp(-reach)
+    exponents: Floats = 0.5 * squares if kernel == "rbf" else np.sqrt(3 * squares)
+    similarities: Floats = np.exp(-exponents)
+    if kernel == "matern":
+        similarities *= 1 + exponents
+    return similarities
 
 
 def similarity_slope(kernel: Kernel, squares: Floats, similarities: Floats) -> Floats:
     """The derivative of `similarity` by the squared distance."""
     if kernel == "rbf":
         return -0.5 * similarities
-    return -1.5 * similarities / (1 + np.sqrt(3 * squares))
+    slopes: Floats = -1.5 * similarities / (1 + np.sqrt(3 * squares))
+    return slopes
 
 
 def pair_sums(pair_weights: Floats, rows: Floats) -> Floats:

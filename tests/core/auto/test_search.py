@@ -108,6 +108,17 @@ def test_auto_tells_classes_apart(make):
     assert np.mean(np.array(values(model, fresh)) == fresh.columns["y"]) > 0.8
 
 
+def test_standards_at_a_few_levels_give_answers_between_them():
+    draws, pure = np.random.default_rng(0), Mixtures(channels=80, components=2).pure_spectra()
+
+    def measure(shares):
+        return np.c_[shares, 1 - shares] @ pure + draws.normal(0, 0.003, (len(shares), 80))
+
+    levels, between = np.linspace(0, 1, 5).repeat(5), np.array([0.1, 0.35, 0.6, 0.85])
+    model = fit(table_of(measure(levels), y=levels), "auto", "none")
+    assert values(model, table_of(measure(between))) == pytest.approx(between, abs=0.01)
+
+
 def test_high_effort_runs():
     model, fresh = (
         fit(spectra_table(16), {"kind": "auto", "effort": 2}, "none"),
