@@ -27,8 +27,10 @@ def describe_spectrum(layout: Layout, needed: Flags) -> SpectrumShape | None:
 def describe_space(predictor: Predictor) -> str:
     recipe = predictor.lead.recipe
     steps = [step.model_dump()["kind"] for step in recipe.preprocess]
-    steps += [part.kind for part in (recipe.normalise, recipe.select) if part.kind != "none"]
-    among = f"{predictor.lead.maker.layout.width} features"
+    parts = {"scaling": recipe.normalise, "selection": recipe.select}
+    steps += [f"{part.kind} {noun}" for noun, part in parts.items() if part.kind != "none"]
+    width = predictor.lead.maker.layout.width
+    among = f"{width} feature{'s' * (width != 1)}"
     if isinstance(recipe.project, Projection):
         among = f"{recipe.project.components} {recipe.project.kind.upper()} scores of {among}"
     words = f"{recipe.distance.capitalize()} distance over {among}"

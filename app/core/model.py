@@ -1,5 +1,6 @@
 """A fitted model: it answers queries, and turns into JSON and arrays and back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -11,11 +12,14 @@ from .arrays import Floats, Integers, State, nest, unnest
 from .cells import as_text
 from .data.schema import Queries
 from .data.training import TrainingRecord, TrainingSet
+from .errors import quote
 from .predictor import Answers, Predictor
 from .replies import ExplainedNeighbour, HeldOutSample, Neighbour, Neighbourhood, Prediction
+from .search.neighbours import Neighbours
 from .strict import Notice, Strict
 from .summary import Summary
 from .table import Table
+from .trust.data_warnings import sparse_rows
 from .trust.explain import distances_and_causes, weighted_neighbours
 from .trust.intervals import Intervals
 from .trust.novelty import Novelty
@@ -24,6 +28,10 @@ from .tuning import needs_only_a_search
 _UNUSABLE = (
     "No distance can be computed: the spectrum is blank or flat, or the sample shares no known "
     "value with the training set. Measure it again."
+)
+_INCOMPLETE = (
+    "The nearest training sample, {}, lacks most of its values, so the answer rests on little. "
+    "Fill that sample in, or retire it."
 )
 
 
@@ -163,6 +171,21 @@ class Model:
         for own, reasons in self.novelty.judge(values, found.rows, found.distances).items():
             predictions[rows[own]]["verdict"] = "outlier"
             predictions[rows[own]]["flags"] += reasons
+        if len(self._sparse_rows):
+            for own, notice in self._incomplete_neighbours(found.nearest(1)):
+                predictions[rows[own]]["flags"].append(notice)
+
+    def _incomplete_neighbours(self, nearest: Neighbours) -> Iterator[tuple[int, Notice]]:
+        sparse = np.isin(nearest.rows, self._sparse_rows) & (nearest.distances < np.inf)
+        for own in np.flatnonzero(sparse.any(axis=1)).tolist():
+            name = min(self.training.samples.ids[nearest.rows[own, sparse[own]]].tolist())
+            yield own, Notice(code="incomplete_neighbour", detail=_INCOMPLETE.format(quote(name)))
+
+    @cached_property
+    def _sparse_rows(self) -> Integers:
+        """Training samples that can mislead a kNN: on few values, they are near to much."""
+        samples, is_knn = self.training.samples, self.predictor.lead.recipe.learner.kind == "knn"
+        return sparse_rows(samples) if is_knn and samples.layout.columns else np.empty(0, int)
 
     def _describe(self, rows: Integers, distances: Floats) -> list[Neighbour]:
         samples, label = self.training.samples, self.training.schema.target.label

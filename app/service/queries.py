@@ -1,8 +1,8 @@
 """Asking a model about samples."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar
 from weakref import WeakSet
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.data import schema
 from ..core.data.training import find_target
-from ..core.errors import InputError, VicinalError
+from ..core.errors import InputError, NotFoundError, VicinalError
 from ..core.evaluation import Evaluation, evaluate
 from ..core.model import Model
 from ..core.replies import Prediction
@@ -28,6 +28,8 @@ from .replies import Neighbourhoods, Predictions
 
 Answer = TypeVar("Answer")
 
+logger = logging.getLogger("vicinal")
+
 _INSTANT_SECONDS = 0.004
 _SECONDS_A_NEIGHBOUR = 2e-5
 _AUDITED = ("id", "value", "interval", "verdict")
@@ -43,9 +45,13 @@ class Queries:
     def preload(self) -> None:
         """Load the current versions, as far as the cache has room."""
         for name in self._store.names():
-            with suppress(VicinalError):
+            try:
                 if self._store.fits_in_cache(self._store.describe(name)[1]):
                     self._store.open(name)
+            except NotFoundError:
+                continue
+            except VicinalError as error:
+                logger.warning(str(error), extra={"fields": {"model": name}})
 
     def if_instant(self, batch: Batch, options: QueryOptions) -> StoredModel | None:
         """The model, if it will answer so soon that a server need not leave its event loop."""

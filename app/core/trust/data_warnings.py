@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..arrays import Integers
 from ..data.training import TrainingSet
 from ..errors import quote, quote_some
 from ..samples import Samples
@@ -27,7 +28,7 @@ def check_data(training: TrainingSet, survey: Survey) -> Iterator[Notice]:
     if len(samples) < _FEWEST_SAMPLES:
         return
     yield from _id_like_columns(samples)
-    yield from _sparse_rows(samples)
+    yield from _mostly_missing(samples)
     if training.schema.group_column is None and (sign := _sign_of_replicates(samples, survey)):
         detail = (
             f"The samples look like replicates or duplicates: {sign}. Validation then flatters "
@@ -56,11 +57,15 @@ def _id_like_columns(samples: Samples) -> Iterator[Notice]:
             yield Notice(code="id_like_column", detail=detail)
 
 
-def _sparse_rows(samples: Samples) -> Iterator[Notice]:
+def sparse_rows(samples: Samples) -> Integers:
+    """Those that lack more than half of their values, by weight."""
     layout = samples.layout
     weights = layout.weights[layout.n_channels :] / layout.weights.sum()
-    missing = np.isnan(samples.values[:, layout.n_channels :]) @ weights
-    if len(rows := np.flatnonzero(missing > 0.5)):
+    return np.flatnonzero(np.isnan(samples.values[:, layout.n_channels :]) @ weights > 0.5)
+
+
+def _mostly_missing(samples: Samples) -> Iterator[Notice]:
+    if len(rows := sparse_rows(samples)):
         detail = (
             f"Most values are missing for the samples {quote_some(samples.ids[rows].tolist(), 5)}. "
             "Compared on the few that are left, they can seem nearest to anything. Fill them in "

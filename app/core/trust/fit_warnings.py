@@ -90,8 +90,9 @@ def _quick_pls(samples: Samples, recipe: Recipe, seed: int) -> HeldOut | None:
 
 def _behind_pls(samples: Samples, error: float, rival: float) -> Iterator[Notice]:
     if error > 1.25 * rival + (0.03 if samples.n_classes else 1e-9 * samples.y.std()):
+        measure, form = ("error rate", ".1%") if samples.n_classes else ("RMSE", ".4g")
         detail = (
-            f"A quick PLS has a cross-validated error of about {rival:.3g}, against {error:.3g} "
-            'for this kNN. Try the recipe "auto".'
+            f"A quick PLS has a cross-validated {measure} of about {rival:{form}}, against "
+            f'{error:{form}} for this kNN. Try the recipe "auto".'
         )
         yield Notice(code="pls_is_better", detail=detail)

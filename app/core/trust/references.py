@@ -32,7 +32,9 @@ def suspect_references(
         return
 
     def shown(value: float) -> str:
-        return quote(label(value)) if samples.n_classes else f"{value:.4g}"
+        if samples.n_classes:
+            return quote(label(value))
+        return f"{value:.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
 
     cases = "; ".join(
         f"{quote(str(samples.ids[row]))} is given as {shown(samples.y[row])} but predicted as "

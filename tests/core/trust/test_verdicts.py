@@ -118,3 +118,12 @@ def test_a_combination_that_never_occurs_is_an_outlier():
 def test_ordinary_rows_with_missing_values_are_ok():
     verdicts = [one["verdict"] for one in predict(fit(mixed_table(80)), mixed_table(200, 1))]
     assert verdicts.count("ok") >= 190
+
+
+def test_an_answer_from_a_mostly_empty_neighbour_is_flagged():
+    sizes = [None, *range(1, 10)]
+    model = fit(table_of(site=["a", *"b" * 9], length=sizes, mass=sizes, y=range(10)))
+    misled, sound = predict(model, table_of(site=["a", "b"], length=[5, 5], mass=[5, 5]))
+    assert misled["value"] == 0
+    assert "incomplete_neighbour" in codes(misled["flags"])
+    assert "incomplete_neighbour" not in codes(sound["flags"])

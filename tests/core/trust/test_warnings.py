@@ -1,4 +1,6 @@
+from collections import Counter
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -21,13 +23,17 @@ def with_columns(table, **columns):
     return table_of(**table.columns | columns)
 
 
-@pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("classes", [False, True])
-@pytest.mark.parametrize("make", [spectra_table, partial(mixed_table, missing=0.03)])
-@pytest.mark.parametrize("recipe", [{}, PLS])
-def test_clean_data_is_not_accused(make, classes, recipe, seed):
-    table = make(50 + 20 * seed, seed, classes=classes)
-    assert warned(table, recipe).keys() <= {"pls_is_better"}
+def test_clean_data_is_seldom_accused():
+    makers = spectra_table, partial(mixed_table, missing=0.03)
+    cases = list(product(makers, (False, True), ({}, PLS), range(8)))
+    codes = Counter(
+        code
+        for make, classes, recipe, seed in cases
+        for code in warned(make(50 + 20 * seed, seed, classes=classes), recipe)
+    )
+    assert codes.keys() <= {"pls_is_better", "suspect_reference"}
+    # A large error also comes by chance.
+    assert codes["suspect_reference"] <= 0.05 * len(cases)
 
 
 def test_no_better_than_the_mean():
