@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from typing import Literal, TypeVar
 
@@ -127,13 +128,15 @@ class Routes:
         answer: Callable[[Batch, Query, StoredModel | None], Mapping[str, object]],
         instantly: Callable[[Batch, Query, StoredModel], Awaitable[object]] | None = None,
     ) -> Response:
-        if len(call.body) > _SMALL_BODY or not call.is_json:
-            return await self._show(call, lambda: answer(*call.samples(kind), None))
-        batch, chosen = call.samples(kind)
-        if stored := self._service.queries.if_instant(batch, chosen):
-            asked = batch, chosen, stored
-            return _reply(await instantly(*asked) if instantly else answer(*asked))
-        return await self._show(call, lambda: answer(batch, chosen, None))
+        queries, is_small = self._service.queries, len(call.body) <= _SMALL_BODY
+        with queries.courtesy.small_request() if is_small else nullcontext():
+            if not (is_small and call.is_json):
+                return await self._show(call, lambda: answer(*call.samples(kind), None))
+            batch, chosen = call.samples(kind)
+            if stored := queries.if_instant(batch, chosen):
+                asked = batch, chosen, stored
+                return _reply(await instantly(*asked) if instantly else answer(*asked))
+            return await self._show(call, lambda: answer(batch, chosen, None))
 
     async def _run(self, call: Call, start: Callable[[], tuple[Job, bool]], done: int) -> Response:
         job, wait = await self._in_thread(call, start)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -40,7 +40,7 @@ class Queries:
         self._store, self._settings, self._audit = store, settings, audit
         # A model's first answer may import libraries and build its caches.
         self._warm: WeakSet[Model] = WeakSet()
-        self._gatherer, self._courtesy = Gatherer(), Courtesy()
+        self._gatherer, self.courtesy = Gatherer(), Courtesy()
 
     def preload(self) -> None:
         """Load the current versions, as far as the cache has room."""
@@ -57,7 +57,6 @@ class Queries:
         """The model, if it will answer so soon that a server need not leave its event loop."""
         if self._audit.enabled or not isinstance(batch.samples, list):
             return None
-        self._courtesy.note_small_request()
         stored = self._store.peek(options.model, options.version)
         if stored is None or stored.model not in self._warm:
             return None
@@ -150,7 +149,7 @@ class Queries:
             self._settings.check_unpacked(size - sent, "the samples on the model's axis")
         queries = model.encode(table, id_column)
         blocks = list(model.predictor.blocks(table.n_rows))
-        politely = partial(self._courtesy.answer, model, answer)
+        politely = self.courtesy.polite(model, answer)
         if len(blocks) == 1:
             return politely(queries)
         found: list[Answer] = []

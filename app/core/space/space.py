@@ -1,7 +1,7 @@
 """A fitted space, and a batch of queries placed in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -70,7 +70,7 @@ class Space:
         return Index(self.metric, stored or {"points": self.points(self.known.values)})
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Probe:
     space: Space
     features: Floats
@@ -78,15 +78,22 @@ class Probe:
     weighting: Weighting
     apart: tuple[Integers, Integers] | None = None
     """The groups of the queries and of the training rows, where a query must skip its own."""
+    # Not cached_property: on Python 3.11 its one lock would let only one thread search at a time.
+    _points: Floats | None = field(default=None, init=False)
+    _neighbours: Neighbours | None = field(default=None, init=False)
 
-    @cached_property
+    @property
     def points(self) -> Floats:
-        return self.space.points(self.features)
+        if self._points is None:
+            self._points = self.space.points(self.features)
+        return self._points
 
-    @cached_property
+    @property
     def neighbours(self) -> Neighbours:
         """For a probe no larger than those of `blocks`."""
-        return self.space.index.search(self.points, self.k, self.apart)
+        if self._neighbours is None:
+            self._neighbours = self.space.index.search(self.points, self.k, self.apart)
+        return self._neighbours
 
     def blocks(self) -> Iterator["Probe"]:
         for rows in self.space.index.query_blocks(len(self.features)):
