@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic_core.core_schema import ModelSchema
 
 from .. import __version__
+from ..core.field_notes import field_notes
 from ..service.parsing import NESTED
 from .endpoint import Operation
 from .problems import MEDIA_TYPE, Problem
@@ -45,6 +47,15 @@ _EXAMPLES: dict[str, Schema] = {
 }
 
 
+class _WithNotes(GenerateJsonSchema):
+    def model_schema(self, schema: ModelSchema) -> Schema:
+        described = super().model_schema(schema)
+        notes = field_notes(schema["cls"])
+        for name in notes.keys() & described["properties"].keys():
+            described["properties"][name]["description"] = notes[name]
+        return described
+
+
 def describe(operations: Sequence[Operation]) -> Schema:
     wanted: list[tuple[Any, JsonSchemaMode]] = [(Problem, "serialization")]
     for one in operations:
@@ -53,6 +64,7 @@ def describe(operations: Sequence[Operation]) -> Schema:
     found, shared = TypeAdapter.json_schemas(
         [(kind, mode, TypeAdapter(kind)) for kind, mode in dict.fromkeys(wanted)],
         ref_template="#/components/schemas/{model}",
+        schema_generator=_WithNotes,
     )
     schemas = shared["$defs"]
     replies = {kind: schema for (kind, mode), schema in found.items() if mode == "serialization"}

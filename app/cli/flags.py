@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from ..core.errors import InputError
+from ..core.field_notes import field_notes
 from ..core.strict import Strict
 from ..settings import Settings, read_settings
 
@@ -64,10 +65,11 @@ def add_option_flags(
     parser: ArgumentParser, kind: type[Strict], without: Collection[str] = ()
 ) -> None:
     """Values stay text, for the service to parse as it parses a form."""
+    notes = field_notes(kind)
     for name, field in kind.model_fields.items():
         if name in without:
             continue
-        meaning = f"{field.description} {_MORE_HELP.get(name, '')}"
+        meaning = f"{notes[name]} {_MORE_HELP.get(name, '')}"
         if isinstance(field.default, str | float | int) and field.annotation is not bool:
             meaning += f" Default: {field.default}."
         how: dict[str, Any] = {"action": "append", "metavar": _placeholder(name, field.annotation)}

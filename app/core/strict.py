@@ -7,13 +7,7 @@ class Strict(BaseModel):
     """Immutable, and refuses unknown fields."""
 
     # Validators are built on first use, which keeps start-up short.
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        defer_build=True,
-        use_attribute_docstrings=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Notice(Strict):

@@ -1,5 +1,6 @@
 """Samples sent as JSON: objects of named values, or bare lists that are spectra."""
 
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
@@ -129,12 +130,14 @@ def _blocks(spectra: Sequence[Any], axes: Sequence[Any], limits: Limits) -> Iter
 
 def _numbers(lists: Sequence[list[Any]], first_row: int, what: str) -> Floats:
     numbers = np.empty((len(lists), len(lists[0])))
-    with suppress(OverflowError):
-        # Row by row, which lets other threads run. numpy would read "1.5", true and null too.
+    # Twice as quick as numpy's own conversion of a list.
+    packing = struct.Struct(f"{numbers.shape[1]}d")
+    with suppress(OverflowError, struct.error):
+        # Row by row, which lets other threads run. True would be packed as 1.
         for row, values in enumerate(lists):
             if not _NUMBERS.issuperset(map(type, values)):
                 break
-            numbers[row] = values
+            packing.pack_into(numbers.data, row * packing.size, *values)
         else:
             return numbers
     row, channel, value = next(
