@@ -21,7 +21,7 @@ Answering: TypeAlias = Callable[[Queries], list[Answer]]
 
 _WATCHFUL_SECONDS = 0.5
 _LULL_SECONDS = 0.001
-_LONGEST_WAIT_SECONDS = 0.02
+_LONGEST_WAIT_SECONDS = 0.05
 """For each piece, so that a stream of small requests cannot stop a batch."""
 _PIECE_SECONDS = 0.003
 _SHORTEST_PIECE = 16

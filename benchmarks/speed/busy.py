@@ -39,7 +39,7 @@ def _send_batches(body: bytes, label: str, client: Client, done: Event) -> None:
 
 
 def _latencies(port: int, bodies: list[bytes], loads: list[Load]) -> Floats:
-    """From when each request was due, so that a stall counts for all that it held up."""
+    """From when each request was due, so that a stall counts for all it held up; and was sent."""
     done, waits = Event(), []
 
     def carry(load: Load) -> None:
@@ -55,8 +55,9 @@ def _latencies(port: int, bodies: list[bytes], loads: list[Load]) -> Floats:
                 if (early := due - time.perf_counter()) > 0:
                     time.sleep(early)
                     due = time.perf_counter()  # Oversleeping is not the server's doing.
+                sent = time.perf_counter()
                 client.send("/predict", bodies[number % len(bodies)])
-                waits.append(time.perf_counter() - due)
+                waits.append([(now := time.perf_counter()) - due, now - sent])
         finally:
             done.set()
         for load in running:
@@ -80,9 +81,13 @@ def run(scratch: Path) -> None:
         server.client.fit(as_npz(*even_mixtures(5000, 0)))
         server.client.send("/predict", singles[0])
         found = {
-            title: np.quantile(_latencies(server.port, singles, loads), [0.5, 0.99, 1])
+            title: np.quantile(_latencies(server.port, singles, loads), [0.5, 0.99], axis=0)
             for title, loads in cases.items()
         }
-    idle = found["Nothing"][1]
-    rows = [[title, *map(duration, q), f"{q[1] / idle:.1f}×"] for title, q in found.items()]
-    publish_table("busy", ("Meanwhile", "Median", "p99", "Longest", "p99 against idle"), rows)
+    idle = found["Nothing"][1, 0]
+    rows = [
+        [title, duration(median), duration(p99), f"{p99 / idle:.1f}×", duration(from_sending)]
+        for title, ((median, _), (p99, from_sending)) in found.items()
+    ]
+    header = "Meanwhile", "Median", "p99", "p99 against idle", "p99 from sending"
+    publish_table("busy", header, rows)
