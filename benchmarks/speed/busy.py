@@ -19,8 +19,8 @@ from .spectra import as_json, as_npy, as_npz, even_mixtures
 
 Load: TypeAlias = Callable[[Client, Event], None]
 
-_RATE = 200
-_SECONDS = 8
+_RUNS = (50, 16), (200, 8)
+"""Requests a second, and seconds."""
 
 
 def _fit_auto(npz: bytes, client: Client, done: Event) -> None:
@@ -38,7 +38,9 @@ def _send_batches(body: bytes, label: str, client: Client, done: Event) -> None:
         client.send("/predict", body, label)
 
 
-def _latencies(port: int, bodies: list[bytes], loads: list[Load]) -> Floats:
+def _latencies(
+    port: int, bodies: list[bytes], loads: list[Load], rate: int, seconds: int
+) -> Floats:
     """From when each request was due, so that a stall counts for all it held up; and was sent."""
     done, waits = Event(), []
 
@@ -50,8 +52,8 @@ def _latencies(port: int, bodies: list[bytes], loads: list[Load]) -> Floats:
         running = [threads.submit(carry, load) for load in loads]
         try:
             started = time.perf_counter()
-            for number in range(_RATE * _SECONDS):
-                due = started + number / _RATE
+            for number in range(rate * seconds):
+                due = started + number / rate
                 if (early := due - time.perf_counter()) > 0:
                     time.sleep(early)
                     due = time.perf_counter()  # Oversleeping is not the server's doing.
@@ -63,6 +65,20 @@ def _latencies(port: int, bodies: list[bytes], loads: list[Load]) -> Floats:
         for load in running:
             load.result()
     return np.array(waits)
+
+
+def _rows(
+    port: int, bodies: list[bytes], cases: dict[str, list[Load]], rate: int, seconds: int
+) -> list[list[str]]:
+    found = {
+        title: np.quantile(_latencies(port, bodies, loads, rate, seconds), [0.5, 0.99], axis=0)
+        for title, loads in cases.items()
+    }
+    idle = found["Nothing"][1, 0]
+    return [
+        [str(rate), title, duration(median), duration(p99), f"{p99 / idle:.1f}×", duration(sent)]
+        for title, ((median, _), (p99, sent)) in found.items()
+    ]
 
 
 def run(scratch: Path) -> None:
@@ -80,14 +96,6 @@ def run(scratch: Path) -> None:
     with vicinal(scratch) as server:
         server.client.fit(as_npz(*even_mixtures(5000, 0)))
         server.client.send("/predict", singles[0])
-        found = {
-            title: np.quantile(_latencies(server.port, singles, loads), [0.5, 0.99], axis=0)
-            for title, loads in cases.items()
-        }
-    idle = found["Nothing"][1, 0]
-    rows = [
-        [title, duration(median), duration(p99), f"{p99 / idle:.1f}×", duration(from_sending)]
-        for title, ((median, _), (p99, from_sending)) in found.items()
-    ]
-    header = "Meanwhile", "Median", "p99", "p99 against idle", "p99 from sending"
+        rows = [row for run in _RUNS for row in _rows(server.port, singles, cases, *run)]
+    header = "A second", "Meanwhile", "Median", "p99", "p99 against idle", "p99 from sending"
     publish_table("busy", header, rows)
