@@ -24,6 +24,7 @@ from .datasets import data_sets
 from .published_method import PAGE
 from .report import hardware_line, markdown_table, peak_memory, publish
 from .simulate import PUBLISHED_ROWS, TARGET, Mixtures, pure_noise
+from .speed.figures import least_seconds
 
 _SEEDS = range(10)
 
@@ -65,16 +66,6 @@ def errors() -> str:
     return markdown_table(header, [[name, *(f"{x:.3g}" for x in rows[name])] for name in rows])
 
 
-def _rate(score: Callable[[Flags], object], masks: Flags) -> float:
-    """Masks a second of CPU time, the best of five runs."""
-    seconds = []
-    for _ in range(5):
-        start = time.process_time()
-        score(masks)
-        seconds.append(time.process_time() - start)
-    return len(masks) / min(seconds)
-
-
 def mask_rates() -> str:
     from sklearn.model_selection import LeaveOneOut, cross_val_predict
     from sklearn.neighbors import KNeighborsRegressor
@@ -99,10 +90,14 @@ def mask_rates() -> str:
     rows = []
     for kept in 15, width // 2:
         masks = np.random.default_rng(0).random((3000, width)) < kept / width
+        work: dict[int, Callable[[], object]] = {
+            len(masks): partial(ours, masks),
+            5: partial(each, refitted, masks[:5]),
+            200: partial(each, searched, masks[:200]),
+        }
         with threadpool_limits(1):
-            rate = _rate(ours, masks)
-            slow = _rate(partial(each, refitted), masks[:5])
-            quick = _rate(partial(each, searched), masks[:200])
+            best = least_seconds(work, 5, time.process_time)
+        rate, slow, quick = (count / seconds for count, seconds in best.items())
         rows.append([kept, f"{rate:,.0f}", f"{rate / slow:,.0f}×", f"{rate / quick:.0f}×"])
     header = "Channels a mask", "Masks a second", "Over `cross_val_predict`", "Over `predict(None)`"
     return markdown_table(header, rows)

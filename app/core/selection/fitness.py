@@ -64,7 +64,7 @@ def neighbour_fitness(
     def score(masks: Flags) -> Floats:
         sums = measure(masks)
         sums.reshape(len(sums), -1)[:, barred] = np.inf
-        reach = np.partition(sums, k - 1, axis=-1)[..., k - 1, None]
+        reach = np.sort(sums, axis=-1)[..., k - 1, None]  # on short rows, quicker than partition
         pairs = np.flatnonzero(sums <= reach * (1 + 1e-6) + 1e-12)
         queries, rows = np.divmod(pairs, n_rows)
         weights = np.ones(len(pairs))

@@ -85,7 +85,7 @@ def _from_table(samples: Samples, distance: Distance) -> PairSums:
             observed = shares(weights[:, features]) @ known[features]
             # Samples with nothing in common are far apart, but each must have neighbours.
             totals = np.where(observed > 1e-9, totals / np.maximum(observed, 1e-9), 1e12)
-        return totals.take(places, axis=1)
+        return totals.take(places, axis=1, mode="wrap")  # quicker than checking each place
 
     return sums
 
