@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -6,6 +7,11 @@ from fastapi.testclient import TestClient
 
 from app.api.application import create_app
 from app.settings import Settings
+
+
+def pytest_sessionstart():
+    # A shell's background job ignores Ctrl-C, and so would every process that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
