@@ -10,20 +10,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
-from app.core.arrays import Floats
-from app.core.auto import AutoRecipe
-from app.core.data.training import DataOptions, build_training_set
-from app.core.folds import make_folds, others
-from app.core.predictor import Predictor
-from app.core.recipe import Recipe
-from app.core.samples import Samples
+from app.core.data.folds import make_folds, others
+from app.core.data.samples import Samples
+from app.core.data.training_set import DataOptions, build_training_set
+from app.core.methods.recipe import Recipe
+from app.core.numerics.arrays import Floats
+from app.core.training.auto import AutoRecipe
+from app.core.training.predictor import Predictor
 from app.jobs.cores import pin_blas
+from tests.support.datasets import DataSet, data_sets
+from tests.support.peers import grid_search, tuned_pls
+from tests.support.simulate import TARGET, Mixtures
 
-from .accuracy_peers import grid_search, tuned_pls
 from .accuracy_runs import Cost, Run, error_of, measured, run, timed_fit
-from .datasets import DataSet, data_sets
 from .report import hardware_line, markdown_table, publish
-from .simulate import TARGET, Mixtures
 
 _SIMULATED_SHAPES = ((36, 510), (600, 1000))
 _MOST_REDRAWN_ROWS = 150

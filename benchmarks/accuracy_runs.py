@@ -8,20 +8,20 @@ from dataclasses import dataclass
 import numpy as np
 from joblib.externals.loky import get_reusable_executor
 
-from app.core.arrays import Floats
+from app.core.data.samples import Samples
 from app.core.data.schema import Queries
-from app.core.data.training import TrainingSet
-from app.core.evaluation import evaluate
-from app.core.fitting import Fit
-from app.core.model import Model
-from app.core.plan import Plan
-from app.core.replies import Prediction
-from app.core.samples import Samples
-from app.core.statistics import ClassValidation
+from app.core.data.statistics import ClassValidation
+from app.core.data.training_set import TrainingSet
+from app.core.diagnostics.replies import Prediction
+from app.core.model.evaluation import evaluate
+from app.core.model.fitting import Fit
+from app.core.model.model import Model
+from app.core.numerics.arrays import Floats
+from app.core.training.plan import Plan
 from app.jobs.parallel import ParallelRunner
+from tests.support.datasets import DataSet
+from tests.support.faults import faulty
 
-from .accuracy_faults import faulty
-from .datasets import DataSet
 from .report import peak_memory
 
 

@@ -7,23 +7,23 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.core.arrays import Flags, Floats
-from app.core.data.training import DataOptions, TrainingSet, build_training_set
-from app.core.features import FeatureMaker
-from app.core.fitting import Fit
-from app.core.model import Model
-from app.core.recipe import Recipe
-from app.core.runner import Runner, run_in_turn
-from app.core.selection.fitness import neighbour_fitness
-from app.core.selection.genetic import Genetic
-from app.core.statistics import RegressionValidation
-from app.core.table import Table
+from app.core.data.statistics import RegressionValidation
+from app.core.data.table import Table
+from app.core.data.training_set import DataOptions, TrainingSet, build_training_set
+from app.core.methods.recipe import Recipe
+from app.core.methods.selection.fitness import neighbour_fitness
+from app.core.methods.selection.genetic import Genetic
+from app.core.model.fitting import Fit
+from app.core.model.model import Model
+from app.core.numerics.arrays import Flags, Floats
+from app.core.training.features import FeatureMaker
+from app.core.training.runner import Runner, run_in_turn
 from app.jobs.parallel import ParallelRunner
+from tests.support.datasets import data_sets
+from tests.support.simulate import PUBLISHED_ROWS, TARGET, Mixtures, pure_noise
 
-from .datasets import data_sets
 from .published_method import PAGE
 from .report import hardware_line, markdown_table, peak_memory, publish
-from .simulate import PUBLISHED_ROWS, TARGET, Mixtures, pure_noise
 from .speed.figures import least_seconds
 
 _SEEDS = range(10)

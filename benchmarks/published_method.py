@@ -5,17 +5,17 @@ import time
 import numpy as np
 from pydantic import TypeAdapter
 
-from app.core.arrays import Floats
-from app.core.data.training import DataOptions, TrainingSet, build_training_set
-from app.core.fitting import Fit
-from app.core.predictor import Predictor
-from app.core.recipe import Ensemble, Recipe
-from app.core.statistics import RegressionValidation, Validation
+from app.core.data.statistics import RegressionValidation, Validation
+from app.core.data.training_set import DataOptions, TrainingSet, build_training_set
+from app.core.methods.recipe import Ensemble, Recipe
+from app.core.model.fitting import Fit
+from app.core.numerics.arrays import Floats
+from app.core.training.predictor import Predictor
 from app.jobs.parallel import ParallelRunner
+from tests.support.datasets import data_sets
+from tests.support.simulate import PUBLISHED_ROWS, TARGET, Mixtures
 
-from .datasets import data_sets
 from .report import DOCS, hardware_line, markdown_table, publish
-from .simulate import PUBLISHED_ROWS, TARGET, Mixtures
 
 PAGE = "published-method.md"
 _LEARNERS = {"neural_net": "Neural network", "pls": "PLS"}

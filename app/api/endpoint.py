@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ..core.errors import VicinalError
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 from ..service import Service
 from .call import Call, read_body
 from .guard import Guard
@@ -25,7 +25,7 @@ class Operation:
     path: str
     handler: Handler
     """Its docstring is the description."""
-    options: type[Strict]
+    options: type[Frozen]
     replies: Mapping[int, Any]
     """The type of the reply for each status of success. None: no body. str: plain text."""
     takes_samples: bool = False

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from starlette.responses import Response
 
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -28,7 +28,7 @@ STATUSES = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
 
-class Problem(Strict):
+class Problem(Frozen):
     type: str
     title: str
     status: int

@@ -11,9 +11,9 @@ from pydantic_core import to_json
 from starlette.responses import Response
 
 from .. import __version__
-from ..core.evaluation import Evaluation
-from ..core.strict import Strict
-from ..jobs.queue import Job, Record, State
+from ..core.frozen import Frozen
+from ..core.model.evaluation import Evaluation
+from ..jobs.queue import Job, JobState, Record
 from ..service import Service, inspection, options, replies
 from ..service.batch import Batch
 from ..service.options import NoOptions, VersionOptions
@@ -30,14 +30,14 @@ _SMALL_BODY = 128 * 1024
 _LARGE_BODIES_AT_ONCE = 4
 
 
-class Accepted(Strict):
+class Accepted(Frozen):
     job: str
 
 
-class JobStatus(Strict):
+class JobStatus(Frozen):
     job: str
     model: str
-    state: State
+    state: JobState
     progress: float
     """From 0 to 1."""
     result: replies.Report | None
@@ -45,7 +45,7 @@ class JobStatus(Strict):
     error: Problem | None
 
 
-class Health(Strict):
+class Health(Frozen):
     status: Literal["ok"]
     version: str
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from ..core.errors import InputError
 from ..core.field_notes import field_notes
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 from ..settings import Settings, read_settings
 
 OPTION_PREFIX = "option_"
@@ -62,7 +62,7 @@ def key_from(arguments: Namespace) -> str:
 
 
 def add_option_flags(
-    parser: ArgumentParser, kind: type[Strict], without: Collection[str] = ()
+    parser: ArgumentParser, kind: type[Frozen], without: Collection[str] = ()
 ) -> None:
     """Values stay text, for the service to parse as it parses a form."""
     notes = field_notes(kind)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.recipe import Recipe
+from ..core.methods.recipe import Recipe
 from .request import Reply
 from .sheet import Sheet, show
 from .views import count, local_time, pairs, title

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..core.cells import as_typed
+from ..core.data.cells import as_typed
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
 from ..readers import Upload, list_files, parse_json

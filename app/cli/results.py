@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from ..core.errors import ConflictError, InputError, StorageError
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 from .sheet import as_csv
 from .tables import PREDICTION_HEADINGS
 
@@ -31,7 +31,7 @@ create table if not exists appending (start);
 """
 
 
-class Answered(Strict):
+class Answered(Frozen):
     """Enough of a predicted file to tell, if it grows, which of its samples are new."""
 
     size: int
@@ -41,7 +41,7 @@ class Answered(Strict):
     ends_mid_line: bool
 
 
-class Done(Strict):
+class Done(Frozen):
     """A file as it was when it was recorded."""
 
     stamp: tuple[int, int, int]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import CancelledError, InputError, StorageError, quote
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 from ..service import options
 from . import reports, tables, views
 from .connection import connect
@@ -25,7 +25,7 @@ class Route:
     example: str
     """The words after the command."""
     arguments: tuple[str, ...]
-    options: type[Strict]
+    options: type[Frozen]
     lines: Callable[[Reply], Iterable[str]] = reports.report
     rows: Callable[[Reply], Sheet] = tables.figures
 

@@ -7,13 +7,13 @@ import ast
 import inspect
 from itertools import pairwise
 
-from .strict import Strict
+from .frozen import Frozen
 
 
-def field_notes(kind: type[Strict]) -> dict[str, str]:
+def field_notes(kind: type[Frozen]) -> dict[str, str]:
     notes: dict[str, str] = {}
     for parent in reversed(kind.__bases__):
-        notes |= field_notes(parent) if issubclass(parent, Strict) else {}
+        notes |= field_notes(parent) if issubclass(parent, Frozen) else {}
     [definition] = ast.parse(inspect.getsource(kind)).body
     for statements in pairwise(getattr(definition, "body", ())):
         match statements:

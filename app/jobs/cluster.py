@@ -11,7 +11,7 @@ from joblib import Parallel, delayed, parallel_config
 
 from .. import __version__
 from ..core.errors import UnavailableError, VicinalError, quote
-from ..core.runner import Result
+from ..core.training.runner import Result
 
 CONNECT_SECONDS = 5.0
 PATIENCE_SECONDS = 30.0

@@ -10,7 +10,7 @@ from threading import Thread
 from typing import TypeAlias
 
 from ..core.errors import UnavailableError
-from ..core.runner import Result, Workload
+from ..core.training.runner import Result, Workload
 from .cores import count_cores, pin_blas
 
 Progress: TypeAlias = Callable[[float], None]

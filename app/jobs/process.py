@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Event, Thread
 
 from ..core.errors import FitFailedError, VicinalError
-from ..core.fitting import Fit
+from ..core.model.fitting import Fit
 from ..store import write_version
 from .parallel import ParallelRunner, Progress
 
@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Order:
+class FitTask:
     """A fit, where to run its folds, and the folder to write the model into."""
 
     fit: Fit

@@ -23,13 +23,13 @@ from ..core.errors import (
     VicinalError,
     quote,
 )
-from ..core.strict import Notice, Strict
+from ..core.frozen import Frozen, Notice
 from ..store import Identity
 from ..store.disk import entries, replace_file, writing
 from ..store.workspace import Claim, Workspace
 from .process import FAULT
 
-State: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
+JobState: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
 
 _ID = re.compile(r"[0-9a-f]{24}")
 _CANCEL = "cancel"
@@ -46,9 +46,9 @@ _CUT_OFF = Notice(
 logger = logging.getLogger("vicinal")
 
 
-class Record(Strict):
+class Record(Frozen):
     model: str
-    state: State = "queued"
+    state: JobState = "queued"
     progress: float = 0.0
     version: int | None = None
     checksum: str = ""

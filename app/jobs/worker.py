@@ -12,7 +12,7 @@ from threading import Thread
 import psutil
 
 from ..core.errors import FitFailedError, VicinalError
-from .process import FAULT, Order, kill_workers
+from .process import FAULT, FitTask, kill_workers
 
 
 def _end_with_server(orders: int) -> None:
@@ -36,7 +36,7 @@ def main() -> None:
             os.write(replies, json.dumps(message).encode() + b"\n")
 
     try:
-        order: Order = pickle.load(sys.stdin.buffer)
+        order: FitTask = pickle.load(sys.stdin.buffer)
     except (EOFError, pickle.UnpicklingError):
         return  # The server died while sending it.
     # On Windows, a read that waits on stdin itself holds up the loading of libraries.

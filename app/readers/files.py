@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.limits import MEGABYTE, Limits
-from ..core.table import Table
-from .formats import NPY_SIGNATURE, read_as, recognise
 from .merge import Part, merge
 from .options import ReadOptions, Upload
+from .recognise import NPY_SIGNATURE, read_as, recognise
 from .source import Budget, Source
 
 _CLUTTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini"})
@@ -50,14 +50,14 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
 
 def read_references(upload: Upload, options: ReadOptions, limits: Limits) -> Table:
     """A table of reference values: one sample a row, and every column named."""
-    from .rows import read_rows
+    from .tabular.rows import read_rows
 
     source = Source(upload.name, upload.content, options, Budget(limits))
     match recognise(source):
         case "text":
-            from .text import open_grid
+            from .formats.text import open_grid
         case "xlsx":
-            from .xlsx import open_grid
+            from .formats.xlsx import open_grid
         case _:
             raise source.refuse("`references` must be a CSV or xlsx table.")
     return read_rows(open_grid(source), with_spectra=False)
@@ -97,7 +97,7 @@ def _read_path(path: Path, options: ReadOptions, budget: Budget) -> Iterable[Par
         with path.open("rb") as stream:
             start = stream.read(len(NPY_SIGNATURE))
             if start == NPY_SIGNATURE and path.is_file():
-                from .npy import read_buffer
+                from .formats.npy import read_buffer
 
                 mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
                 return [Part(source.name, source.label, read_buffer(source, mapped))]

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from pydantic_core import from_json, to_json
 
-from ..core.arrays import Floats
-from ..core.cells import LARGEST_NUMBER, Cell, fold
+from ..core.data.cells import LARGEST_NUMBER, Cell, fold
+from ..core.data.table import Spectra, Table
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
-from ..core.table import Spectra, Table
+from ..core.numerics.arrays import Floats
 
 _SPECTRUM, _AXIS = "spectrum", "axis"
 _NUMBERS = frozenset({int, float})

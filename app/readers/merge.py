@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
-from ..core.cells import Cell, fold
+from ..core.data.cells import Cell, fold
+from ..core.data.table import Table
 from ..core.errors import InputError, quote_some
+from ..core.frozen import Notice
 from ..core.limits import Limits
-from ..core.strict import Notice
-from ..core.table import Table
 from .naming import LazyTexts, NamedFile, name_samples
 
 

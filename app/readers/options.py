@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..core.strict import Strict
+from ..core.frozen import Frozen
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Upload:
     content: bytes
 
 
-class ReadOptions(Strict):
+class ReadOptions(Frozen):
     """How files are read."""
 
     encoding: str | None = None

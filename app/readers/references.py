@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.cells import Cell, as_text, find_name, fold
+from ..core.data.cells import Cell, as_text, find_name, fold
+from ..core.data.table import Table
 from ..core.errors import InputError, quote, quote_some
-from ..core.strict import Notice
-from ..core.table import Table
+from ..core.frozen import Notice
 from .naming import FileNames
 
 

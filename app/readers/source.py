@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..core.arrays import Floats
+from ..core.data.table import Spectra, Table
 from ..core.errors import InputError, quote
+from ..core.frozen import Notice
 from ..core.limits import Limits
-from ..core.strict import Notice
-from ..core.table import Spectra, Table
+from ..core.numerics.arrays import Floats
 from .options import ReadOptions
 
 

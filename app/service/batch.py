@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.limits import Limits
-from ..core.table import Table
 from ..readers import (
     ReadOptions,
     Upload,

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..core.data.upkeep import as_table
+from ..core.data.editing import as_table
 from ..core.errors import NotFoundError, UnreadableModelError
 from ..core.limits import Limits
 from ..store import Store

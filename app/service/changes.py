@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
 
-from ..core.data.training import TrainingSet, build_training_set
-from ..core.data.upkeep import add_samples, retire_sample
+from ..core.data.editing import add_samples, retire_sample
+from ..core.data.training_set import TrainingSet, build_training_set
 from ..core.errors import StorageError
-from ..core.fitting import Fit
-from ..core.plan import check_limits
+from ..core.model.fitting import Fit
+from ..core.training.plan import check_limits
 from ..jobs.parallel import ParallelRunner
-from ..jobs.process import Order
+from ..jobs.process import FitTask
 from ..jobs.queue import Job, JobQueue, Record
 from ..settings import Settings
 from ..store import Identity, Store, SupersededError, check_name
@@ -127,7 +127,7 @@ class Changes:
         return change
 
     def _publish(self, change: _Change, job: Job) -> Identity:
-        order = Order(change.fit, self._runner, job.draft)
+        order = FitTask(change.fit, self._runner, job.draft)
         shutil.rmtree(job.draft, ignore_errors=True)
         if self._is_quick(change.fit):
             with self._quick_turn:

@@ -12,9 +12,9 @@ from functools import partial
 from threading import Lock
 from typing import TypeAlias, TypeVar
 
-from ..core.arrays import blocks
 from ..core.data.schema import Queries
-from ..core.model import Model
+from ..core.model.model import Model
+from ..core.numerics.arrays import blocks
 
 Answer = TypeVar("Answer")
 Answering: TypeAlias = Callable[[Queries], list[Answer]]

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.data.schema import Queries
-from ..core.model import Model
-from ..core.replies import Prediction
+from ..core.diagnostics.replies import Prediction
+from ..core.model.model import Model
 
 _Waiting: TypeAlias = list[tuple[Queries, "asyncio.Future[list[Prediction]]"]]
 

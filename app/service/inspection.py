@@ -5,13 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.cells import Cell, as_typed, find_name
+from ..core.data.cells import Cell, as_typed, find_name
 from ..core.data.columns import kind_by_content
 from ..core.data.schema import read_ids
 from ..core.data.spectra import checked_blocks
+from ..core.data.table import Table
 from ..core.limits import Limits
-from ..core.table import Table
+from ..core.numerics.arrays import Floats
 from .batch import Batch
 from .options import InspectOptions
 from .replies import ColumnKind, Inspection

@@ -4,22 +4,22 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Discriminator, Field, Tag
 
-from ..core.data.training import DataOptions, LabelOptions
-from ..core.plan import AnyPlan, Plan
-from ..core.recipe import Recipe
-from ..core.strict import Strict
-from ..core.summary import Procedure
+from ..core.data.training_set import DataOptions, LabelOptions
+from ..core.frozen import Frozen
+from ..core.methods.recipe import Recipe
+from ..core.model.summary import Procedure
+from ..core.training.plan import AnyPlan, Plan
 from ..readers import ReadOptions
 
 Number: TypeAlias = Annotated[int, Field(ge=1, le=10**9)]
-Index: TypeAlias = Annotated[int, Field(ge=0, le=10**9)]
+Offset: TypeAlias = Annotated[int, Field(ge=0, le=10**9)]
 Plans: TypeAlias = Annotated[
     Annotated[AnyPlan, Tag("one")] | Annotated[list[AnyPlan], Field(min_length=1), Tag("several")],
     Discriminator(lambda value: "several" if isinstance(value, list) else "one"),
 ]
 
 
-class NoOptions(Strict):
+class NoOptions(Frozen):
     pass
 
 
@@ -30,22 +30,22 @@ class SourceOptions(ReadOptions):
     """The column of sample ids. Default: `id`, else the file name, else the row number."""
 
 
-class _Named(Strict):
+class _Named(Frozen):
     model: str = "default"
     """The model's name."""
 
 
-class VersionOptions(Strict):
+class VersionOptions(Frozen):
     version: Number | None = None
     """Default: the current one."""
 
 
-class WaitOptions(Strict):
+class WaitOptions(Frozen):
     wait: bool = True
     """False answers 202 at once, with a job to ask about."""
 
 
-class _Recipes(Strict):
+class _Recipes(Frozen):
     recipe: Plans = Field(default_factory=Recipe)
     """One recipe; a list of them, of which the best is kept; or "auto"."""
 
@@ -84,9 +84,9 @@ class EvaluateOptions(LabelOptions, _IntervalOptions):
 
 
 class InspectOptions(SourceOptions):
-    offset: Index = 0
+    offset: Offset = 0
     """The row of the first sample to show."""
-    limit: Index | None = None
+    limit: Offset | None = None
     """The most samples to show. Default: all."""
 
 
@@ -94,15 +94,15 @@ class AdditionOptions(SourceOptions, WaitOptions, LabelOptions):
     pass
 
 
-class CurrentOptions(Strict):
+class CurrentOptions(Frozen):
     version: Number
     """The version that is to answer from now on."""
 
 
 class PageOptions(VersionOptions):
-    offset: Index = 0
+    offset: Offset = 0
     """The index of the first sample to show."""
-    limit: Index = 100
+    limit: Offset = 100
     """The most samples to show."""
-    index: list[Index] = []
+    index: list[Offset] = []
     """Show just these samples, in this order."""

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, to_json
 
 from ..core.errors import InputError, quote, quote_some
+from ..core.frozen import Frozen
 from ..core.limits import Limits
-from ..core.strict import Strict
 from ..readers import parse_json
 
-Options = TypeVar("Options", bound=Strict)
+Options = TypeVar("Options", bound=Frozen)
 
 NESTED = frozenset({"axis", "columns", "recipe", "samples", "y"})
 """As text, these are JSON."""
@@ -78,7 +78,7 @@ def _guess(name: str, known: Iterable[str]) -> str:
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
-def _all_fields(kind: type[Strict]) -> Iterator[str]:
+def _all_fields(kind: type[Frozen]) -> Iterator[str]:
     yield from kind.model_fields
     for subclass in kind.__subclasses__():
         yield from _all_fields(subclass)
@@ -108,7 +108,7 @@ def _place(fault: ErrorDetails, value: Any) -> str:
 def _sentence(place: str, faults: list[ErrorDetails]) -> str:
     first = faults[0]
     if first["type"] == "extra_forbidden":
-        return f"Unknown option `{place}`.{_guess(str(first['loc'][-1]), _all_fields(Strict))}"
+        return f"Unknown option `{place}`.{_guess(str(first['loc'][-1]), _all_fields(Frozen))}"
     if first["type"] == "missing":
         return f"`{place}` is missing."
     given = first["input"]

@@ -10,12 +10,12 @@ from weakref import WeakSet
 import numpy as np
 
 from ..core.data import schema
-from ..core.data.training import find_target
+from ..core.data.table import Table
+from ..core.data.training_set import find_target
+from ..core.diagnostics.replies import Prediction
 from ..core.errors import InputError, NotFoundError, VicinalError
-from ..core.evaluation import Evaluation, evaluate
-from ..core.model import Model
-from ..core.replies import Prediction
-from ..core.table import Table
+from ..core.model.evaluation import Evaluation, evaluate
+from ..core.model.model import Model
 from ..jobs.cores import count_cores
 from ..settings import Settings
 from ..store import Store, StoredModel

@@ -4,18 +4,18 @@ from datetime import datetime
 
 from typing_extensions import TypedDict
 
-from ..core.cells import Cell
+from ..core.data.cells import Cell
 from ..core.data.columns import Label
+from ..core.data.layout import Kind
+from ..core.data.statistics import Validation
 from ..core.data.target import Task
-from ..core.layout import Kind
-from ..core.replies import HeldOutSample, Neighbourhood, Prediction
-from ..core.statistics import Validation
-from ..core.strict import Notice, Strict
-from ..core.summary import Summary
+from ..core.diagnostics.replies import HeldOutSample, Neighbourhood, Prediction
+from ..core.frozen import Frozen, Notice
+from ..core.model.summary import Summary
 from ..store import Manifest
 
 
-class _Version(Strict):
+class _Version(Frozen):
     model: str
     version: int
     created: datetime
@@ -36,19 +36,19 @@ class Brief(_Version):
     validation: Validation | None
 
 
-class Damaged(Strict):
+class Damaged(Frozen):
     model: str
     version: int | None
     detail: str
 
 
-class Models(Strict):
+class Models(Frozen):
     models: list[Brief]
     """The current version of each."""
     damaged: list[Damaged]
 
 
-class Versions(Strict):
+class Versions(Frozen):
     model: str
     current: int | None
     """Null if the record of which is current is damaged."""

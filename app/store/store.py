@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, VicinalError, quote
 from ..core.limits import MEGABYTE
-from ..core.model import Model
+from ..core.model.model import Model
 from .cache import Cache
 from .disk import move, replace_file, sync_folder
 from .finding import CURRENT, Finder, Identity

@@ -16,9 +16,9 @@ from pydantic_core import from_json
 
 from .. import __version__
 from ..core.errors import UnreadableModelError, quote
+from ..core.frozen import Frozen
 from ..core.limits import MEGABYTE
-from ..core.model import Model, ModelRecord
-from ..core.strict import Strict
+from ..core.model.model import Model, ModelRecord
 from .disk import sync_folder, synced_file, writing
 
 FORMAT_VERSION = 1
@@ -28,13 +28,13 @@ MANIFEST_CHECKSUM = "manifest.sha256"
 _MAPPED_FROM = 4 * MEGABYTE
 
 
-class ArrayFile(Strict):
+class ArrayFile(Frozen):
     file: Annotated[str, Field(pattern=r"^\w[\w.]*\.npy$")]
     sha256: str
     size: int
 
 
-class Manifest(Strict):
+class Manifest(Frozen):
     """It holds neither name nor number, so that a folder can be copied or renamed."""
 
     format_version: int

@@ -11,10 +11,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from app.core.arrays import Floats
+from app.core.numerics.arrays import Floats
+from tests.support.processes import JSON, NPY, Client, vicinal
 
 from .figures import duration, publish_table
-from .servers import JSON, NPY, Client, vicinal
 from .spectra import as_json, as_npy, as_npz, even_mixtures
 
 Load: TypeAlias = Callable[[Client, Event], None]

@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
+from tests.support.processes import NPY, vicinal
+
 from .figures import megabytes, outcome, publish_table
-from .servers import NPY, vicinal
 from .spectra import as_npy, as_npz, even_mixtures
 
 _MODELS = 20

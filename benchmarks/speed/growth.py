@@ -9,16 +9,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from app.core.arrays import Floats
+from app.core.data.table import Spectra, Table
 from app.core.limits import MEGABYTE, Limits
-from app.core.model import Model
-from app.core.table import Spectra, Table
+from app.core.model.model import Model
+from app.core.numerics.arrays import Floats
 from app.jobs.cores import pin_blas
 from app.readers import ReadOptions, read_paths
 from app.store import Store
+from tests.support.processes import fit_by_command
 
 from .figures import duration, least_seconds, megabytes, outcome, publish_table
-from .servers import fit_by_command
 from .spectra import CHANNELS, as_npz, even_mixtures
 
 Cost: TypeAlias = tuple[float, float]

@@ -14,10 +14,10 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import MinMaxScaler, normalize
 from threadpoolctl import ThreadpoolController
 
-from app.core.arrays import Floats
+from app.core.numerics.arrays import Floats
+from tests.support.processes import JSON, NPY, Client, vicinal
 
 from .figures import advantage, duration, least_seconds, publish_table
-from .servers import JSON, NPY, Client, vicinal
 from .spectra import Draw, as_json, as_npy, as_npz, crowded_mixtures, even_mixtures, noise
 
 Search: TypeAlias = Callable[[Floats], object]

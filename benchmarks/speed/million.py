@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from tests.support.processes import NPY, Client, Server, fit_by_command, vicinal
+
 from .figures import duration, least_seconds, megabytes, outcome, publish_table
-from .servers import NPY, Client, Server, fit_by_command, vicinal
 from .spectra import as_json, as_npy, even_mixtures
 
 _ROWS = 1_000_000

@@ -16,9 +16,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import app
+from tests.support.processes import HOST, Server, tutorial, vicinal
 
 from .figures import advantage, duration, megabytes, outcome, publish_table
-from .servers import HOST, Server, tutorial, vicinal
 from .spectra import CHANNELS, as_json, as_npz, even_mixtures
 
 _CONNECTIONS = 16

@@ -7,9 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from app.core.arrays import Floats, blocks
-
-from ..simulate import Mixtures
+from app.core.numerics.arrays import Floats, blocks
+from tests.support.simulate import Mixtures
 
 CHANNELS = 510
 _COMPONENTS = 12

@@ -10,15 +10,15 @@ import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 
 from app.core.data.schema import Queries
-from app.core.data.training import DataOptions, build_training_set
-from app.core.fitting import Fit
-from app.core.model import Model
-from app.core.recipe import Recipe
-from app.core.replies import Prediction
-from app.core.search.embedding import Embedding
+from app.core.data.training_set import DataOptions, build_training_set
+from app.core.diagnostics.replies import Prediction
+from app.core.methods.recipe import Recipe
+from app.core.model.fitting import Fit
+from app.core.model.model import Model
+from app.core.neighbours.embedding import Embedding
 from app.jobs.cores import pin_blas
+from tests.support.datasets import DATA, DataSet
 
-from ..datasets import DATA, DataSet
 from .figures import advantage, duration, least_seconds, publish_table
 
 _ALGORITHMS = "kd_tree", "ball_tree", "brute"

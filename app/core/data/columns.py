@@ -7,12 +7,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
-from ..arrays import Floats
-from ..cells import LARGEST_NUMBER, Cell, as_number, as_text, find_name, fold, is_missing
 from ..errors import InputError, quote, quote_some
-from ..layout import Feature, Kind
-from ..strict import Notice, Strict
-from ..table import Table
+from ..frozen import Frozen, Notice
+from ..numerics.arrays import Floats
+from .cells import LARGEST_NUMBER, Cell, as_number, as_text, find_name, fold, is_missing
+from .layout import Feature, Kind
+from .table import Table
 
 Label = StrictBool | StrictInt | float | str
 
@@ -20,7 +20,7 @@ _MOST_NUMBERED_LEVELS = 12
 _MOST_PARTLY_ORDERED_LEVELS = 1000
 
 
-class ColumnOptions(Strict):
+class ColumnOptions(Frozen):
     kind: Kind | None = None
     """Default: by content."""
     levels: Annotated[list[Label], Field(min_length=1, max_length=1000)] | None = None

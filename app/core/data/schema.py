@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..cells import as_text, find_name, is_missing
 from ..errors import InputError, quote, quote_some
-from ..layout import Layout
-from ..strict import Notice
-from ..table import Table
+from ..frozen import Notice
+from ..numerics.arrays import Flags, Floats
+from .cells import as_text, find_name, is_missing
 from .columns import Levels, encode_column
+from .layout import Layout
 from .spectra import align_all
+from .table import Table
 from .target import Target
 
 _LONGEST_ID = 255

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..cells import LARGEST_NUMBER
 from ..errors import InputError
-from ..strict import Notice
-from ..table import Spectra, Table
+from ..frozen import Notice
+from ..numerics.arrays import Flags, Floats
+from .cells import LARGEST_NUMBER
+from .table import Spectra, Table
 
 _SAME_POSITION = 0.01
 """Positions this share of a channel apart are equal: exports round the axis."""

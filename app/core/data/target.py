@@ -4,19 +4,19 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats
-from ..cells import Cell, as_number, as_text, as_typed, is_missing
 from ..errors import InputError, quote
-from ..strict import Notice, Strict
-from ..table import Table
+from ..frozen import Frozen, Notice
+from ..numerics.arrays import Floats
+from .cells import Cell, as_number, as_text, as_typed, is_missing
 from .columns import Label, Levels, holds_numbers, read_numbers
+from .table import Table
 
 Task: TypeAlias = Literal["regression", "classification"]
 
 _MOST_CLASS_NUMBERS = 10
 
 
-class Target(Strict):
+class Target(Frozen):
     name: str
     task: Task
     classes: tuple[Label, ...] = ()

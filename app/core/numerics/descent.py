@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, divide_or_zero, row_squares
+from .arrays import Floats, divide_or_zero, row_squares
 
 _MEMORY = 8
 _SETTLED_ROUNDS = 5

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, row_squares
+from .arrays import Floats, row_squares
 
 Kernel: TypeAlias = Literal["rbf", "matern"]
 

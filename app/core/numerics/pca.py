@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, divide_or_zero
+from .arrays import Floats, divide_or_zero
 
 _LARGEST_GRAM = 1500
 

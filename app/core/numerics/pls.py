@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, divide_or_zero, row_squares
+from .arrays import Floats, divide_or_zero, row_squares
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from .arrays import Floats, Integers
 
 
 def judge_ridge(

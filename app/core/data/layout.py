@@ -1,0 +1,115 @@
+"""What each column of a matrix of samples stands for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, pairwise
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..frozen import Frozen
+from ..numerics.arrays import Flags, Floats, Integers
+
+Kind: TypeAlias = Literal["continuous", "nominal", "ordinal"]
+FeatureName: TypeAlias = float | str
+
+
+class Feature(Frozen):
+    """A named column. Nominal values are held as their level's index, ordinal ones as 0 to 1."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    differences: tuple[tuple[str, str, float], ...] = ()
+    weight: float | None = None
+
+    def difference_table(self) -> Floats:
+        """(levels + 1, levels + 1); the last row and column stand for an unseen level."""
+        table = 1 - np.eye(len(self.levels) + 1)
+        for first, second, difference in self.differences:
+            a, b = self.levels.index(first), self.levels.index(second)
+            table[a, b] = table[b, a] = difference
+        return table
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    positions: Floats
+    """Ascending."""
+    channels: Integers
+    """Each position's index on the training axis; a crop leaves gaps."""
+
+    @classmethod
+    def of(cls, positions: Floats) -> "Axis":
+        return cls(positions, np.arange(len(positions)))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def take(self, kept: Flags) -> "Axis":
+        return Axis(self.positions[kept], self.channels[kept])
+
+    @cached_property
+    def runs(self) -> list[slice]:
+        """The stretches with no gap in them."""
+        gaps = np.flatnonzero(np.diff(self.channels) > 1) + 1
+        return [slice(*ends) for ends in pairwise([0, *gaps.tolist(), len(self)])]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The spectrum's channels come first, then the named columns."""
+
+    axis: Axis
+    columns: tuple[Feature, ...] = ()
+    spectrum_weight: float | None = None
+
+    @classmethod
+    def of_scores(cls, width: int) -> "Layout":
+        return cls(Axis.of(np.arange(float(width))))
+
+    @property
+    def n_channels(self) -> int:
+        return len(self.axis)
+
+    @property
+    def width(self) -> int:
+        return self.n_channels + len(self.columns)
+
+    @property
+    def names(self) -> list[FeatureName]:
+        return [*self.axis.positions.tolist(), *(column.name for column in self.columns)]
+
+    @cached_property
+    def continuous(self) -> Flags:
+        named = [column.kind == "continuous" for column in self.columns]
+        return np.concatenate([np.ones(self.n_channels, bool), np.array(named, bool)])
+
+    @cached_property
+    def nominal(self) -> dict[int, Feature]:
+        numbered = enumerate(self.columns, self.n_channels)
+        return {index: column for index, column in numbered if column.kind == "nominal"}
+
+    @cached_property
+    def weights(self) -> Floats:
+        """All 1, unless any is given or a spectrum stands beside columns: then they sum to 1."""
+        given = [column.weight for column in self.columns]
+        if self.n_channels:
+            given.insert(0, self.spectrum_weight)
+        if all(weight is None for weight in given) and not (self.n_channels and self.columns):
+            return np.ones(self.width)
+        weights = np.array([1.0 if weight is None else weight for weight in given])
+        weights /= weights.sum() or 1.0
+        if not self.n_channels:
+            return weights
+        return np.concatenate([np.full(self.n_channels, weights[0] / self.n_channels), weights[1:]])
+
+    def take(self, mask: Flags) -> "Layout":
+        columns = tuple(compress(self.columns, mask[self.n_channels :]))
+        return replace(self, axis=self.axis.take(mask[: self.n_channels]), columns=columns)
+
+    def bands(self, band_width: int) -> Integers:
+        """Each feature's band: neighbouring channels share one, a named column has its own."""
+        channels = np.arange(self.n_channels) // band_width
+        first_named = -(-self.n_channels // band_width)
+        return np.concatenate([channels, first_named + np.arange(len(self.columns))])

@@ -1,0 +1,67 @@
+"""Encoded samples with known targets: what every method is fitted on."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..numerics.arrays import Floats, Integers
+from .layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    values: Floats
+    """(samples, layout.width); NaN where a named value is missing."""
+    layout: Layout
+    y: Floats
+    """The target, or the index of the class."""
+    n_classes: int
+    """0 for regression."""
+    groups: Integers
+    ids: NDArray[np.str_]
+    origin: "tuple[Samples, Integers] | None" = None
+    """The set that these rows were taken from, whose work they can share."""
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    """Results computed on exactly these rows."""
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def spectra(self) -> Floats:
+        return self.values[:, : self.layout.n_channels]
+
+    @cached_property
+    def n_groups(self) -> int:
+        return len(np.unique(self.groups))
+
+    @property
+    def targets(self) -> Floats:
+        return target_matrix(self.y, self.n_classes)
+
+    def take(self, rows: Integers, *, share: bool = True) -> "Samples":
+        """Some rows. Without `share`, later work on them never touches the other rows."""
+        root, root_rows = self.origin or (self, np.arange(len(self)))
+        return replace(
+            self,
+            values=self.values[rows],
+            y=self.y[rows],
+            groups=self.groups[rows],
+            ids=self.ids[rows],
+            origin=(root, root_rows[rows]) if share else None,
+        )
+
+    def with_values(self, values: Floats, layout: Layout) -> "Samples":
+        return replace(self, values=values, layout=layout, origin=None)
+
+
+def target_matrix(y: Floats, n_classes: int) -> Floats:
+    """y with one more axis: of length 1 for regression, one-hot for classes."""
+    if not n_classes:
+        return y[..., None]
+    one_hot: Floats = (y[..., None] == np.arange(n_classes)).astype(float)
+    return one_hot

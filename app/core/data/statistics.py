@@ -1,0 +1,103 @@
+"""How well predictions match reference values. An undefined statistic is null."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..frozen import Frozen
+from ..numerics.arrays import Floats
+from .columns import Label
+from .target import Target
+
+Scheme: TypeAlias = Literal["leave_one_out", "k_fold"]
+
+
+class RegressionStatistics(Frozen):
+    n: int
+    """The samples that were scored."""
+    rmse: float | None
+    max_error: float | None
+    bias: float | None
+    """The mean of prediction − reference."""
+    r2: float | None
+    """1 − squared errors / squared deviations of the reference values."""
+
+
+class Confusion(Frozen):
+    labels: tuple[Label, ...]
+    matrix: list[list[int]]
+    """A row for each reference class, a column for each predicted one."""
+
+
+class ClassStatistics(Frozen):
+    n: int
+    accuracy: float | None
+    balanced_accuracy: float | None
+    """The mean of each class's own accuracy."""
+    confusion: Confusion
+
+
+class _Folds(Frozen):
+    scheme: Scheme
+    """With a `group`, leave_one_out leaves out one group at a time."""
+    folds: int
+
+
+class RegressionValidation(RegressionStatistics, _Folds):
+    pass
+
+
+class ClassValidation(ClassStatistics, _Folds):
+    pass
+
+
+Validation: TypeAlias = RegressionValidation | ClassValidation
+
+
+def defined(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def varies(values: Floats) -> bool:
+    return len(values) > 1 and bool(np.ptp(values) > 1e-14 * np.abs(values).max() + 1e-100)
+
+
+def score(target: Target, y: Floats, predicted: Floats) -> RegressionStatistics | ClassStatistics:
+    """Samples with no prediction (NaN) are left out."""
+    answered = ~np.isnan(predicted)
+    y, predicted = y[answered], predicted[answered]
+    if target.task == "classification":
+        return _score_classes(target, y, predicted)
+    if not len(y):
+        return RegressionStatistics(n=0, rmse=None, max_error=None, bias=None, r2=None)
+    errors = predicted - y
+    with np.errstate(over="ignore"):
+        mean_square = np.mean(errors**2)
+        r2 = defined(1 - mean_square / y.var()) if varies(y) else None
+    return RegressionStatistics(
+        n=len(y),
+        rmse=defined(np.sqrt(mean_square)),
+        max_error=defined(np.abs(errors).max()),
+        bias=defined(errors.mean()),
+        r2=r2,
+    )
+
+
+def _score_classes(target: Target, y: Floats, predicted: Floats) -> ClassStatistics:
+    size = len(target.classes)
+    matrix = np.bincount((y * size + predicted).astype(int), minlength=size**2).reshape(size, size)
+    totals = matrix.sum(axis=1)
+    recalls = matrix.diagonal()[totals > 0] / totals[totals > 0]
+    return ClassStatistics(
+        n=len(y),
+        accuracy=float(matrix.trace() / len(y)) if len(y) else None,
+        balanced_accuracy=float(recalls.mean()) if len(y) else None,
+        confusion=Confusion(labels=target.classes, matrix=matrix.tolist()),
+    )
+
+
+def as_validation(
+    statistics: RegressionStatistics | ClassStatistics, scheme: Scheme, folds: int
+) -> Validation:
+    kind = ClassValidation if isinstance(statistics, ClassStatistics) else RegressionValidation
+    return kind(scheme=scheme, folds=folds, **dict(statistics))

@@ -1,0 +1,1 @@
+"""Ways to prepare samples and to predict from them: one frozen class a method."""

@@ -1,0 +1,107 @@
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from ...data.folds import spread_rows
+from ...numerics.arrays import Arrays, Floats, blocks, row_squares
+from ...numerics.kernels import Kernel, similarity, squared_distances
+from ..method import Auto
+from ..space import Lookup, Space
+from .learner import Learner
+
+_WIDTHS = (0.6, 1.5, 4.0, 15.0)
+_PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
+_MOST_EXACT_ROWS = 2500
+_CENTRES = 1500
+
+
+class KernelRidge(Learner):
+    """Ridge regression on the similarities to the training samples.
+
+    Past 2,500 samples, 1,500 of them serve as centres and all are fitted (Nyström).
+    """
+
+    kind: Literal["kernel_ridge"] = "kernel_ridge"
+    kernel: Kernel = "rbf"
+    """Gaussian, or the less smooth Matérn 3/2. Both are of the Euclidean distance."""
+    width: Annotated[float, Field(ge=1e-3, le=1e4)] | Auto = "auto"
+    """As a multiple of the root mean square distance between training samples."""
+    penalty: Annotated[float, Field(ge=1e-9, le=1e6)] | Auto = "auto"
+    tuning_rows: ClassVar[int] = 1200
+
+    def cost(self, n_rows: int, width: int) -> float:
+        centres = n_rows if n_rows <= _MOST_EXACT_ROWS else _CENTRES
+        return 1e-3 + n_rows * centres * (2e-8 + 5e-11 * width + 1e-10 * min(centres, 800))
+
+    def evidence_kernel(self) -> Kernel:
+        return self.kernel
+
+    def variants(self, n_rows: int, width: int) -> list[Self]:
+        return [
+            self.model_copy(update={"width": reach, "penalty": penalty})
+            for reach in (_WIDTHS if self.width == "auto" else [self.width])
+            for penalty in (_PENALTIES if self.penalty == "auto" else [self.penalty])
+        ]
+
+    def fit(self, space: Space, seed: int) -> Arrays:
+        known = space.known
+        inputs, mean = space.inputs(known.values), known.targets.mean(axis=0)
+        scale = 1 / (typical_distance(inputs) * float(self.width))
+        inputs *= scale
+        targets, penalty = known.targets - mean, float(self.penalty)
+        if len(inputs) <= _MOST_EXACT_ROWS:
+            centres, gram = inputs, self._similarities(inputs, inputs)
+            duals = np.linalg.solve(gram + penalty * np.eye(len(gram)), targets)
+        else:
+            centres = inputs[spread_rows(known, _CENTRES, seed)]
+            duals = self._fit_on_centres(inputs, centres, targets)
+        return {"centres": centres, "duals": duals, "mean": mean, "scale": np.array(scale)}
+
+    def _similarities(self, inputs: Floats, centres: Floats) -> Floats:
+        return similarity(self.kernel, squared_distances(inputs, centres))
+
+    def _fit_on_centres(self, inputs: Floats, centres: Floats, targets: Floats) -> Floats:
+        # Whitening by the centres' own kernel keeps the normal equations well conditioned.
+        strengths, axes = np.linalg.eigh(self._similarities(centres, centres))
+        kept = strengths > 1e-13 * strengths[-1]
+        whitener = axes[:, kept] / np.sqrt(strengths[kept])
+        normal = float(self.penalty) * np.eye(whitener.shape[1])
+        moments = np.zeros((len(normal), targets.shape[1]))
+        for rows in blocks(len(inputs), len(centres)):
+            basis = self._similarities(inputs[rows], centres) @ whitener
+            normal += basis.T @ basis
+            moments += basis.T @ targets[rows]
+        duals: Floats = whitener @ np.linalg.solve(normal, moments)
+        return duals
+
+    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
+        inputs = lookup.space.inputs(lookup.features) * state["scale"]
+        outputs: Floats = self._similarities(inputs, state["centres"]) @ state["duals"]
+        outputs += state["mean"]
+        return outputs
+
+    @classmethod
+    def sweep(
+        cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
+    ) -> Floats:
+        space, kernel = lookup.space, variants[0].kernel
+        inputs, targets = space.inputs(space.known.values), space.known.targets
+        mean, unit = targets.mean(axis=0), typical_distance(inputs)
+        within = squared_distances(inputs, inputs)
+        across = squared_distances(space.inputs(lookup.features), inputs)
+        outputs = []
+        # One eigendecomposition serves every penalty.
+        for width, alike in groupby(variants, key=lambda variant: float(variant.width)):
+            strengths, axes = np.linalg.eigh(similarity(kernel, within / (unit * width) ** 2))
+            basis = similarity(kernel, across / (unit * width) ** 2) @ axes
+            penalties = np.array([variant.penalty for variant in alike])[:, None, None]
+            outputs.append(basis @ (axes.T @ (targets - mean) / (strengths[:, None] + penalties)))
+        stacked: Floats = np.concatenate(outputs)[None] + mean
+        return stacked
+
+
+def typical_distance(centred: Floats) -> float:
+    return float(np.sqrt(2 * row_squares(centred).mean())) or 1.0

@@ -1,0 +1,61 @@
+from collections.abc import Sequence
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from ...neighbours.index import Neighbours
+from ...numerics.arrays import Arrays, Floats, sum_by
+from ..space import Lookup, Space, Weighting
+from .learner import Learner
+
+_TRIED = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50)
+
+
+def neighbour_weights(distances: Floats, weighting: Weighting) -> Floats:
+    """Each row sums to 1, or is NaN where the query has no neighbour."""
+    nearest = distances.min(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        if weighting == "uniform":
+            weights = (distances < np.inf) * 1.0
+        else:
+            # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
+            weights = np.where(distances == 0, 1.0, nearest / distances)
+        shares: Floats = weights / weights.cumsum(axis=1)[:, -1:]  # padding cannot round it
+    return shares
+
+
+class NearestNeighbours(Learner):
+    """The weighted mean, or vote, of the k nearest samples."""
+
+    kind: Literal["knn"] = "knn"
+    uses_neighbours: ClassVar[bool] = True
+    tuning_rows: ClassVar[int] = 50_000
+
+    def k_choices(self, n_rows: int) -> list[int]:
+        return [k for k in _TRIED if k <= n_rows]
+
+    def fit(self, space: Space, seed: int) -> Arrays:
+        return {"y": space.known.y, "n_classes": np.array(space.known.n_classes)}
+
+    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
+        return _combine(state, lookup.neighbours, lookup.weighting)
+
+    @classmethod
+    def sweep(
+        cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
+    ) -> Floats:
+        state = variants[0].fit(lookup.space, seed)
+        parts = [
+            [_combine(state, block.neighbours.nearest(k), lookup.weighting) for k in ks]
+            for block in lookup.blocks()
+        ]
+        return np.concatenate(parts, axis=1)[:, None]
+
+
+def _combine(state: Arrays, neighbours: Neighbours, weighting: Weighting) -> Floats:
+    weights, y = neighbour_weights(neighbours.distances, weighting), state["y"][neighbours.rows]
+    if not (n_classes := int(state["n_classes"])):
+        means: Floats = (weights * y).cumsum(axis=1)[:, -1:]  # padding cannot round it
+        return means
+    cells = y.astype(int) + n_classes * np.arange(len(y))[:, None]
+    return sum_by(cells.ravel(), weights.ravel(), len(y) * n_classes).reshape(-1, n_classes)

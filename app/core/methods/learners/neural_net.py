@@ -1,0 +1,59 @@
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from ...numerics.arrays import Arrays, Floats
+from ...numerics.network import Networks, softmax, train
+from ..method import Auto
+from ..space import Lookup, Space
+from .learner import Learner
+
+_PENALTIES = (1.0, 0.1, 0.01, 1e-3, 1e-4)
+
+
+class NeuralNet(Learner):
+    """One hidden layer of tanh units with weight decay, trained by L-BFGS."""
+
+    kind: Literal["neural_net"] = "neural_net"
+    hidden: Annotated[int, Field(ge=1, le=1000)] = 10
+    """The number of hidden units."""
+    penalty: Annotated[float, Field(ge=1e-8, le=1e4)] | Auto = "auto"
+    """Weight decay, against the summed loss, on inputs and a target of variance 1."""
+    restarts: Annotated[int, Field(ge=1, le=20)] = 3
+    """The number of random starts; the one that ends with the lowest loss is kept."""
+    iterations: Annotated[int, Field(ge=1, le=5000)] = 200
+    tuning_rows: ClassVar[int] = 2000
+
+    def cost(self, n_rows: int, width: int) -> float:
+        size = self.restarts * self.hidden * (n_rows * (6 + min(width, 200) / 8) + 20 * 200)
+        return self.iterations * (1.5e-4 + 7e-10 * size)
+
+    def variants(self, n_rows: int, width: int) -> list[Self]:
+        penalties = _PENALTIES if self.penalty == "auto" else [self.penalty]
+        return [self.model_copy(update={"penalty": penalty}) for penalty in penalties]
+
+    def _train(self, space: Space, penalties: Floats, seed: int) -> tuple[Networks, Floats]:
+        inputs, draws = space.inputs(space.known.values)[None], np.random.default_rng(seed)
+        return train(inputs, space.known.targets, penalties, self.hidden, self.iterations, draws)
+
+    def fit(self, space: Space, seed: int) -> Arrays:
+        networks, losses = self._train(space, np.full(self.restarts, self.penalty), seed)
+        return {name: array[losses.argmin()] for name, array in vars(networks).items()}
+
+    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
+        return read_outputs(Networks(**state), lookup.space.inputs(lookup.features))
+
+    @classmethod
+    def sweep(
+        cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
+    ) -> Floats:
+        penalties = np.array([variant.penalty for variant in variants])
+        networks, _ = variants[0]._train(lookup.space, penalties, seed)
+        return read_outputs(networks, lookup.space.inputs(lookup.features))[None]
+
+
+def read_outputs(networks: Networks, inputs: Floats) -> Floats:
+    outputs = networks.outputs(inputs)
+    return outputs if outputs.shape[-1] == 1 else softmax(outputs)

@@ -1,0 +1,55 @@
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+
+from ...numerics.arrays import Arrays, Floats
+from ...numerics.pls import Factors, fit_pls
+from ..method import Auto, Components
+from ..projection import check_components
+from ..space import Lookup, Space
+from .learner import Learner
+
+_MOST_TRIED = 25
+
+
+class PartialLeastSquares(Learner):
+    """PLS regression; for classes, on their indicators (PLS-DA)."""
+
+    kind: Literal["pls"] = "pls"
+    components: Components | Auto = "auto"
+
+    def cost(self, n_rows: int, width: int) -> float:
+        return 1e-3 + 2e-8 * n_rows * width
+
+    def variants(self, n_rows: int, width: int) -> list[Self]:
+        if self.components != "auto":
+            return [self]
+        most = max(1, min(_MOST_TRIED, n_rows - 2, width))
+        return [self.model_copy(update={"components": count + 1}) for count in range(most)]
+
+    def check(self, n_rows: int, width: int) -> None:
+        check_components(int(self.components), n_rows, width)
+
+    def _factors(self, space: Space) -> tuple[Factors, Floats]:
+        targets = space.known.targets
+        mean = targets.mean(axis=0)
+        return fit_pls(space.inputs(space.known.values), targets - mean, int(self.components)), mean
+
+    def fit(self, space: Space, seed: int) -> Arrays:
+        factors, mean = self._factors(space)
+        return {"coefficients": factors.rotations.T @ factors.loadings, "mean": mean}
+
+    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
+        outputs: Floats = (
+            lookup.space.inputs(lookup.features) @ state["coefficients"] + state["mean"]
+        )
+        return outputs
+
+    @classmethod
+    def sweep(
+        cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
+    ) -> Floats:
+        factors, mean = variants[-1]._factors(lookup.space)
+        outputs = factors.predict(lookup.space.inputs(lookup.features)) + mean
+        return outputs[np.newaxis, [int(variant.components) - 1 for variant in variants]]

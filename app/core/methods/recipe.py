@@ -1,0 +1,109 @@
+"""A recipe: every choice that turns samples into a predictor."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from ..frozen import Frozen
+from ..neighbours.metric import Distance
+from .learners.kernel_ridge import KernelRidge
+from .learners.knn import NearestNeighbours
+from .learners.learner import Learner
+from .learners.local_pls import LocalPls
+from .learners.neural_net import NeuralNet
+from .learners.pls import PartialLeastSquares
+from .method import Auto, BareKind, Method
+from .normalise import AnyNormaliser, MinMax
+from .preprocess import AnyStep
+from .projection import AnyProjection, NoProjection
+from .selection import AnySelector
+from .selection.selector import NoSelection
+from .space import Weighting
+from .transform import Transform
+
+Count: TypeAlias = Annotated[int, Field(ge=1, le=10**9)]
+
+_MOST_STEPS = 32
+
+
+class Ensemble(Method):
+    """The mean of several recipes' answers. Neighbours are sought in the first one's space."""
+
+    kind: Literal["ensemble"] = "ensemble"
+    members: Annotated[list["Recipe"], Field(min_length=1)]
+    """A member takes what it leaves unset from the outer recipe, whose `preprocess` runs first."""
+    weights: list[Annotated[float, Field(gt=0, le=1e12)]] | None = None
+    """One a member. Default: equal."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.weights is not None and len(self.weights) != len(self.members):
+            raise ValueError("`weights` needs one number for each member")
+        return self
+
+
+AnyLearner: TypeAlias = Annotated[
+    NearestNeighbours | NeuralNet | PartialLeastSquares | LocalPls | KernelRidge | Ensemble,
+    Field(discriminator="kind"),
+    BareKind(),
+]
+
+
+class Recipe(Frozen):
+    """Applied in this order. The defaults are the classic method."""
+
+    preprocess: Annotated[list[AnyStep], Field(max_length=_MOST_STEPS)] = []
+    normalise: AnyNormaliser = MinMax.model_construct()
+    select: AnySelector = NoSelection.model_construct()
+    project: AnyProjection = NoProjection.model_construct()
+    distance: Distance = "euclidean"
+    k: Count | Auto | None = None
+    """Default: 3, or all samples if fewer; "auto" for `local_pls`."""
+    weighting: Weighting = "inverse_distance"
+    attribute_weights: Literal["given", "learned"] = "given"
+    transform: Transform = "none"
+    """Fit the square root or logarithm of a skewed target. Answers stay in its own units."""
+    learner: AnyLearner = NearestNeighbours.model_construct()
+
+    @model_validator(mode="after")
+    def _storable(self) -> Self:
+        if any(len(leaf.preprocess) > _MOST_STEPS for leaf, _ in self.leaves()):
+            raise ValueError(f"a member has over {_MOST_STEPS} steps with the outer `preprocess`")
+        return self
+
+    def changed(self, **fields: object) -> "Recipe":
+        return self.model_copy(update=fields)
+
+    @property
+    def sole_learner(self) -> Learner:
+        if isinstance(self.learner, Ensemble):
+            raise TypeError("An ensemble is fitted through its leaves.")
+        return self.learner
+
+    def leaves(self, share: float = 1.0) -> Iterator[tuple["Recipe", float]]:
+        """The recipes with one learner each that make up this one, and their shares of it."""
+        if not isinstance(self.learner, Ensemble):
+            yield self, share
+            return
+        weights = self.learner.weights or [1.0] * len(self.learner.members)
+        for member, weight in zip(self.learner.members, weights, strict=True):
+            unset = self.model_fields_set - member.model_fields_set - {"learner"}
+            inherited = {name: getattr(self, name) for name in unset}
+            inherited["preprocess"] = [*self.preprocess, *member.preprocess]
+            part = max(share * weight / sum(weights), 1e-300)  # a stored weight is above 0
+            yield from member.changed(**inherited).leaves(part)
+
+    def depth(self) -> int:
+        members = self.learner.members if isinstance(self.learner, Ensemble) else []
+        return 1 + max((member.depth() for member in members), default=0)
+
+
+def join_leaves(leaves: list[tuple[Recipe, float]]) -> Recipe:
+    # With its k marked as set, no member inherits the first one's.
+    members = [recipe.changed(k=recipe.k) for recipe, _ in leaves]
+    shares = [share for _, share in leaves]
+    if len(members) == 1:
+        return members[0]
+    weights = None if max(shares) - min(shares) < 1e-12 else shares
+    return Recipe(k=members[0].k, learner=Ensemble(members=members, weights=weights))

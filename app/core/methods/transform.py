@@ -1,0 +1,32 @@
+"""Fitting a skewed target on another scale."""
+
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..data.samples import Samples
+from ..errors import InputError, quote
+from ..numerics.arrays import Floats
+
+Transform: TypeAlias = Literal["none", "sqrt", "log"]
+
+
+def transformed(samples: Samples, transform: Transform) -> Samples:
+    if transform == "none":
+        return samples
+    if samples.n_classes:
+        raise InputError("`transform` is for a numeric target, not for classes.")
+    lowest = int(samples.y.argmin())
+    if samples.y[lowest] < 0 or (transform == "log" and not samples.y[lowest]):
+        raise InputError(
+            f"Sample {quote(str(samples.ids[lowest]))} has the target {samples.y[lowest]:g}, "
+            f"which has no {transform}. Use another `transform`."
+        )
+    return replace(samples, y=np.sqrt(samples.y) if transform == "sqrt" else np.log(samples.y))
+
+
+def restored(outputs: Floats, transform: Transform) -> Floats:
+    if transform == "none":
+        return outputs
+    return np.maximum(outputs, 0) ** 2 if transform == "sqrt" else np.exp(np.minimum(outputs, 200))

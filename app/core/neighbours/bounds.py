@@ -1,0 +1,197 @@
+"""Cheap lower bounds on the distance from queries to training rows.
+
+A bound only nominates candidates, so it may be loose, but it must never be too high.
+"""
+
+from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from ..numerics.arrays import Arrays, Flags, Floats, Integers, blocks, row_squares
+from .embedding import Embedding
+from .metric import Metric
+
+Rows: TypeAlias = slice | Integers
+
+SLOTS = 32
+"""The most dimensions that one nominal column takes."""
+
+_SAMPLED_ROWS = 2000
+_SKETCH_WIDTHS = (14, 30, 62)
+_LEAST_HELD = 0.7
+"""The share of the variance that a sketch must hold to be worth a scan."""
+_CACHED_VALUES = 1 << 17
+
+
+class Bounds(NamedTuple):
+    scores: Floats
+    """(queries, rows). A row's sum is at least (score + offset) × unit."""
+    offsets: Floats | float = 0.0
+    unit: float = 1.0
+
+    def under(self, ceilings: Floats) -> Flags:
+        """Which rows may have a sum within each query's ceiling. An infinite score never does."""
+        largest = 1e38 if self.scores.itemsize == 4 else 1e308
+        limits = np.minimum(ceilings, largest * self.unit) / self.unit - self.offsets
+        # Rounding a limit to the scores' type cannot take it past a score.
+        return self.scores <= np.minimum(limits, largest).astype(self.scores.dtype)[:, None]
+
+
+class Scan(Protocol):
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds: ...
+
+
+class ProductScan:
+    """‖q‖² + ‖t‖² − 2q·t as one float32 product, for complete rows.
+
+    Rounding: with u = 2⁻²⁴, casting to float32 and summing d + 1 terms in any order errs by at
+    most (d + 4)u(‖q‖ + ‖t‖)² ≤ 2(d + 4)u(‖q‖² + ‖t‖²), to first order. Both squared lengths are
+    shrunk by twice that share, which also covers the float64 steps before.
+
+    With a `basis`, a row is only its scores on it and the length of what is left. By the triangle
+    inequality such sketches are no further apart than the rows, and they are far shorter.
+    """
+
+    def __init__(self, metric: Metric, state: Arrays) -> None:
+        self.state = state
+        self._embedding = Embedding(metric.layout, metric.weights, SLOTS)
+        self._scale = float(state["scale"])
+        self._factors = self._embedding.scales / self._scale
+
+    @classmethod
+    def build(cls, metric: Metric, points: Floats, basis: Floats | None = None) -> "ProductScan":
+        embedding = Embedding(metric.layout, metric.weights, SLOTS)
+        sample = embedding.expand(spaced(points))
+        centre = sample.mean(axis=0)
+        # No centred row is longer than this, so float32 cannot overflow.
+        largest = max(points.max(), -points.min(), float(bool(metric.layout.nominal)))
+        reach = np.sqrt(np.sum(embedding.scales**2)) * 2 * largest
+        scale = np.sqrt(row_squares((sample - centre) * embedding.scales).max())
+        state: Arrays = {"centre": centre, "scale": np.array(max(scale, reach * 1e-12, 1e-100))}
+        if basis is not None:
+            state["basis"] = basis
+        scan = cls(metric, state)
+        width = len(centre) if basis is None else len(basis) + 1
+        # Short rows are scanned faster column by column; long ones must be quick to pick out.
+        by_column = basis is not None or width < 3 * _SKETCH_WIDTHS[0]
+        matrix = np.empty((len(points), width + 1), np.float32, "F" if by_column else "C")
+        for rows in blocks(len(points), len(centre), _CACHED_VALUES):
+            matrix[rows, :-1], matrix[rows, -1] = scan._vectors(points[rows])
+        state["matrix"] = matrix
+        return scan
+
+    def _vectors(self, points: Floats) -> tuple[Floats, Floats]:
+        vectors = self._embedding.expand(points) - self.state["centre"]
+        vectors *= self._factors
+        if (basis := self.state.get("basis")) is not None:
+            scores = vectors @ basis.T
+            vectors -= scores @ basis
+            vectors = np.concatenate([scores, np.sqrt(row_squares(vectors))[:, None]], axis=1)
+        return vectors, row_squares(vectors) * (1 - 4 * (vectors.shape[1] + 4) * 2.0**-24)
+
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+        vectors, squares = self._vectors(queries)
+        if squares.max() > 1e24:
+            # A query too remote for float32 gets no bound at all.
+            remote = squares > 1e24
+            vectors[remote], squares[remote] = 0, -np.inf
+        matrix = self.state["matrix"]
+        factors = np.empty((len(vectors), matrix.shape[1]), np.float32)
+        factors[:, :-1], factors[:, -1] = -2 * vectors, 1
+        if isinstance(rows, slice):
+            scores = factors @ matrix[rows].T
+        else:
+            scores = np.empty((len(queries), len(rows)), np.float32)
+            for part in blocks(len(rows), matrix.shape[1], _CACHED_VALUES):
+                np.matmul(factors, matrix.take(rows[part], axis=0).T, out=scores[:, part])
+        # The last term covers float32 underflow.
+        return Bounds(scores, squares - 1e-30, self._scale**2)
+
+
+def spaced(points: Floats) -> Floats:
+    return points[:: max(1, len(points) // _SAMPLED_ROWS)]
+
+
+def sketch_basis(metric: Metric, points: Floats) -> Floats | None:
+    """Principal axes that hold what tells neighbours apart; None if a few axes cannot."""
+    embedding = Embedding(metric.layout, metric.weights, SLOTS)
+    sample = embedding.expand(spaced(points))
+    sample = (sample - sample.mean(axis=0)) * embedding.scales
+    # A few rounds of subspace iteration are enough: any orthonormal basis gives a valid bound.
+    axes = np.random.default_rng(0).normal(size=(sample.shape[1], _SKETCH_WIDTHS[-1] + 8))
+    for _ in range(3):
+        axes = np.linalg.qr(sample.T @ (sample @ axes)).Q
+    scores = sample @ axes
+    variances, rotation = np.linalg.eigh(scores.T @ scores)
+    held = np.cumsum(variances[::-1])
+    widths = [width for width in _SKETCH_WIDTHS if 3 * width <= sample.shape[1]]
+    if not widths or held[widths[-1] - 1] < _LEAST_HELD * row_squares(sample).sum():
+        return None
+    # The narrowest sketch past which more axes hold hardly more than any others, as with noise.
+    left = (row_squares(sample).sum() - held) / np.maximum(len(axes) - np.arange(len(held)), 1)
+    width = next((w for w in widths[:-1] if left[2 * w + 1] > 0.8 * left[w - 1]), widths[-1])
+    return np.ascontiguousarray((axes @ rotation[:, ::-1][:, :width]).T)
+
+
+class MaskedScan:
+    """Euclidean sums with missing values: one product for the sum, one for the observed weight."""
+
+    def __init__(self, metric: Metric, points: Floats) -> None:
+        self._n_channels = metric.layout.n_channels
+        self._embedding = Embedding(metric.layout, metric.weights, SLOTS)
+        self._centre = np.nan_to_num(np.fmin.reduce(self._embedding.expand(spaced(points))))
+        self._shares = self._pooled(metric.weights[None] / metric.weights.sum())
+        parts = blocks(len(points), len(self._centre))
+        self._rows = np.vstack([np.hstack(self._terms(points[rows])) for rows in parts])
+        self._present = self._known(points)
+
+    def _pooled(self, values: Floats) -> Floats:
+        """Channels are never missing, so one column stands for them all."""
+        channels, named = np.hsplit(values, [self._n_channels])
+        return np.hstack([channels.sum(axis=1, keepdims=True), named])
+
+    def _known(self, values: Floats) -> Floats:
+        return np.hstack([np.ones((len(values), 1)), ~np.isnan(values[:, self._n_channels :])])
+
+    def _terms(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        vectors = (self._embedding.expand(points) - self._centre) * self._embedding.scales
+        known = self._known(vectors)
+        vectors[np.isnan(vectors)] = 0
+        # The margin for rounding is that of ProductScan, in float64.
+        return known, vectors, self._pooled(vectors**2) * (1 - 1e-15 * (3 * vectors.shape[1] + 6))
+
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+        known, vectors, squares = self._terms(queries)
+        sums = np.hstack([squares, -2 * vectors, known]) @ self._rows[rows].T
+        observed = (self._known(queries) * self._shares) @ self._present[rows].T
+        scores = np.divide(sums, observed, out=np.full_like(sums, np.inf), where=observed > 0)
+        return Bounds(scores, -1e-290)
+
+
+class ManhattanScan:
+    """Sums of absolute differences in compiled code, for complete rows."""
+
+    def __init__(self, metric: Metric, points: Floats) -> None:
+        self._embedding = Embedding(metric.layout, metric.weights, SLOTS, power=1)
+        self._rows = self._embedding.expand(points)
+
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+        from scipy.spatial.distance import cdist
+
+        vectors = self._embedding.expand(queries)
+        return Bounds(cdist(vectors, self._rows[rows], "cityblock", w=self._embedding.scales))
+
+
+class DirectScan:
+    """The distances themselves, for what no product covers."""
+
+    def __init__(self, metric: Metric, points: Floats) -> None:
+        self._metric, self._points = metric, points
+
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+        points = self._points[rows]
+        parts = [
+            self._metric.between(queries[:, None], points[part])
+            for part in blocks(len(points), queries.size, _CACHED_VALUES)
+        ]
+        return Bounds(self._metric.as_sum(np.hstack(parts)))

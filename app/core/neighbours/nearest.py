@@ -1,0 +1,40 @@
+"""What a search finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics.arrays import Floats, Integers
+
+TIE = 1e-9
+"""Distances that differ by less than this share are equal."""
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The k nearest and all that tie with the k-th, nearest first, as (queries, width) arrays.
+
+    Where a query has fewer than `width`, the rest have an infinite distance.
+    """
+
+    rows: Integers
+    distances: Floats
+
+    def nearest(self, k: int) -> "Neighbours":
+        """The same for a smaller k."""
+        distances = self.distances
+        if k >= distances.shape[1]:
+            return self
+        if len(distances) == 1 and distances.item(k) > distances.item(k - 1) * (1 + TIE):
+            return Neighbours(self.rows[:, :k], distances[:, :k])
+        kept = (distances <= distances[:, k - 1, None] * (1 + TIE)) & (distances < np.inf)
+        width = max(k, int(kept.sum(axis=1).max()))
+        return Neighbours(self.rows[:, :width], np.where(kept, distances, np.inf)[:, :width])
+
+    def ties_by_row(self) -> "Neighbours":
+        """In the order that users see: distances that differ only by rounding count as equal."""
+        distances = self.distances
+        steps = distances[:, 1:] > distances[:, :-1] * (1 + TIE)
+        ranks = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0)))
+        order = np.arange(len(distances))[:, None], np.lexsort((self.rows, ranks))
+        return Neighbours(self.rows[order], distances[order])

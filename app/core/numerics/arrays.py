@@ -1,0 +1,47 @@
+"""Array types, and slicing work into blocks of bounded size."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+"""What a method learned: plain arrays, stored one to a file."""
+
+BLOCK_VALUES = 1 << 20
+
+
+def blocks(n_rows: int, row_size: int, budget: int = BLOCK_VALUES) -> Iterator[slice]:
+    """Slices of `n_rows` that each hold about `budget` values."""
+    step = max(1, budget // max(1, row_size))
+    for start in range(0, n_rows, step):
+        yield slice(start, min(start + step, n_rows))
+
+
+def divide_or_zero(numerator: Floats | float, denominator: Floats) -> Floats:
+    """The quotient, and 0 where the denominator is 0."""
+    return numerator / np.where(denominator == 0, np.inf, denominator)
+
+
+def row_squares(rows: Floats) -> Floats:
+    """The squared length of each row (the last axis)."""
+    squares: Floats = np.vecdot(rows, rows)
+    return squares
+
+
+def sum_by(cells: Integers, values: Floats, size: int) -> Floats:
+    """For each cell from 0 to `size`, the sum of its values."""
+    return np.asarray(np.bincount(cells, values, size), float)
+
+
+def nest(prefix: str, state: Arrays) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in state.items()}
+
+
+def unnest(prefix: str, state: Arrays) -> Arrays:
+    start = f"{prefix}."
+    return {name[len(start) :]: array for name, array in state.items() if name.startswith(start)}

@@ -1,1 +1,0 @@
-"""The space in which samples are compared: projected, weighted and indexed."""

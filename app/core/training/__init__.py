@@ -1,0 +1,1 @@
+"""Fitting recipes to samples: tuning, validation and the search for a recipe."""

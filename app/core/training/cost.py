@@ -1,0 +1,70 @@
+"""Rough seconds of work on one core. Formulas, not clocks, so that choices are repeatable."""
+
+from ..methods.attribute_weights import MOST_ROWS
+from ..methods.learners.knn import NearestNeighbours
+from ..methods.learners.neural_net import NeuralNet
+from ..methods.learners.pls import PartialLeastSquares
+from ..methods.projection import Projection
+from ..methods.recipe import Recipe
+from ..methods.selection.fitness import MOST_NETWORK_ROWS, MOST_SCORED_ROWS
+from ..methods.selection.genetic import Genetic
+from .auto import AutoRecipe
+from .plan import Plan
+from .tuning import ParameterGrid, needs_only_a_search
+
+
+def _leaves(plans: list[Plan]) -> list[Recipe]:
+    """Each once: plans share the fit of a leaf that they have in common."""
+    recipes = (plan for plan in plans if isinstance(plan, Recipe))
+    leaves = (leaf for recipe in recipes for leaf, _ in recipe.leaves())
+    return list({leaf.model_dump_json(): leaf for leaf in leaves}.values())
+
+
+def fit_seconds(plans: list[Plan], n_rows: int, width: int) -> float:
+    """For one fit of every plan, which each fold repeats."""
+    searches = sum(plan.cost(n_rows, width) for plan in plans if isinstance(plan, AutoRecipe))
+    return searches + sum(_leaf_seconds(leaf, n_rows, width) for leaf in _leaves(plans))
+
+
+def shared_seconds(plans: list[Plan], n_rows: int, width: int) -> float:
+    """For what is done once however many folds there are: slow steps, and the final checks."""
+    steps = sum(step.cost(n_rows, width) for leaf in _leaves(plans) for step in leaf.preprocess)
+    return steps + 0.01 + 1e-7 * n_rows * (width + 30) + search_seconds(1000, n_rows, width)
+
+
+def search_seconds(most_queries: int, n_rows: int, width: int) -> float:
+    """For finding the neighbours of the training samples, or of `most_queries` of them."""
+    return min(n_rows, most_queries) * n_rows * (2e-9 + 4e-11 * width)
+
+
+def _leaf_seconds(recipe: Recipe, n_rows: int, width: int) -> float:
+    learner, grid = recipe.sole_learner, ParameterGrid.of(recipe, n_rows, width)
+    seconds = 7e-4 + 1.5e-8 * n_rows * width * (1 + len(recipe.preprocess))
+    weighing = 0.0
+    if recipe.attribute_weights == "learned":
+        weighing = 0.02 + min(n_rows, MOST_ROWS) ** 2 * (1e-6 + 4e-9 * width)
+    seconds += weighing + recipe.project.cost(n_rows, width) + learner.cost(n_rows, width)
+    if len(grid) > 1:
+        rows = min(n_rows, learner.tuning_rows)
+        if needs_only_a_search(recipe):
+            seconds += 2e-3 + 4e-5 * min(rows, 3000) + search_seconds(3000, rows, width)
+        else:
+            each = 5e-4 + weighing + learner.cost(rows, width)
+            seconds += 6 * (len(grid.projections) * each + recipe.project.cost(rows, width))
+    if isinstance(select := recipe.select, Genetic):
+        masks = select.population * min(select.generations, 3 * select.patience + 5)
+        seconds += masks * (1e-8 * width + _mask_seconds(recipe, n_rows))
+    return seconds
+
+
+def _mask_seconds(recipe: Recipe, n_rows: int) -> float:
+    learner, rows = recipe.sole_learner, min(n_rows, MOST_SCORED_ROWS)
+    if not isinstance(recipe.project, Projection):
+        if isinstance(learner, NearestNeighbours):
+            return 1.5e-5 + 4e-9 * rows**2
+        if isinstance(learner, PartialLeastSquares):
+            return 6e-5 + 2e-6 * rows
+        if isinstance(learner, NeuralNet):
+            return 1e-4 + learner.hidden * (1.5e-5 + 2e-7 * min(rows, MOST_NETWORK_ROWS))
+    rows = min(rows, MOST_NETWORK_ROWS)
+    return 5e-4 + 1.5e-5 * rows + learner.cost(rows, 20)

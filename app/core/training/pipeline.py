@@ -1,0 +1,73 @@
+"""One recipe with one learner, fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.layout import Layout
+from ..data.samples import Samples
+from ..errors import InputError
+from ..methods.learners.learner import as_shares
+from ..methods.projection import Projection, check_components
+from ..methods.recipe import Recipe
+from ..methods.space import Lookup, Space
+from ..methods.transform import restored, transformed
+from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
+from .features import FeatureMaker
+from .tuning import design_width, fit_spaces, tune
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    recipe: Recipe
+    """With nothing left open."""
+    maker: FeatureMaker
+    space: Space
+    learned: Arrays
+
+    @classmethod
+    def fit(cls, recipe: Recipe, samples: Samples, seed: int, *, in_fold: bool) -> "Pipeline":
+        if isinstance(recipe.k, int) and recipe.k > len(samples):
+            raise InputError(
+                f"k is {recipe.k}, but there are only {len(samples)} samples. Use a smaller `k`."
+            )
+        maker, features = FeatureMaker.fit(recipe, samples, seed, in_fold=in_fold)
+        recipe = tune(recipe, features, seed)
+        if not recipe.select.learns:
+            # After a search for features, components beyond their number are simply idle.
+            if isinstance(recipe.project, Projection):
+                size = int(recipe.project.components)
+                check_components(size, len(features), design_width(features))
+            recipe.sole_learner.check(len(features), design_width(features))
+        [space] = fit_spaces(
+            recipe, [recipe.project], transformed(features, recipe.transform), seed
+        )
+        return cls(recipe, maker, space, recipe.sole_learner.fit(space, seed))
+
+    def save(self, *, searchable: bool) -> Arrays:
+        space = self.space.save(searchable=searchable or self.recipe.sole_learner.uses_neighbours)
+        return self.maker.save() | nest("space", space) | nest("learner", self.learned)
+
+    @classmethod
+    def load(cls, recipe: Recipe, state: Arrays, layout: Layout) -> "Pipeline":
+        maker = FeatureMaker.load(recipe, state, layout)
+        space = Space(maker.layout, recipe.distance, unnest("space", state))
+        return cls(recipe, maker, space, unnest("learner", state))
+
+    def place(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
+        """The queries that have a place in the space, and which those are."""
+        recipe, features = self.recipe, self.maker.apply(values)
+        lookup = Lookup(self.space, features, k or int(recipe.k or 0), recipe.weighting)
+        usable = self.space.metric.usable(lookup.points)
+        if self.space.projected and self.maker.layout.columns:
+            usable &= ~np.isnan(features).all(axis=1)
+            usable &= np.isfinite(features[:, : self.maker.layout.n_channels].sum(axis=1))
+        if np.count_nonzero(usable) < len(usable):
+            lookup = Lookup(self.space, features[usable], lookup.k, lookup.weighting)
+        return lookup, usable
+
+    def predict(self, lookup: Lookup) -> Floats:
+        outputs = self.recipe.sole_learner.predict(self.learned, lookup)
+        return (
+            as_shares(outputs) if outputs.shape[1] > 1 else restored(outputs, self.recipe.transform)
+        )

@@ -1,0 +1,130 @@
+"""A whole recipe, fitted: the weighted mean of one or more pipelines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.folds import class_ranks
+from ..data.layout import Layout
+from ..data.samples import Samples
+from ..methods.recipe import Recipe, join_leaves
+from ..methods.space import Lookup
+from ..neighbours.index import TIE, Neighbours
+from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
+from .pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Answers:
+    outputs: Floats
+    """(queries, 1 or classes); NaN where the query is unusable."""
+    values: Floats
+    """The number, or the index of the class; NaN where the query is unusable."""
+    tied: Flags
+    places: list[tuple[Lookup, Flags]]
+    """For each pipeline, the queries that have a place in its space, and which those are."""
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    pipelines: list[Pipeline]
+    shares: list[float]
+    y: Floats
+    ranks: Integers
+    """Of the classes, for the last resort in a tied vote; empty for regression."""
+
+    @classmethod
+    def fit(
+        cls, recipe: Recipe, samples: Samples, seed: int, *, in_fold: bool = False
+    ) -> "Predictor":
+        pipelines, shares = [], []
+        for leaf, share in recipe.leaves():
+            # Candidates and ensembles that hold the same leaf fit it once.
+            key = "pipeline", leaf.model_dump_json(), seed
+            if key not in samples.memo:
+                samples.memo[key] = Pipeline.fit(leaf, samples, seed, in_fold=in_fold)
+            pipelines.append(samples.memo[key])
+            shares.append(share)
+        ranks = class_ranks(samples) if samples.n_classes else np.empty(0, int)
+        return cls(pipelines, shares, samples.y, ranks)
+
+    @property
+    def lead(self) -> Pipeline:
+        return self.pipelines[0]
+
+    @property
+    def recipe(self) -> Recipe:
+        recipes = (pipeline.recipe for pipeline in self.pipelines)
+        return join_leaves(list(zip(recipes, self.shares, strict=True)))
+
+    def save(self) -> Arrays:
+        state: Arrays = {"class_ranks": self.ranks}
+        for number, pipeline in enumerate(self.pipelines):
+            state |= nest(str(number), pipeline.save(searchable=not number))
+        return state
+
+    @classmethod
+    def load(cls, recipe: Recipe, state: Arrays, layout: Layout, y: Floats) -> "Predictor":
+        leaves = list(recipe.leaves())
+        pipelines = [
+            Pipeline.load(leaf, unnest(str(number), state), layout)
+            for number, (leaf, _) in enumerate(leaves)
+        ]
+        return cls(pipelines, [share for _, share in leaves], y, state["class_ranks"])
+
+    def needed_channels(self) -> Flags:
+        needed: Flags = np.any([one.maker.chain.needed_channels() for one in self.pipelines], 0)
+        return needed
+
+    def blocks(self, n_queries: int) -> Iterator[slice]:
+        return self.lead.space.index.query_blocks(n_queries)
+
+    def answer(self, values: Floats) -> Answers:
+        """For one of `blocks`."""
+        return self.combine([pipeline.place(values) for pipeline in self.pipelines])
+
+    def combine(self, places: list[tuple[Lookup, Flags]]) -> Answers:
+        n_queries = len(places[0][1])
+        outputs = self._outputs(self.lead, *places[0])
+        if len(places) > 1:
+            outputs = self.shares[0] * outputs
+            for number in range(1, len(places)):
+                member = self._outputs(self.pipelines[number], *places[number])
+                outputs += self.shares[number] * member
+        if not len(self.ranks):
+            return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places)
+        values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
+        lookup, placed = places[0]
+        if placed.any():
+            values[placed], tied[placed] = self.vote(outputs[placed], lookup.neighbours)
+        return Answers(outputs, values, tied, places)
+
+    def _outputs(self, pipeline: Pipeline, lookup: Lookup, usable: Flags) -> Floats:
+        if len(lookup.features) == len(usable):
+            return pipeline.predict(lookup)
+        outputs = np.full((len(usable), len(self.ranks) or 1), np.nan)
+        if len(lookup.features):
+            outputs[usable] = pipeline.predict(lookup)
+        return outputs
+
+    def vote(self, shares: Floats, neighbours: Neighbours) -> tuple[Floats, Flags]:
+        """The likeliest class, else that with the nearest member, else the commonest."""
+        leading = shares >= shares.max(axis=1, keepdims=True) * (1 - TIE)
+        tied = leading.sum(axis=1) > 1
+        for row in tied.nonzero()[0]:
+            nearest = np.full(len(self.ranks), np.inf)
+            classes = self.y[neighbours.rows[row]].astype(int)
+            np.minimum.at(nearest, classes, neighbours.distances[row])
+            leading[row] &= nearest <= nearest[leading[row]].min() * (1 + TIE)
+        winners = np.where(leading, self.ranks, len(self.ranks)).argmin(axis=1)
+        return np.where(leading.any(axis=1), winners, np.nan), tied
+
+    def predict(self, values: Floats) -> tuple[Floats, Floats]:
+        """The outputs and values of any number of queries."""
+        outputs, decided = [], []
+        for rows in self.blocks(len(values)):
+            answers = self.answer(values[rows])
+            outputs.append(answers.outputs)
+            decided.append(answers.values)
+        return np.concatenate(outputs), np.concatenate(decided)

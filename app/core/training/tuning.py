@@ -1,0 +1,170 @@
+"""Filling in a recipe's "auto" parameters by cross-validation on the training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.folds import make_folds, others, spread_rows, thin
+from ..data.samples import Samples
+from ..methods.attribute_weights import learn_weights
+from ..methods.learners.knn import NearestNeighbours
+from ..methods.learners.learner import Learner, as_shares
+from ..methods.method import Method
+from ..methods.projection import Projection
+from ..methods.recipe import Recipe
+from ..methods.space import Lookup, Space
+from ..methods.transform import restored, transformed
+from ..numerics.arrays import Arrays, Floats, Integers, row_squares
+
+_MOST_HELD_OUT = 3000
+_MOST_VALUES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    recipe: Recipe
+    """With nothing left open."""
+    outputs: Floats
+    """Out-of-fold, in the order of the folds' rows."""
+    loss: float
+
+
+@dataclass(frozen=True)
+class ParameterGrid:
+    """Every way to fill in a recipe."""
+
+    recipe: Recipe
+    projections: Sequence[Method]
+    ks: Sequence[int]
+    learners: Sequence[Learner]
+
+    @classmethod
+    def of(cls, recipe: Recipe, n_rows: int, width: int) -> "ParameterGrid":
+        learner = recipe.sole_learner
+        k = recipe.k or (learner.default_k and min(learner.default_k, n_rows)) or "auto"
+        ks = learner.k_choices(n_rows) if k == "auto" else [k]
+        projections = recipe.project.variants(n_rows, width)
+        return cls(recipe, projections, ks, learner.variants(n_rows, width))
+
+    def __len__(self) -> int:
+        return len(self.projections) * len(self.ks) * len(self.learners)
+
+    def __getitem__(self, index: int) -> Recipe:
+        rest, learner = divmod(index, len(self.learners))
+        project, k = divmod(rest, len(self.ks))
+        return self.recipe.changed(
+            project=self.projections[project], k=self.ks[k], learner=self.learners[learner]
+        )
+
+
+def design_width(samples: Samples) -> int:
+    nominal = samples.layout.nominal.values()
+    return samples.layout.width + sum(len(column.levels) - 1 for column in nominal)
+
+
+def fit_spaces(
+    recipe: Recipe,
+    projections: Sequence[Method],
+    features: Samples,
+    seed: int,
+    learned: Floats | None = None,
+) -> Iterator[Space]:
+    """A space for each of `projections`, which differ only in their rising size.
+
+    `learned` are attribute weights to use in place of learning them again.
+    """
+    layout, state, largest = features.layout, Arrays(), projections[-1]
+    if isinstance(largest, Projection):
+        plain = Space(layout, "euclidean", state, features)
+        rotations = largest.rotations(plain.inputs(features.values), features.targets)
+    for projection in projections:
+        if isinstance(projection, Projection):
+            state = state | {"rotations": rotations[: int(projection.components)]}
+        space = Space(layout, recipe.distance, state, features)
+        if recipe.attribute_weights == "learned":
+            placed = features.with_values(space.coordinates(features.values), space.layout)
+            kernel = recipe.sole_learner.evidence_kernel()
+            weights = learn_weights(placed, kernel, seed) if learned is None else learned
+            space = Space(layout, recipe.distance, state | {"weights": weights}, features)
+        yield space
+
+
+def _sweep(
+    grid: ParameterGrid,
+    known: Samples,
+    queries: Floats,
+    seed: int,
+    groups: Integers | None = None,
+    learned: Floats | None = None,
+) -> Floats:
+    recipe, apart = grid.recipe, None if groups is None else (groups, known.groups)
+    known, parts = transformed(known, recipe.transform), []
+    for space in fit_spaces(recipe, grid.projections, known, seed, learned):
+        lookup = Lookup(space, queries, max(grid.ks), recipe.weighting, apart)
+        outputs = grid.learners[0].sweep(grid.learners, grid.ks, lookup, seed)
+        parts.append(outputs.reshape(-1, *outputs.shape[2:]))
+    outputs = restored(np.concatenate(parts), recipe.transform)
+    return as_shares(outputs) if known.n_classes else outputs
+
+
+def losses(outputs: Floats, samples: Samples, rows: Integers) -> Floats:
+    """Mean squared errors (Brier scores) of (..., rows, outputs); no answer counts as the mean."""
+    targets = samples.targets
+    answers = np.where(np.isnan(outputs), targets.mean(axis=0), outputs)
+    means: Floats = row_squares(answers - targets[rows]).mean(axis=-1)
+    return means
+
+
+def best_trial(
+    recipe: Recipe,
+    features: Samples,
+    folds: Sequence[Integers],
+    seed: int,
+    learned: Floats | None = None,
+) -> Trial:
+    """`features` are already preprocessed, normalised and selected."""
+    n_rows = len(features)
+    grid = ParameterGrid.of(recipe, n_rows - max(map(len, folds)), design_width(features))
+    parts = [
+        _sweep(
+            grid, features.take(others(held, n_rows)), features.values[held], seed, None, learned
+        )
+        for held in folds
+    ]
+    return _best(grid, np.concatenate(parts, axis=1), features, np.concatenate(folds))
+
+
+def _best(grid: ParameterGrid, outputs: Floats, features: Samples, rows: Integers) -> Trial:
+    errors = losses(outputs, features, rows)
+    # Of those equal up to rounding, the first, which is the simplest.
+    best = int((errors <= errors.min() * (1 + 1e-9)).argmax())
+    return Trial(grid[best], outputs[best].copy(), float(errors[best]))
+
+
+def needs_only_a_search(recipe: Recipe) -> bool:
+    """Whether, once the features are made, a held-out sample just has to skip its own group."""
+    return (
+        isinstance(recipe.learner, NearestNeighbours)
+        and not isinstance(recipe.project, Projection)
+        and recipe.attribute_weights == "given"
+    )
+
+
+def tune(recipe: Recipe, features: Samples, seed: int) -> Recipe:
+    """The recipe with nothing left open."""
+    grid = ParameterGrid.of(recipe, len(features), design_width(features))
+    if len(grid) == 1 or features.n_groups < 2:
+        return grid[0]
+    most_rows = min(
+        recipe.sole_learner.tuning_rows, max(500, _MOST_VALUES // features.layout.width)
+    )
+    features = thin(features, most_rows, seed)
+    if needs_only_a_search(recipe):
+        rows = spread_rows(features, _MOST_HELD_OUT, seed)
+        outputs = _sweep(grid, features, features.values[rows], seed, features.groups[rows])
+        return _best(grid, outputs, features, rows).recipe
+    folds = make_folds(features, 10 if len(features) < 100 else 5, seed)
+    if len(folds) < 2:
+        return grid[0]
+    return best_trial(recipe, features, folds[: -(-_MOST_HELD_OUT // len(folds[0]))], seed).recipe

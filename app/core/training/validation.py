@@ -1,0 +1,172 @@
+"""Nested validation: each fold repeats the whole fit, every choice included."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from ..data.folds import make_folds, others
+from ..data.samples import Samples
+from ..errors import InputError
+from ..methods.space import Lookup
+from ..numerics.arrays import Flags, Floats, Integers
+from .auto import AutoRecipe
+from .cost import fit_seconds
+from .pipeline import Pipeline
+from .plan import Plan
+from .predictor import Predictor
+from .runner import Runner, Workload
+from .splits import Splits, inner_folds
+from .tuning import losses
+
+_MOST_TASKS = 24
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions for samples by fits that never saw them."""
+
+    rows: Integers
+    outputs: Floats
+    values: Floats
+
+    @classmethod
+    def join(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
+        rows = np.concatenate([part.rows for part in parts])
+        order = rows.argsort()
+        outputs = np.concatenate([part.outputs for part in parts])
+        values = np.concatenate([part.values for part in parts])
+        return cls(rows[order], outputs[order], values[order])
+
+    def loss(self, samples: Samples) -> tuple[float, float]:
+        """What recipes are ranked by: wrong classes first, then the squared error."""
+        wrong = float(np.mean(self.values != samples.y[self.rows])) if samples.n_classes else 0.0
+        return wrong, float(losses(self.outputs, samples, self.rows))
+
+
+@dataclass(frozen=True)
+class Fold:
+    results: list[HeldOut | InputError]
+    """One a plan."""
+    winner: int = 0
+    """The plan that this fold's own training rows would choose."""
+    masks: list[list[Flags]] = field(default_factory=list)
+    """For each plan, the features that each of its pipelines kept."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    predictors: list[Predictor]
+    """Each plan, fitted on all samples."""
+    folds: list[Fold]
+
+    def of_plan(self, plan: int) -> HeldOut | InputError:
+        return _joined([fold.results[plan] for fold in self.folds])
+
+    def of_choice(self) -> HeldOut | InputError:
+        return _joined([fold.results[fold.winner] for fold in self.folds])
+
+    def best(self, samples: Samples) -> int:
+        return _best([self.of_plan(plan) for plan in range(len(self.predictors))], samples)
+
+
+def _joined(results: list[HeldOut | InputError]) -> HeldOut | InputError:
+    parts = [result for result in results if isinstance(result, HeldOut)]
+    if parts and len(parts) == len(results):
+        return HeldOut.join(parts)
+    failures = (result for result in results if isinstance(result, InputError))
+    return next(failures, InputError("There is only one sample or group."))
+
+
+def _best(results: list[HeldOut | InputError], samples: Samples) -> int:
+    ranks = [one.loss(samples) if isinstance(one, HeldOut) else (np.inf, 0.0) for one in results]
+    return ranks.index(min(ranks))
+
+
+def _fit(plan: Plan, samples: Samples, seed: int, in_fold: bool) -> Predictor:
+    recipe = plan.search(samples, seed) if isinstance(plan, AutoRecipe) else plan
+    return Predictor.fit(recipe, samples, seed, in_fold=in_fold)
+
+
+def _run_fold(plans: list[Plan], samples: Samples, held: Integers, seed: int, choose: bool) -> Fold:
+    rest = samples.take(others(held, len(samples)))
+    results: list[HeldOut | InputError] = []
+    masks = []
+    for plan in plans:
+        try:
+            predictor = _fit(plan, rest, seed, in_fold=True)
+            results.append(HeldOut(held, *predictor.predict(samples.values[held])))
+            masks.append([pipeline.maker.mask for pipeline in predictor.pipelines])
+        except InputError as error:
+            results.append(InputError(str(error)))
+            masks.append([])
+    return Fold(results, _choose(plans, rest, seed, results) if choose else 0, masks)
+
+
+def _choose(
+    plans: list[Plan], samples: Samples, seed: int, fitted: list[HeldOut | InputError]
+) -> int:
+    """The best of the plans that could be `fitted`, judged on `samples` alone."""
+    usable = [number for number, result in enumerate(fitted) if isinstance(result, HeldOut)]
+    if len(usable) < 2 or samples.n_groups < 2:
+        return min(usable, default=0)
+    seconds = fit_seconds(plans, *samples.values.shape)
+    folds = [
+        _run_fold([plans[number] for number in usable], samples, held, seed, choose=False)
+        for held in make_folds(samples, inner_folds(seconds), seed)
+    ]
+    results = [_joined([fold.results[n] for fold in folds]) for n in range(len(usable))]
+    return usable[_best(results, samples)]
+
+
+def _run_folds(
+    plans: list[Plan], samples: Samples, folds: list[Integers], seed: int, choose: bool
+) -> Outcome:
+    return Outcome([], [_run_fold(plans, samples, held, seed, choose) for held in folds])
+
+
+def _fit_whole(plans: list[Plan], samples: Samples, searched: Integers, seed: int) -> Outcome:
+    predictors = []
+    for number, plan in enumerate(plans):
+        try:
+            predictors.append(_fit(plan, samples, seed, in_fold=False))
+        except InputError as error:
+            if len(plans) == 1:
+                raise
+            raise InputError(f"In recipe[{number}]: {error}") from error
+    if not len(searched):
+        return Outcome(predictors, [])
+    predictor = predictors[0]
+    parts = [
+        _search(predictor, samples, searched[rows]) for rows in predictor.blocks(len(searched))
+    ]
+    return Outcome(predictors, [Fold([HeldOut.join(parts)])])
+
+
+def place_apart(
+    pipeline: Pipeline, samples: Samples, rows: Integers, k: int | None = None
+) -> tuple[Lookup, Flags]:
+    """Training samples as queries that skip their own group."""
+    lookup, usable = pipeline.place(samples.values[rows], k)
+    apart = samples.groups[rows[usable]], samples.groups
+    return Lookup(lookup.space, lookup.features, lookup.k, lookup.weighting, apart), usable
+
+
+def _search(predictor: Predictor, samples: Samples, rows: Integers) -> HeldOut:
+    answers = predictor.combine([place_apart(predictor.lead, samples, rows)])
+    return HeldOut(rows, answers.outputs, answers.values)
+
+
+def fit_and_validate(
+    plans: list[Plan], samples: Samples, splits: Splits, seed: int, run: Runner, *, nested: bool
+) -> Outcome:
+    tasks: list[Callable[[], Outcome]] = [
+        partial(_fit_whole, plans, samples, splits.searched, seed)
+    ]
+    choose, n_tasks = nested and len(plans) > 1, min(len(splits.refitted), _MOST_TASKS)
+    for first in range(n_tasks):
+        folds = splits.refitted[first::n_tasks]
+        tasks.append(partial(_run_folds, plans, samples, folds, seed, choose))
+    outcomes = run(tasks, Workload(splits.seconds, samples.values.size))
+    return Outcome(outcomes[0].predictors, [fold for one in outcomes for fold in one.folds])

@@ -1,0 +1,108 @@
+"""Bruker OPUS. brukeropus decodes the blocks, once their sizes are known to be sound."""
+
+import struct
+from typing import NamedTuple
+
+import numpy as np
+from brukeropus.file.block import FileBlock, pair_data_and_status_blocks
+from brukeropus.file.data import Data, DataSeries
+from brukeropus.file.parse import get_block_type
+
+from ...core.data.table import Spectra, Table
+from ..source import Source, as_floats, spectra_table
+
+_ENTRY_SIZE = 12
+_MOST_BLOCKS = 1000
+_RESULT, _SAMPLE = 3, 1
+_VALUES, _STATUS = 0, 1
+_SERIES, _REPORT = 2, 5
+# Absorbance, transmittance, Kubelka-Munk, reflectance, log reflectance, ATR, photoacoustic,
+# Raman, emission, two results of arithmetic, power and single channel. Not interferograms.
+_QUANTITIES = (4, 5, 6, 12, 15, 16, 17, 10, 11, 18, 19, 14, 1)
+_FLOAT_POINTS = 1
+
+
+class _Entry(NamedTuple):
+    type: tuple[int, ...]
+    """Complex part, role, kind of parameters, quantity, derivative and extension."""
+    size: int
+    start: int
+
+
+def read(source: Source) -> Table:
+    entries = _choose_blocks(source, _read_directory(source))
+    for entry in entries:
+        if entry.type[2] == _STATUS:
+            _check_parameters(source, entry)
+        elif entry.type[5] == _SERIES:
+            _check_series(source, entry)
+    blocks = [FileBlock(source.content, *entry) for entry in entries]
+    try:
+        for block in blocks:
+            block.parse()
+        values, status = pair_data_and_status_blocks(blocks)[0]
+        n_points = status.data["npt"]
+        if status.data.get("dpf", _FLOAT_POINTS) != _FLOAT_POINTS:
+            raise source.refuse("OPUS spectra stored as integers are not supported.")
+        source.require(values.start, 4 * n_points, "its spectrum")
+        source.check_shape(1, n_points)
+        data = (DataSeries if values.is_data_series() else Data)(values, status, key="", vel=0)
+        rows = as_floats(np.atleast_2d(data.y))
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise source.damaged("its spectrum does not match its description") from error
+    if rows.shape[1] != n_points:
+        raise source.damaged(f"it does not hold the {n_points} points that it states")
+    source.check_shape(*rows.shape)
+    return spectra_table("opus", [Spectra(rows, as_floats(data.x))])
+
+
+def _read_directory(source: Source) -> list[_Entry]:
+    offset, capacity = source.fields("<12xII", 0, "its header")
+    entries = []
+    for index in range(min(capacity, _MOST_BLOCKS)):
+        code, words, start = source.fields("<III", offset + index * _ENTRY_SIZE, "its directory")
+        if start == 0:
+            break
+        source.require(start, 4 * words, "its blocks")
+        entries.append(_Entry(get_block_type(code), 4 * words, start))
+    return entries
+
+
+def _choose_blocks(source: Source, entries: list[_Entry]) -> list[_Entry]:
+    """The blocks of the result, or else of the sample's own signal; never the background."""
+    for role in (_RESULT, _SAMPLE):
+        for quantity in _QUANTITIES:
+            chosen = [
+                entry
+                for entry in entries
+                if (entry.type[1], entry.type[3]) == (role, quantity)
+                and entry.type[2] in (_VALUES, _STATUS)
+                and entry.type[5] != _REPORT
+            ]
+            if any(entry.type[2] == _VALUES for entry in chosen):
+                source.require(0, sum(entry.size for entry in chosen), "its spectra")
+                return chosen
+            if chosen:
+                raise source.damaged("a spectrum that it describes is missing")
+    raise source.refuse("it holds no sample spectrum, at most a background or an interferogram.")
+
+
+def _check_parameters(source: Source, entry: _Entry) -> None:
+    """The library loops for ever on a parameter of negative size."""
+    offset, end = entry.start, entry.start + entry.size
+    while offset + 8 <= end:
+        key, words = struct.unpack_from("<3s3xh", source.content, offset)
+        if key == b"END":
+            return
+        if words <= 0:
+            raise source.damaged("a parameter has no size")
+        offset += 8 + 2 * words
+
+
+def _check_series(source: Source, entry: _Entry) -> None:
+    """The library allocates what a series claims, and reads on until its block ends."""
+    count, offset, size, notes = source.fields("<4xIIII", entry.start, "its series")
+    source.check_shape(count, size // 4)
+    source.budget.add_unpacked(count * (size + notes), source.label)
+    if offset + size + notes > entry.size or notes >= 1 << 31:
+        raise source.damaged("its series is shorter than it states")

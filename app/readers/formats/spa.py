@@ -1,0 +1,33 @@
+"""Thermo OMNIC SPA: a directory of blocks, among them a spectrum's header and its values."""
+
+import numpy as np
+
+from ...core.data.table import Spectra, Table
+from ..source import Source, as_floats, spectra_table
+
+_BLOCK_COUNT, _DIRECTORY, _ENTRY_SIZE = 294, 304, 16
+_HEADER_KEY, _VALUES_KEY = 2, 3
+
+
+def read(source: Source) -> Table:
+    (n_blocks,) = source.fields("<H", _BLOCK_COUNT, "its header")
+    found: dict[int, list[tuple[int, int]]] = {_HEADER_KEY: [], _VALUES_KEY: []}
+    for index in range(n_blocks):
+        key, start, size = source.fields("<BxII", _DIRECTORY + index * _ENTRY_SIZE, "its directory")
+        if key == 0:
+            break
+        source.require(start, size, "its blocks")
+        found.get(key, []).append((start, size))
+    headers, values = found[_HEADER_KEY], found[_VALUES_KEY]
+    if not values or len(headers) != len(values):
+        raise source.damaged("a spectrum or its header is missing")
+    source.require(0, sum(size for _, size in values), "its spectra")
+    blocks = []
+    for (header, _), (start, size) in zip(headers, values, strict=True):
+        n_points, first, last = source.fields("<4xI8xff", header, "a spectrum's header")
+        if size != 4 * n_points:
+            raise source.damaged(f"it does not hold the {n_points} points that it states")
+        source.check_shape(len(values), n_points)
+        row = as_floats(source.array("<f4", n_points, start, "a spectrum"))
+        blocks.append(Spectra(row[np.newaxis], source.even_axis(first, last, n_points)))
+    return spectra_table("spa", blocks)

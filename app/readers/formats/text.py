@@ -1,0 +1,148 @@
+"""CSV, TSV and instruments' text exports: bytes to rows of cells."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from ...core.data.table import Table
+from ...core.errors import InputError, quote
+from ..source import Source
+from ..tabular.grid import Grid, Row
+from ..tabular.layout import read_grid
+
+_SAMPLE_LINES = 500
+_SAMPLE_CHARACTERS = 1 << 20
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_NUMBERS_ONLY = re.compile(r"[-+−0-9.,;|eE\s]+")
+_PADDED_PAIR = re.compile(r"\s*[^\s;|]*[0-9]\s+[^\s,;|][^\s;|]*\s*")
+_SPACE_BETWEEN_NUMBERS = re.compile(r"[0-9] +[-+−.]?[0-9]")
+_SETTING = re.compile(r"#[^=,;\t]*=")
+_NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7")
+
+
+def read(source: Source) -> Table:
+    return read_grid(open_grid(source))
+
+
+def open_grid(source: Source) -> Grid:
+    sample = _sample(source)
+    declared = _SEPARATOR_LINE.fullmatch(sample[0]) if sample else None
+    separator = declared[1] if declared else _find_separator(sample)
+    return Grid(
+        source,
+        format="csv",
+        rows=partial(_rows, source, separator, skip=1 if declared else 0),
+        decimal=source.options.decimal,
+        separator=separator,
+        require_text=partial(_require_text, source),
+    )
+
+
+def _encoding(source: Source) -> str:
+    wanted = source.options.encoding or "utf-8"
+    try:
+        name = codecs.lookup(wanted).name
+        if name not in _NOT_FOR_FILES and "a".encode(name):
+            return "utf-8-sig" if name == "utf-8" else name
+    except (LookupError, ValueError):
+        pass
+    raise source.refuse(
+        f"`encoding` is {quote(wanted)}, which is not a known text encoding. "
+        "Use a name such as utf-8, cp1252 or utf-16."
+    )
+
+
+def _undecodable(source: Source) -> InputError:
+    return source.refuse(
+        f"it is not {quote(source.options.encoding or 'UTF-8')} text. If it is a table, save it "
+        "as UTF-8, or name its `encoding`, such as cp1252 or utf-16."
+    )
+
+
+def _require_text(source: Source) -> None:
+    try:
+        source.content.decode(_encoding(source))
+    except UnicodeError as error:
+        raise _undecodable(source) from error
+
+
+def _open(source: Source) -> io.TextIOWrapper:
+    # An instrument's header may be in any encoding. A table is held to `_require_text` as well.
+    return io.TextIOWrapper(io.BytesIO(source.content), _encoding(source), errors="replace")
+
+
+def _sample(source: Source) -> list[str]:
+    try:
+        text = _open(source).read(_SAMPLE_CHARACTERS)
+    except UnicodeError as error:
+        raise _undecodable(source) from error
+    return [_tidy(line) for line in islice(io.StringIO(text), _SAMPLE_LINES)]
+
+
+def _tidy(line: str) -> str:
+    if _SETTING.match(line):  # Free text in an instrument's header, where quotes need not pair.
+        line = line.replace('"', "")
+    return unicodedata.normalize("NFC", line.replace("\0", "").replace("\x1a", ""))
+
+
+def _find_separator(sample: list[str]) -> str:
+    lines = [line for line in _QUOTED.sub("q", "".join(sample)).split("\n") if line.strip()]
+    numeric = [line for line in lines if _NUMBERS_ONLY.fullmatch(line)]
+    if not lines:
+        return ","
+    if len(numeric) == len(lines) and all(map(_PADDED_PAIR.fullmatch, lines)):
+        return " "
+    # An instrument's header and footer follow no rule, so its numbers alone decide.
+    evidence = numeric if len(numeric) >= min(5, len(lines) / 2) else lines
+    commas = {line.count(",") for line in lines}
+    for mark in "\t;|":
+        in_most = 2 * sum(mark in line for line in evidence) > len(evidence)
+        below_long_notes = len(lines) > 1 and lines[-2].count(mark) == lines[-1].count(mark) > 2
+        if in_most or below_long_notes:
+            only_in_values = mark not in lines[0] and len(commas) == 1 and commas != {0}
+            return "," if only_in_values else mark
+    if 2 * sum(bool(_SPACE_BETWEEN_NUMBERS.search(line)) for line in numeric) > len(evidence):
+        return " "
+    if "," in lines[0]:
+        return ","
+    telling = lines[:1] if any("," in line for line in evidence) else lines
+    return next((mark for mark in "\t;" if any(mark in line for line in telling)), ",")
+
+
+def _lines(source: Source, separator: str) -> Iterator[str]:
+    most = source.limits.max_channels + source.limits.max_columns
+    after_quote = re.compile(rf'" +(?={re.escape(separator)}|$)')
+    for line in _open(source):
+        if "\0" * 8 in line:
+            raise source.damaged("its text gives way to zero bytes")
+        if separator == " ":
+            line = line.replace("\t", " ")
+        # Counted first, because splitting takes many times the line's own memory.
+        if len(line) > most and len(line.split(separator.strip(" ") or None, most)) > most:
+            what = f"The number of cells in a line of {source.label}"
+            source.limits.check("max_channels", line.count(separator) + 1, what)
+        yield _tidy(after_quote.sub('"', line) if '" ' in line else line)
+
+
+def _rows(source: Source, separator: str, skip: int) -> Iterator[Row]:
+    lines = islice(_lines(source, separator), skip, None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = skip + 1
+    try:
+        for fields in reader:
+            cells = list(map(str.strip, fields))
+            if any(cells):
+                yield Row(line, cells)
+            line = skip + reader.line_num + 1
+    except csv.Error as error:
+        _require_text(source)
+        raise source.refuse(
+            f"line {line} has a misplaced quote or an overlong cell ({error}). "
+            "A quoted cell must end with its closing quote."
+        ) from error

@@ -1,0 +1,170 @@
+"""A look through a workbook's XML before calamine loads it.
+
+calamine lays a sheet out as a full rectangle and ends the process if that does not fit in
+memory. It also reads error cells such as #DIV/0! as empty.
+"""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from ...core.errors import quote
+from ..archive import Archive
+from ..source import Source
+
+_BYTES_A_CELL = 32
+_REFERENCE = re.compile(r"\$?([A-Za-z]{1,7})\$?([0-9]{1,10})")
+_STRINGS = "xl/sharedstrings.xml"
+
+
+@dataclass
+class Survey:
+    """What one sheet holds, gathered as its XML goes by."""
+
+    string_sizes: list[int]
+    n_rows: int = 0
+    n_columns: int = 0
+    claimed_cells: int = 0
+    text_size: int = 0
+    errors: dict[tuple[int, int], str] = field(default_factory=dict)
+    """By row and column from 0."""
+    _row: int = 0
+    _column: int = 0
+    _type: str = ""
+    _value: str | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "c":
+            self._type = attributes.get("t", "")
+            if "r" in attributes:
+                self._row, self._column = _position(attributes["r"])
+            else:
+                self._column += 1
+        elif tag in ("v", "is"):
+            self._value = ""
+            self.n_rows = max(self.n_rows, self._row)
+            self.n_columns = max(self.n_columns, self._column)
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        elif tag == "dimension" and attributes.get("ref"):
+            rows, columns = _position(attributes["ref"].rpartition(":")[2])
+            self.claimed_cells = rows * columns
+
+    def text(self, text: str) -> None:
+        if self._value is not None and self._type in ("s", "e"):
+            self._value += text
+
+    def end(self, tag: str) -> None:
+        if tag == "v" and self._value and self._type == "s":
+            self.text_size += self.string_sizes[int(self._value)]
+        elif tag == "v" and self._value and self._type == "e":
+            self.errors[self._row - 1, self._column - 1] = self._value
+        self._value = None
+
+
+def _position(reference: str) -> tuple[int, int]:
+    """Row and column, from 1, of a reference such as AB12."""
+    match = _REFERENCE.fullmatch(reference)
+    if match is None or int(match[2]) == 0:
+        raise ValueError(reference)
+    column = 0
+    for letter in match[1].upper():
+        column = 26 * column + ord(letter) - ord("A") + 1
+    return int(match[2]), column
+
+
+class Package:
+    """The XML parts of a workbook."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        archive = Archive(source)
+        wanted = [m for m in archive.members if m.filename.lower().endswith((".xml", ".rels"))]
+        self._parts = {name.lower(): (name, content) for name, content in archive.unpack(wanted)}
+        self._string_sizes = self._measure_strings()
+
+    def repack(self) -> bytes:
+        """A zip of just these parts, so that calamine reads the bytes that were checked."""
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in self._parts.values():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+    def survey(self, sheet: str) -> Survey:
+        """Goes through a sheet, and refuses one that would not fit the limits once loaded."""
+        survey = Survey(self._string_sizes)
+        self._parse(self._part_of(sheet), survey.start, survey.text, survey.end)
+        label = f"the sheet {quote(sheet)} of {self._source.label}"
+        self._source.limits.check_unpacked(survey.claimed_cells * _BYTES_A_CELL, label)
+        size = survey.n_rows * survey.n_columns * _BYTES_A_CELL + survey.text_size
+        self._source.budget.add_unpacked(size, label)
+        return survey
+
+    def _part_of(self, sheet: str) -> str:
+        links = [
+            value
+            for attributes in self._elements("xl/workbook.xml", "sheet")
+            if attributes.get("name") == sheet
+            for key, value in attributes.items()
+            if key.endswith(":id")
+        ]
+        targets = [
+            attributes.get("Target", "")
+            for attributes in self._elements("xl/_rels/workbook.xml.rels", "Relationship")
+            if attributes.get("Id") in links
+        ]
+        if len(links) != 1 or len(targets) != 1:
+            raise self._source.damaged(f"the sheet {quote(sheet)} cannot be found in it")
+        folder = "/" if targets[0].startswith("xl/") else "/xl"
+        return posixpath.normpath(posixpath.join(folder, targets[0])).lstrip("/").lower()
+
+    def _measure_strings(self) -> list[int]:
+        """A shared string is copied into every cell that uses it, so its size counts each time."""
+        sizes: list[int] = []
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            if tag == "si":
+                sizes.append(0)
+            elif tag == "sst":
+                claimed = _BYTES_A_CELL * int(attributes.get("uniqueCount", 0))
+                self._source.limits.check_unpacked(claimed, self._source.label)
+
+        def text(text: str) -> None:
+            if sizes:
+                sizes[-1] += len(text)
+
+        if _STRINGS in self._parts:
+            self._parse(_STRINGS, start, text)
+        return sizes
+
+    def _elements(self, part: str, wanted: str) -> list[dict[str, str]]:
+        found: list[dict[str, str]] = []
+        self._parse(part, lambda tag, attributes: found.extend([attributes] * (tag == wanted)))
+        return found
+
+    def _parse(
+        self,
+        part: str,
+        start: Callable[[str, dict[str, str]], None],
+        text: Callable[[str], None] | None = None,
+        end: Callable[[str], None] | None = None,
+    ) -> None:
+        def refuse_entities(*_: object) -> None:
+            raise ValueError("a workbook has no document type")
+
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartDoctypeDeclHandler = refuse_entities
+        parser.StartElementHandler = lambda tag, found: start(tag.rpartition(":")[2], found)
+        parser.CharacterDataHandler = text
+        if end is not None:
+            parser.EndElementHandler = lambda tag: end(tag.rpartition(":")[2])
+        try:
+            parser.Parse(self._parts[part][1], True)
+        except (expat.ExpatError, LookupError, ValueError) as error:
+            raise self._source.damaged(f"its part {quote(part)} is missing or wrong") from error

@@ -1,0 +1,1 @@
+"""From a grid of cells to samples: its layout, headings and numbers."""

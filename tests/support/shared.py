@@ -1,0 +1,17 @@
+"""Marks for tests of the public data, which skip where it is absent."""
+
+import pytest
+
+from .paths import SHARED
+
+DATA = SHARED / "data"
+LAB = SHARED / "lab"
+EXPORTS = SHARED / "exports"
+INSTRUMENTS = SHARED / "instruments"
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"no public data sets in {DATA}")
+needs_lab = pytest.mark.skipif(not LAB.is_dir(), reason=f"no public laboratory data in {LAB}")
+needs_exports = pytest.mark.skipif(not EXPORTS.is_dir(), reason=f"no public exports in {EXPORTS}")
+needs_instruments = pytest.mark.skipif(
+    not INSTRUMENTS.is_dir(), reason=f"no public instrument files in {INSTRUMENTS}"
+)

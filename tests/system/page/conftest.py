@@ -1,0 +1,80 @@
+import os
+import shutil
+from contextlib import ExitStack
+from importlib.util import find_spec
+
+import pytest
+
+from tests.support.server import serve
+
+from .making import as_csv, cars, mixtures
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def require(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the page's tests need {what}")
+    return found
+
+
+# Playwright keeps an event loop running, which must end before other packages' tests start.
+@pytest.fixture(scope="package")
+def browser():
+    require(find_spec("playwright"), "the package playwright")
+    program = require(next(filter(None, map(shutil.which, _BROWSERS)), None), "chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="package")
+def server(browser, tmp_path_factory):
+    """It has the models `mixtures` and `cars`, which tests leave as they are."""
+    with serve(tmp_path_factory.mktemp("models"), VICINAL_CORES=1) as server:
+        for model, target, rows in ("mixtures", "sugar", mixtures(30)), ("cars", "price", cars(40)):
+            options = {"model": model, "target": target}
+            server.client.post(
+                "/fit", data=options, files={"file": as_csv(rows)}
+            ).raise_for_status()
+        yield server
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a tab on a server. Whatever the browser complains of fails the test."""
+    from .user import User
+
+    users = []
+    with ExitStack() as stack:
+
+        def visit(server):
+            context = browser.new_context(permissions=["clipboard-read"])
+            stack.callback(context.close)
+            users.append(User(context.new_page(), server.url))
+            return users[-1]
+
+        yield visit
+        assert [fault for user in users for fault in user.faults] == []
+
+
+@pytest.fixture
+def user(visit, server):
+    return visit(server)
+
+
+@pytest.fixture
+def curl():
+    require(shutil.which("curl") and shutil.which("sh"), "curl and sh on PATH")

@@ -1,0 +1,112 @@
+"""Keys, the keyboard, small screens, paper, and the API reference with no network."""
+
+import pytest
+
+from tests.support.server import serve
+
+from .making import as_csv, cars, mixtures, write_table
+
+
+@pytest.mark.usefixtures("curl")
+def test_keys(visit, tmp_path):
+    def enter(key):
+        user.page.get_by_role("dialog").get_by_label("Key").fill(key)
+        user.page.keyboard.press("Enter")
+
+    keys = {"VICINAL_API_KEY": "key-for-all", "VICINAL_PREDICT_KEY": "key-to-ask"}
+    with serve(tmp_path / "models", VICINAL_CORES=1, **keys) as server:
+        server.client.headers["Authorization"] = "Bearer key-for-all"
+        for count in 10, 12:
+            server.client.post("/fit?model=cars&target=price", files={"file": as_csv(cars(count))})
+        user = visit(server)
+        user.refusals = {401, 403}
+        user.open("models/cars/predict")
+        user.press("Cancel")
+        user.sees_error("This service needs a key.")
+        user.press("Key")
+        enter("wrong")
+        user.sees("That key was not accepted.")
+        enter("key-to-ask")
+
+        user.field("km").fill("30000")
+        user.press("Predict")
+        assert user.run_copied_command(tmp_path, KEY="key-to-ask")["version"] == 2
+        assert "key-to-ask" not in user.page.content() + user.page.url
+
+        user.page.reload()
+        user.follow("Report")
+        user.press("Roll back to 1")
+        user.sees("a change needs the full key")
+        assert server.client.get("/models/cars").json()["version"] == 2
+        enter("key-for-all")
+        user.sees("from 10 known samples")
+        assert server.client.get("/models/cars").json()["version"] == 1
+        user.page.get_by_role("button", name="Roll forward to 2").wait_for()
+
+
+def test_fit_and_predict_by_keyboard_alone(user, server, tmp_path):
+    page, keyboard = user.page, user.page.keyboard
+    user.open("fit")
+    with page.expect_file_chooser() as chooser:
+        user.tab_to(page.get_by_label("Drop or choose sample files"))
+        keyboard.press("Space")
+    chooser.value.set_files(write_table(tmp_path / "cars.csv", cars(12)))
+    user.tab_to(user.field("Target"))
+    keyboard.type("price")
+    user.tab_to(user.field("Model name"))
+    keyboard.type("keyed")
+    user.tab_to(page.get_by_role("radio", name="Auto"))
+    keyboard.press("ArrowRight")
+    keyboard.press("Enter")
+
+    page.locator("h1:focus", has_text="keyed").wait_for()
+    assert server.client.get("/models/keyed").json()["chosen_by"] == "user"
+    user.tab_to(page.get_by_role("link", name="Predict", exact=True))
+    keyboard.press("Enter")
+    user.tab_to(user.field("km"))
+    keyboard.type(f"{cars(12)[3]['km']}\n")
+    assert float(user.figures("The typed sample")["Predicted price"]) == cars(12)[3]["price"]
+
+
+def test_no_view_is_wider_than_a_phone(user, tmp_path):
+    def overflow():
+        user.page.locator("[aria-busy]").first.wait_for(state="detached")
+        return user.page.evaluate("document.documentElement.scrollWidth") - 375
+
+    rows = [row | {"id": "long" * 40 + row["id"]} for row in mixtures(20, seed=1)]
+    table = write_table(tmp_path / f"{'long' * 30}.csv", rows)
+    user.page.set_viewport_size({"width": 375, "height": 667})
+    user.open("models/mixtures/report")
+    user.chart("Training spectra")
+    assert overflow() == 0
+    for address, last in [
+        ("models/mixtures/predict", "The sample's spectrum over its neighbours'"),
+        ("fit", "The spectra as read"),
+        ("models/mixtures/samples", "The spectra as read"),
+    ]:
+        user.open(address)
+        user.page.reload()
+        user.choose(table)
+        user.chart(last)
+        assert overflow() == 0, address
+
+
+def test_the_printed_report_has_its_charts_and_no_controls(user):
+    user.open("models/mixtures/report")
+    user.rows("Versions, newest first")
+    user.page.emulate_media(media="print")
+    for label in "Predicted against reference", "Residuals", "Training spectra":
+        assert user.chart(label).bounding_box()["width"] > 200
+    assert user.page.locator("button:visible, nav:visible, .button:visible").count() == 0
+
+
+def test_the_api_reference_runs_its_examples_offline(user):
+    user.page.goto(f"{user.url}/docs")
+    for operation, status in ("fit", 201), ("predict", 200):
+        section = user.page.locator(f"#operations-default-{operation}")
+        section.locator(".opblock-summary-control").click()
+        section.get_by_role("button", name="Try it out").click()
+        with user.page.expect_response(f"**/{operation}*") as reply:
+            section.get_by_role("button", name="Execute").click()
+        assert reply.value.status == status
+        assert reply.value.json()["model"] == "demo"

@@ -1,0 +1,224 @@
+"""The watcher, on a clock that the tests turn."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from app.cli.arrivals import Arrivals, Folder
+from app.cli.local import Local
+from app.cli.results import Results
+from app.cli.watcher import Watcher
+from app.core.errors import UnavailableError
+from app.settings import Settings
+from tests.support.lab import read_rows, table_of, text_of
+
+SETTLE, PATIENCE = 2, 10
+INCOMING = Path("incoming")
+
+
+class Bench:
+    def __init__(self):
+        self.now, self.results, self.connection = 0, None, Local(Settings(), [])
+        self.restart()
+
+    def restart(self, folder=Folder(INCOMING), out="results.csv", **fields):  # noqa: B008
+        if self.results:
+            self.results.close()
+        self.results = Results(Path(out), "meat", semicolons=False)
+        arrivals = Arrivals(folder, SETTLE, lambda: self.now)
+        fields = {"model": "meat"} | fields
+        self.watcher = Watcher(
+            arrivals, self.results, self.connection, fields, Settings(), PATIENCE
+        )
+
+    def after(self, seconds, column="file"):
+        """The results, once so many seconds have passed."""
+        self.watcher.step()
+        for _ in range(seconds):
+            self.now += 1
+            self.watcher.step()
+        return [row[column] for row in read_rows(self.results.path)]
+
+
+@pytest.fixture
+def bench(meat):
+    bench = Bench()
+    yield bench
+    bench.results.close()
+    bench.connection.close()
+
+
+def put(name, text, mode="w"):
+    with (INCOMING / name).open(mode, encoding="utf-8") as stream:
+        stream.write(text)
+
+
+def test_a_file_is_predicted_once_it_has_settled_and_never_again(bench):
+    put("a.txt", text_of(20.3))
+    assert bench.after(SETTLE - 1) == []
+    [value] = bench.after(1, "value")
+    assert float(value) == pytest.approx(20.3, abs=0.5)
+    bench.restart()
+    os.utime(INCOMING / "a.txt", (1, 1))
+    assert bench.after(20) == ["a.txt"]
+
+
+def test_new_content_is_predicted_even_with_the_same_size_and_date(bench):
+    put("a.txt", text_of(20).ljust(999) + "\n")
+    bench.after(SETTLE)
+    before = (INCOMING / "a.txt").stat()
+    put("a.txt", text_of(35).ljust(999) + "\n")
+    os.utime(INCOMING / "a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert list(map(float, bench.after(SETTLE, "value"))) == pytest.approx([20, 35], abs=0.1)
+
+
+@pytest.mark.parametrize(("piece", "pause"), [(13, SETTLE - 1), (97, PATIENCE - 1)])
+def test_a_slow_writer_is_waited_for(bench, piece, pause):
+    text = text_of(20.3)
+    for start in range(0, len(text), piece):
+        put("a.txt", text[start : start + piece], "a")
+        assert bench.after(pause) == [] or start + piece >= len(text)
+    assert bench.after(20, "verdict") == ["ok"]
+
+
+def test_a_file_that_is_valid_when_cut_in_its_last_number_is_waited_for(bench):
+    put("a.csv", table_of({"a": 20.3})[:-4])
+    assert bench.after(PATIENCE - 1) == []
+    assert bench.after(1) == ["a.csv"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="open files are not seen on macOS")
+def test_a_file_that_is_still_open_is_waited_for(bench):
+    heading, first, second = table_of({"a": 12, "b": 30}).splitlines(keepends=True)
+    with (INCOMING / "t.csv").open("w") as stream:
+        print(heading + first, end="", file=stream, flush=True)
+        assert bench.after(2 * PATIENCE) == []
+        stream.write(second)
+    assert bench.after(SETTLE, "id") == ["a", "b"]
+
+
+def test_only_the_rows_added_to_a_table_are_recorded(bench, vicinal):
+    lines = table_of({"a": 12.2, "b": 30.3, "c": 22.2}).splitlines(keepends=True)
+    put("t.csv", lines[0] + lines[1])
+    bench.after(SETTLE)
+    vicinal("retire meat s05")
+    put("t.csv", lines[2], "a")
+    assert bench.after(SETTLE, "id") == ["a", "b"]
+    put("t.csv", lines[3][:50], "a")
+    assert bench.after(PATIENCE, "verdict")[2:] == ["error"]
+    bench.restart()
+    put("t.csv", lines[3][50:], "a")
+    assert bench.after(SETTLE, "id") == ["a", "b", "", "c"]
+
+
+def test_bad_files_are_recorded_with_the_reason_and_hold_up_nothing(bench):
+    (INCOMING / "cut.spc").write_bytes(Path("scan.spc").read_bytes()[:600])
+    put("empty.txt", "")
+    put("good.txt", text_of(20))
+    assert bench.after(SETTLE) == ["good.txt"]
+    assert bench.after(PATIENCE) == ["good.txt", "cut.spc"]
+    bench.restart()
+    _, cut, empty = bench.after(7 * PATIENCE, "detail")
+    assert "cut short" in cut
+    assert "empty" in empty
+    shutil.copy("scan.spc", INCOMING / "cut.spc")
+    assert bench.after(SETTLE, "verdict") == ["ok", "error", "error", "ok"]
+
+
+def test_a_bad_file_is_tried_again_with_other_options(bench):
+    (INCOMING / "t.csv").write_text(table_of({"Müller": 20}), encoding="cp1252")
+    put("good.txt", text_of(20))
+    bench.after(PATIENCE)
+    bench.restart(encoding="cp1252")
+    assert bench.after(SETTLE, "id") == ["good", "", "Müller"]
+
+
+def test_temporary_files_clutter_and_results_are_left_alone(bench):
+    bench.restart(out="incoming/other.csv")
+    bench.after(0)
+    bench.restart(out="incoming/results.csv")
+    for name in ("a.txt.part", "b.TMP", ".hidden", "~$lab.xlsx", "Thumbs.db"):
+        put(name, text_of(20))
+    assert bench.after(2 * PATIENCE) == []
+    (INCOMING / "a.txt.part").rename(INCOMING / "a.txt")
+    assert bench.after(2 * PATIENCE) == ["a.txt"]
+
+
+def test_patterns_and_subfolders(bench):
+    (INCOMING / "monday").mkdir()
+    for name in ("a.TXT", "monday/a.txt", "b.log"):
+        put(name, text_of(20))
+    bench.restart(Folder(INCOMING, ["*.txt"]))
+    assert bench.after(SETTLE) == ["a.TXT"]
+    bench.restart(Folder(INCOMING, ["*.txt"], recursive=True))
+    assert bench.after(SETTLE) == ["a.TXT", "monday/a.txt"]
+
+
+def test_a_dropped_request_cannot_choose_the_model(bench):
+    put("a.json", json.dumps({"model": "other", "samples": [[0.5] * 40]}))
+    assert bench.after(SETTLE, "model") == ["meat"]
+    assert bench.after(0, "version") == ["1"]
+
+
+def test_files_wait_for_a_model_and_follow_its_versions(bench, vicinal):
+    fit = "fit spectra --references lab.xlsx --target fat --model meat"
+    bench.after(0)
+    vicinal("delete meat --yes")
+    put("a.txt", text_of(20))
+    assert bench.after(3 * PATIENCE) == []
+    assert list(bench.watcher.troubles) == ["model"]
+    vicinal(fit)
+    assert bench.after(SETTLE, "version") == ["1"]
+    vicinal(fit)
+    put("b.txt", text_of(21))
+    assert bench.after(SETTLE, "version") == ["1", "2"]
+    assert not bench.watcher.troubles
+
+
+def test_a_file_that_brings_the_server_down_does_not_block_the_rest(bench, monkeypatch):
+    send = bench.connection.send
+
+    def fragile(request):
+        if [upload.name for upload in request.uploads] == ["a.txt"]:
+            raise UnavailableError("Out of memory.")
+        return send(request)
+
+    put("a.txt", text_of(20))
+    put("b.txt", text_of(21))
+    with monkeypatch.context() as patch:
+        patch.setattr(bench.connection, "send", fragile)
+        assert bench.after(2 * PATIENCE) == ["b.txt"]
+    assert bench.after(SETTLE) == ["b.txt", "a.txt"]
+
+
+def test_a_folder_that_goes_away_for_a_while(bench):
+    put("a.txt", text_of(20))
+    bench.after(SETTLE)
+    INCOMING.rename("away")
+    bench.after(3)
+    assert list(bench.watcher.troubles) == ["folder"]
+    Path("away").rename(INCOMING)
+    put("b.txt", text_of(21))
+    assert bench.after(SETTLE) == ["a.txt", "b.txt"]
+
+
+@pytest.mark.parametrize(("locked", "mode"), [("results.csv", "a+b"), ("a.txt", "rb")])
+def test_nothing_is_lost_to_a_locked_file(bench, monkeypatch, locked, mode):
+    real_open = Path.open
+
+    def as_on_windows(path, *args, **kwargs):
+        if path.name == locked and mode in (*args, *kwargs.values()):
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *args, **kwargs)
+
+    put("a.txt", text_of(20))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", as_on_windows)
+        assert bench.after(3 * PATIENCE) == []
+        bench.restart()
+        assert bench.after(3 * PATIENCE) == []
+    assert bench.after(PATIENCE, "verdict") == ["ok"]

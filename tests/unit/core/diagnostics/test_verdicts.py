@@ -1,0 +1,128 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support.faults import faulty
+from tests.support.making import codes, fit, mixed_table, predict, table_of
+from tests.support.simulate import Mixtures
+
+MIXTURES = Mixtures(channels=200)
+FRESH = MIXTURES.draw(200, 1)[0]
+RECIPES = {
+    "default": {},
+    "masked": {"select": "local_maxima"},
+    "scaled": {"preprocess": ["snv"], "learner": "pls"},
+    "cosine": {"normalise": "none", "distance": "cosine"},
+    "scores": {"project": {"kind": "pls", "components": 2}},
+    "auto": {"kind": "auto", "effort": "low"},
+}
+
+
+def fitted(recipe=None, n_rows=36):
+    spectra, y = MIXTURES.draw(n_rows)
+    return fit(table_of(spectra, MIXTURES.axis, y=y), recipe, "none")
+
+
+def share_ok(model, spectra):
+    return np.mean([one["verdict"] == "ok" for one in predict(model, table_of(spectra))])
+
+
+def details(prediction):
+    return {flag.code: flag.detail for flag in prediction["flags"]}
+
+
+@pytest.fixture(scope="module", params=RECIPES)
+def model(request):
+    return fitted(RECIPES[request.param])
+
+
+def test_ordinary_samples_are_ok(model):
+    assert share_ok(model, FRESH) >= 0.95
+
+
+@pytest.mark.parametrize("fault", ["Foreign peak", "Intensity × 10", "Closed shutter", "Reversed"])
+def test_faults_are_not_ok(model, fault):
+    assert share_ok(model, faulty(FRESH)[fault]) == 0
+
+
+@pytest.mark.parametrize("level", [0.0, 0.3, 1e30])
+def test_a_flat_spectrum_is_not_ok(model, level):
+    assert share_ok(model, np.full((1, 200), level)) == 0
+
+
+def test_a_verdict_does_not_depend_on_the_batch(model):
+    spectra = np.vstack([FRESH[:2], np.zeros((1, 200)), FRESH[:2, ::-1]])
+    alone = [predict(model, table_of([one]))[0] for one in spectra]
+    together = predict(model, table_of(spectra))
+    assert [codes(one["flags"]) for one in together] == [codes(one["flags"]) for one in alone]
+
+
+def test_a_foreign_peak_is_located():
+    spectrum = FRESH[0] + 0.4 * np.exp(-0.5 * ((MIXTURES.axis - 800) / 4) ** 2)
+    [one] = predict(fitted(), table_of([spectrum]))
+    assert (one["verdict"], "far_from_training" in details(one)) == ("outlier", True)
+    position = re.search(r"near ([\d.]+)", details(one)["spectral_residual"])[1]
+    assert float(position) == pytest.approx(800, abs=5)
+    assert one["value"] is not None
+
+
+def test_a_recipe_that_ignores_intensity_allows_some_change_in_it():
+    model = fitted(RECIPES["scaled"])
+    assert share_ok(model, 1.7 * FRESH) >= 0.95
+    for factor, remedy in (10, "exposure"), (0.1, "shutter"):
+        assert (
+            remedy in details(predict(model, table_of(factor * FRESH[:1]))[0])["unusual_intensity"]
+        )
+
+
+def test_what_the_user_cropped_away_is_not_judged():
+    spoilt = FRESH + 5 * (MIXTURES.axis > 1000)
+    assert (
+        share_ok(fitted({"preprocess": [{"kind": "crop", "ranges": [[450, 900]]}]}), spoilt) > 0.95
+    )
+    assert share_ok(fitted(), spoilt) == 0
+
+
+def test_an_unknown_substance_is_none_of_the_classes():
+    draws, pure = np.random.default_rng(0), replace(MIXTURES, components=6).pure_spectra()
+
+    def measure(labels):
+        noise = draws.normal(0, 0.01, (len(labels), 200))
+        return pure[labels] * draws.uniform(0.8, 1.2, (len(labels), 1)) + noise
+
+    labels = np.arange(20) % 5
+    model = fit(table_of(measure(labels), y=[f"s{label}" for label in labels]))
+    assert share_ok(model, measure(labels)) == 1
+    assert share_ok(model, measure([5] * 10)) == 0
+
+
+def test_a_value_far_past_its_column_is_an_outlier_though_it_is_clipped():
+    model, usual = fit(mixed_table(60)), {"age": [2] * 3, "fuel": ["gas"] * 3}
+    queries = table_of(size=[50, 104, 260], grade=["fair"] * 3, shade=["red"] * 3, **usual)
+    inside, just_past, far = predict(model, queries)
+    assert (inside["verdict"], inside["flags"]) == ("ok", [])
+    assert (just_past["verdict"], "'size'" in details(just_past)["out_of_range"]) == ("ok", True)
+    assert (far["verdict"], "'size'" in details(far)["far_from_training"]) == ("outlier", True)
+
+
+def test_a_combination_that_never_occurs_is_an_outlier():
+    size = np.linspace(0, 1, 50)
+    model = fit(table_of(length=size, weight=size**2, y=size))
+    usual, odd = predict(model, table_of(length=[0.5, 0.1], weight=[0.25, 0.9]))
+    assert (usual["verdict"], odd["verdict"]) == ("ok", "outlier")
+
+
+def test_ordinary_rows_with_missing_values_are_ok():
+    verdicts = [one["verdict"] for one in predict(fit(mixed_table(80)), mixed_table(200, 1))]
+    assert verdicts.count("ok") >= 190
+
+
+def test_an_answer_from_a_mostly_empty_neighbour_is_flagged():
+    sizes = [None, *range(1, 10)]
+    model = fit(table_of(site=["a", *"b" * 9], length=sizes, mass=sizes, y=range(10)))
+    misled, sound = predict(model, table_of(site=["a", "b"], length=[5, 5], mass=[5, 5]))
+    assert misled["value"] == 0
+    assert "incomplete_neighbour" in codes(misled["flags"])
+    assert "incomplete_neighbour" not in codes(sound["flags"])

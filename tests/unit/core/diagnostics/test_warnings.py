@@ -1,0 +1,119 @@
+from collections import Counter
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.support.making import fit, mixed_table, spectra_table, table_of
+from tests.support.simulate import Mixtures, pure_noise
+
+PLS = {"learner": "pls"}
+SPECTRA, Y = Mixtures(channels=80).draw(40)
+IDS = [f"s{number}" for number in range(40)]
+
+
+def warned(table, recipe=None, **options):
+    warnings = fit(table, recipe, 5, **options).summary.warnings
+    return {warning.code: warning.detail for warning in warnings}
+
+
+def with_columns(table, **columns):
+    return table_of(**table.columns | columns)
+
+
+def test_clean_data_is_seldom_accused():
+    makers = spectra_table, partial(mixed_table, missing=0.03)
+    cases = list(product(makers, (False, True), ({}, PLS), range(8)))
+    codes = Counter(
+        code
+        for make, classes, recipe, seed in cases
+        for code in warned(make(50 + 20 * seed, seed, classes=classes), recipe)
+    )
+    assert codes.keys() <= {"pls_is_better", "suspect_reference"}
+    # A large error also comes by chance.
+    assert codes["suspect_reference"] <= 0.05 * len(cases)
+
+
+def test_no_better_than_the_mean():
+    assert "the mean" in warned(pure_noise(40, 30, 0), target="concentration")["no_skill"]
+
+
+def test_no_better_than_the_commonest_class():
+    table = table_of(SPECTRA, y=["rare" if row % 5 == 0 else "usual" for row in range(40)])
+    assert "commonest class" in warned(table)["no_skill"]
+
+
+def test_plain_knn_behind_pls_is_told_to_try_auto():
+    assert '"auto"' in warned(table_of(SPECTRA, y=Y))["pls_is_better"]
+    assert "pls_is_better" not in warned(table_of(SPECTRA, y=Y), PLS)
+
+
+def test_knn_ahead_of_pls_is_left_alone():
+    angle = np.linspace(0, 12, 80)
+    assert not warned(table_of(angle=angle, y=np.sin(angle)))
+
+
+@pytest.mark.parametrize("noise", [0, 0.003])
+@pytest.mark.parametrize("classes", [False, True])
+def test_replicates_need_a_group(noise, classes):
+    specimens = np.arange(20).repeat(3)
+    spectra = SPECTRA[specimens] + np.random.default_rng(0).normal(0, noise, (60, 80))
+    y = np.where(Y > 50, "rich", "poor") if classes else Y
+    table = table_of(spectra, y=y[specimens], specimen=specimens)
+    assert "`group`" in warned(table)["likely_replicates"]
+    assert "likely_replicates" not in warned(table, group="specimen")
+
+
+def test_repeated_ids_are_named():
+    assert "'s0'" in warned(table_of(SPECTRA, y=Y, id=["s0", *IDS[:-1]]))["duplicate_ids"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("label", IDS), ("entry", range(100, 140)), ("Sample no", np.arange(40) ** 2)],
+)
+def test_an_id_used_as_a_feature_is_named(name, cells):
+    table = with_columns(mixed_table(40), **{name: cells})
+    assert repr(name) in warned(table)["id_like_column"]
+    assert "id_like_column" not in warned(table, ignore=[name])
+
+
+def test_whole_numbers_that_all_differ_are_not_an_id():
+    miles = np.random.default_rng(0).choice(90_000, 40, replace=False)
+    assert "id_like_column" not in warned(with_columns(mixed_table(40), miles=miles))
+
+
+@pytest.mark.parametrize("recipe", [{}, PLS])
+@pytest.mark.parametrize("slip", [lambda y: 10 * y, lambda y: y / 10, lambda y: y - 30])
+def test_a_wrong_reference_value_is_named_alone(recipe, slip):
+    y, row = Y.copy(), Y.argsort()[30]
+    y[row] = slip(y[row])
+    detail = warned(table_of(SPECTRA, y=y, id=IDS), recipe)["suspect_reference"]
+    assert f"'s{row}' is given as" in detail
+    assert detail.count("is given as") == 1
+
+
+def test_a_wrong_class_is_named():
+    size = np.r_[np.arange(20), np.arange(50, 70)] + np.arange(40) ** 2 / 1e4
+    labels = np.where((size > 30) | (np.arange(40) == 9), "large", "small")
+    detail = warned(table_of(size=size, y=labels, id=IDS))["suspect_reference"]
+    assert "'s9' is given as 'large' but predicted as 'small'" in detail
+
+
+def test_errors_that_grow_with_the_value_are_not_wrong_references():
+    draws = np.random.default_rng(0)
+    size = draws.normal(0, 1.2, 600)
+    table = table_of(size=size, y=np.exp(size + draws.normal(0, 0.15, 600)))
+    assert "suspect_reference" not in warned(table)
+
+
+def test_samples_with_most_values_missing_are_named():
+    columns = mixed_table(40, missing=0).columns
+    holed = {name: [None, *columns[name][1:]] for name in ("age", "fuel", "grade")}
+    assert "'s0'" in warned(table_of(**columns | holed, id=IDS))["mostly_missing"]
+
+
+def test_samples_that_validation_cannot_answer_are_named():
+    table = table_of(np.vstack([np.zeros(80), SPECTRA[1:]]), y=Y, id=IDS)
+    assert "'s0'" in warned(table, {"normalise": "none", "distance": "cosine"})["unusable_samples"]

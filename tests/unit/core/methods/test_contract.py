@@ -1,0 +1,182 @@
+"""What every step, selector and learner must do."""
+
+import json
+import re
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from pydantic_core import to_json
+
+from app.core.errors import InputError
+from app.core.methods.recipe import Recipe
+from tests.support.making import (
+    MIXED_COLUMNS,
+    QUICK_GENETIC,
+    QUICK_NETWORK,
+    fit,
+    mixed_table,
+    neighbours,
+    predict,
+    rows_of,
+    spectra_table,
+    stored_and_loaded,
+    table_of,
+    values,
+)
+
+FOR_ANY_DATA = {
+    "default": {},
+    "unclipped": {"normalise": {"kind": "minmax", "clip": False}, "weighting": "uniform"},
+    "zscore": {"normalise": "zscore", "k": "auto"},
+    "manhattan": {"normalise": "none", "distance": "manhattan"},
+    "pca": {"project": "pca"},
+    "pls scores": {"project": {"kind": "pls", "components": 2}},
+    "learned weights": {"attribute_weights": "learned"},
+    "genetic": {"select": QUICK_GENETIC},
+    "genetic pls": {"select": QUICK_GENETIC, "learner": {"kind": "pls", "components": 2}},
+    "genetic network": {"select": QUICK_GENETIC, "learner": QUICK_NETWORK},
+    "genetic wrapper": {"select": QUICK_GENETIC, "project": {"kind": "pca", "components": 2}},
+    "network": {"learner": QUICK_NETWORK},
+    "pls": {"learner": "pls"},
+    "local pls": {"learner": "local_pls"},
+    "kernel ridge": {"learner": "kernel_ridge"},
+    "ensemble": {
+        "learner": {"kind": "ensemble", "members": [{"learner": "pls"}, {}], "weights": [1, 3]}
+    },
+    "list": [{"k": 1}, {"learner": {"kind": "pls", "components": 1}}],
+}
+FOR_SPECTRA = {
+    "crop": {"preprocess": [{"kind": "crop", "ranges": [[0, 600], [700, 1000]]}]},
+    "savgol": {"preprocess": [{"kind": "savgol", "window": 5, "derivative": 1}]},
+    "snv": {"preprocess": ["snv"]},
+    "msc": {"preprocess": ["msc"]},
+    "asls": {"preprocess": ["baseline"]},
+    "modpoly": {"preprocess": [{"kind": "baseline", "method": "modpoly", "order": 2}]},
+    "unit norm": {"preprocess": ["unit_norm"]},
+    "manual": {"select": {"kind": "manual", "features": [450, [600, 700]]}},
+    "local maxima": {"select": "local_maxima"},
+    "cosine": {"distance": "cosine"},
+    "correlation": {"distance": "correlation"},
+    "genetic cosine": {"select": QUICK_GENETIC, "distance": "cosine"},
+    "genetic correlation": {"select": QUICK_GENETIC, "distance": "correlation"},
+    "genetic manhattan": {"select": QUICK_GENETIC, "distance": "manhattan"},
+}
+RECIPES = FOR_ANY_DATA | FOR_SPECTRA
+CASES = [(name, "spectra") for name in RECIPES] + [(name, "mixed") for name in FOR_ANY_DATA]
+
+
+def test_every_method_is_under_contract():
+    kinds = set(re.findall(r'"const": "(\w+)"', json.dumps(Recipe.model_json_schema())))
+    tried = json.dumps(RECIPES) + Recipe().model_dump_json()
+    assert {kind for kind in kinds - {"auto"} if f'"{kind}"' not in tried} == set()
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["numbers", "classes"])
+def classes(request):
+    return request.param
+
+
+@pytest.fixture(scope="module", params=CASES, ids=" on ".join)
+def case(request, classes):
+    name, data = request.param
+    make = spectra_table if data == "spectra" else mixed_table
+    options = {"columns": MIXED_COLUMNS} if data == "mixed" else {}
+    known, queries = make(24, 0, classes=classes), make(7, 1, classes=classes)
+
+    def refit(recipe=RECIPES[name], validation="none"):
+        return fit(known, recipe, validation, **options)
+
+    return refit(validation=2), queries, refit
+
+
+def test_it_is_validated_and_answers(case, classes):
+    model, queries, _ = case
+    assert model.summary.validation.n >= 20
+    for one in predict(model, queries, explain=True):
+        assert one["neighbours"]
+        if classes:
+            shares = one["probabilities"]
+            assert sum(shares.values()) == pytest.approx(1)
+            assert shares[one["value"]] == pytest.approx(max(shares.values()))
+        else:
+            assert one["interval"][0] <= one["value"] <= one["interval"][1]
+    for found in neighbours(model, queries, 5):
+        distances = [one["distance"] for one in found]
+        assert len(distances) == 5
+        assert distances == pytest.approx(sorted(distances))
+
+
+def test_it_answers_the_same_once_stored(case):
+    model, queries, _ = case
+    loaded = stored_and_loaded(model)
+    assert loaded.summary == model.summary
+    assert predict(loaded, queries, explain=True) == predict(model, queries, explain=True)
+    assert neighbours(loaded, queries, 4) == neighbours(model, queries, 4)
+    assert loaded.held_out() == model.held_out()
+
+
+def test_its_fitted_recipe_can_be_sent_again(case):
+    model, queries, refit = case
+    again = refit(json.loads(model.summary.recipe.model_dump_json()))
+    assert '"auto"' not in model.summary.recipe.model_dump_json(exclude={"select"})
+    assert again.summary.recipe == model.summary.recipe
+    assert values(again, queries) == values(model, queries)
+
+
+def test_it_is_repeatable(case):
+    model, _, refit = case
+    assert refit(validation=2).summary == model.summary
+
+
+def test_the_rest_of_the_batch_changes_nothing(case, classes):
+    model, queries, _ = case
+    alone = [values(model, rows_of(queries, [row]))[0] for row in range(queries.n_rows)]
+    together = values(model, queries)
+    assert alone == (together if classes else pytest.approx(together, rel=1e-7))
+
+
+def degenerate_tables():
+    draws = np.random.default_rng(0)
+    spectra, y = draws.uniform(size=(6, 12)), np.arange(6) + 0.5
+    axis, labels = np.linspace(450, 1000, 12), list("aabbcd")
+    spectra[:, 5] += 2
+    for n_rows in 1, 2, 3:
+        yield f"{n_rows} samples", table_of(spectra[:n_rows], axis, y=y[:n_rows])
+        yield f"{n_rows} labelled samples", table_of(spectra[:n_rows], axis, y=labels[-n_rows:])
+    yield "one channel", table_of(spectra[:, :1], y=y)
+    yield "zeros", table_of(0 * spectra, axis, y=y)
+    yield "copies", table_of(spectra[[0] * 6], axis, y=labels)
+    yield "one blank", table_of(spectra * (y > 1)[:, None], axis, y=y)
+    yield "constant target", table_of(spectra, axis, y=0 * y + 0.1)
+    yield "one class", table_of(spectra, axis, y=["a"] * 6)
+    yield "huge", table_of(spectra * 3e49, axis * 1e40, y=y * 1e49)
+    yield "tiny", table_of(spectra * 1e-170, axis * 1e-100, y=y * 1e-170)
+    yield "small spectra, huge target", table_of(spectra * 1e-90, axis, y=y * 1e49)
+    yield "constant columns", table_of(a=[1] * 6, b=["x"] * 6, y=y)
+    yield "disjoint columns", table_of(a=[1, 2, 3] + [None] * 3, b=[None] * 4 + [1, 2], y=labels)
+
+
+def far_queries(table):
+    yield table
+    if table.spectra:
+        [block] = table.spectra
+        ramp = np.linspace(-1, 1, block.values.shape[1])
+        yield table_of(np.outer([0, 1e-300, 1e50], ramp), block.axis)
+    else:
+        yield table_of(a=[None, 1e50, -1e-300], b=[None, "7", None])
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_degenerate_data_gives_an_answer_or_a_reason(name):
+    """Any other exception fails, and so does a numpy warning."""
+    answered = 0
+    for label, table in degenerate_tables():
+        print(label)
+        with suppress(InputError):
+            model = stored_and_loaded(fit(table, RECIPES[name], validation=2))
+            for queries in far_queries(table):
+                reply = predict(model, queries, explain=True), neighbours(model, queries, 2)
+                assert not re.search(rb"\b(NaN|Infinity)\b", to_json(reply))
+            answered += 1
+    assert answered >= 4

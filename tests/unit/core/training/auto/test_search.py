@@ -1,0 +1,223 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from app.core.methods.recipe import Recipe
+from app.core.training.auto import AutoRecipe
+from app.core.training.auto.blend import affordable, contenders, mean_of
+from app.core.training.auto.effort import Effort
+from app.core.training.auto.trials import Entry
+from app.core.training.predictor import Predictor
+from tests.support.datasets import DataSet
+from tests.support.making import (
+    MIXED_COLUMNS,
+    codes,
+    fit,
+    mixed_table,
+    neighbours,
+    predict,
+    spectra_table,
+    stored_and_loaded,
+    table_of,
+    training_set,
+    values,
+)
+from tests.support.peers import tuned_pls
+from tests.support.shared import needs_data
+from tests.support.simulate import Mixtures, pure_noise
+
+QUICK = {"kind": "auto", "effort": "low"}
+
+
+def leaves(recipe):
+    return [leaf for leaf, _ in recipe.leaves()]
+
+
+def rmse(predictor, queries, y):
+    return np.sqrt(np.mean((predictor.predict(queries)[1] - y) ** 2))
+
+
+def searched(samples, **options):
+    return Predictor.fit(AutoRecipe(**options).search(samples, 0), samples, 0)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(spectra_table(30), "auto", "none")
+
+
+def test_auto_beats_tuned_pls_where_the_response_is_curved():
+    mixtures = Mixtures(channels=120, noise=0.002, gain=0.2, background=0.5)
+    (spectra, y), (queries, truth) = mixtures.draw(70), mixtures.draw(200, 1)
+    samples = training_set(table_of(np.tanh(2 * spectra), y=y)).samples
+    auto, pls = (
+        rmse(p, np.tanh(2 * queries), truth) for p in (searched(samples), tuned_pls(samples))
+    )
+    assert auto < 0.75 * pls
+
+
+@needs_data
+def test_auto_beats_the_expert_on_meat():
+    data = DataSet.named("nir_tecator")
+    error = rmse(searched(data.training.samples), data.test[0].values, data.test[1])
+    assert error < 0.75 * data.meta["baselines"]["expert"]
+
+
+def test_the_result_is_an_ordinary_recipe_that_can_be_stored_and_sent_again(model):
+    queries, recipe = spectra_table(5, 1), model.summary.recipe
+    again = fit(spectra_table(30), recipe.model_dump(mode="json"), "none")
+    assert len(leaves(recipe)) > 1
+    assert '"auto"' not in recipe.model_dump_json()
+    assert values(again, queries) == pytest.approx(values(model, queries), rel=1e-12)
+    assert predict(stored_and_loaded(model), queries) == predict(model, queries)
+
+
+def test_an_ensemble_finds_neighbours_with_similar_targets(model):
+    queries = spectra_table(20, 1)
+    found = [one[0]["target"] for one in neighbours(model, queries, 1)]
+    assert np.corrcoef(found, queries.columns["y"])[0, 1] > 0.9
+    assert "first member" in model.summary.neighbour_space
+    assert model.k <= 10
+
+
+def test_the_same_seed_gives_the_same_recipe(model):
+    assert fit(spectra_table(30), "auto", "none").summary.recipe == model.summary.recipe
+
+
+def test_the_reported_error_includes_the_search():
+    table = pure_noise(36, 100, 0)
+    summary = fit(table, QUICK, target="concentration").summary
+    assert summary.validation.rmse > 0.9 * np.std(table.columns["concentration"])
+    assert "no_skill" in codes(summary.warnings)
+
+
+@pytest.mark.parametrize("learner", ["knn", "pls", "local_pls", "kernel_ridge", "neural_net"])
+@pytest.mark.parametrize("make", [spectra_table, mixed_table])
+def test_auto_keeps_to_the_learners_given(learner, make):
+    model, fresh = fit(make(30), QUICK | {"learners": [learner]}, "none"), make(30, 1)
+    assert {leaf.learner.kind for leaf in leaves(model.summary.recipe)} == {learner}
+    assert np.corrcoef(values(model, fresh), fresh.columns["y"])[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("make", [spectra_table, mixed_table])
+def test_auto_tells_classes_apart(make):
+    model, fresh = fit(make(45, classes=True), "auto", "none"), make(60, 1, classes=True)
+    assert np.mean(np.array(values(model, fresh)) == fresh.columns["y"]) > 0.8
+
+
+def test_standards_at_a_few_levels_give_answers_between_them():
+    draws, pure = np.random.default_rng(0), Mixtures(channels=80, components=2).pure_spectra()
+
+    def measure(shares):
+        return np.c_[shares, 1 - shares] @ pure + draws.normal(0, 0.003, (len(shares), 80))
+
+    levels, between = np.linspace(0, 1, 5).repeat(5), np.array([0.1, 0.35, 0.6, 0.85])
+    model = fit(table_of(measure(levels), y=levels), "auto", "none")
+    assert values(model, table_of(measure(between))) == pytest.approx(between, abs=0.01)
+
+
+def test_high_effort_runs():
+    model, fresh = (
+        fit(spectra_table(16), {"kind": "auto", "effort": 2}, "none"),
+        spectra_table(9, 1),
+    )
+    assert values(model, fresh) == pytest.approx(fresh.columns["y"], abs=5)
+
+
+def test_a_named_column_beside_the_spectrum_is_used():
+    def make(n_rows, batch):
+        spectra, y = Mixtures(channels=40).draw(n_rows, batch)
+        wet = np.arange(n_rows) % 2
+        return table_of(spectra, state=np.array(["dry", "wet"])[wet], y=y + 60 * wet)
+
+    model, fresh = fit(make(40, 0), "auto", "none", columns={"state": {}}), make(20, 1)
+    assert values(model, fresh) == pytest.approx(fresh.columns["y"], abs=10)
+
+
+def _with_blank():
+    spectra, y = Mixtures(channels=40, gain=0.3).draw(200)
+    spectra[7] = 0
+    return table_of(spectra, y=y)
+
+
+AWKWARD = {
+    "one sample": (table_of([[1, 2, 3]], y=[1.5]), {}),
+    "two samples": (table_of([[1, 2], [2, 1]], y=["a", "b"]), {}),
+    "five samples": (spectra_table(5), {}),
+    "constant target": (table_of(a=range(12), y=[2.5] * 12), {}),
+    "constant features": (table_of(np.ones((12, 30)), y=np.arange(12) / 2), {}),
+    "one column": (table_of(a=range(12), y=np.arange(12) / 2), {}),
+    "only levels": (table_of(a=list("xyz") * 5, y=[1.5, 2.5, 9.0] * 5), {}),
+    "one sample a class": (table_of(np.eye(30)[:12], y=list("abcdefghijkl")), {}),
+    "a lone class": (table_of(a=range(13), y=list("aaaaaabbbbbbc")), {}),
+    "two groups": (spectra_table(12, g=[1, 2] * 6), {"group": "g"}),
+    "five groups": (spectra_table(15, g=[1, 2, 3, 4, 5] * 3), {"group": "g"}),
+    "many missing": (mixed_table(missing=0.6), {"columns": MIXED_COLUMNS}),
+    "huge numbers": (table_of(a=np.arange(12) * 1e30, y=np.arange(1, 13) ** 4 * 1e30), {}),
+    "a blank spectrum": (_with_blank(), {}),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_sets_fit_and_answer(name):
+    table, options = AWKWARD[name]
+    model = fit(table, QUICK, 2, **options)
+    assert None not in values(model, table)
+
+
+def test_a_large_library_of_many_classes_is_searched_on_a_few_of_them():
+    draws = np.random.default_rng(0)
+    pure, labels = draws.uniform(size=(150, 30)), np.arange(600) % 150
+
+    def measure():
+        return pure[labels] * draws.uniform(0.3, 3, (600, 1)) + draws.normal(0, 0.02, (600, 30))
+
+    model = fit(table_of(measure(), y=labels), QUICK, "none", task="classification")
+    assert np.mean(values(model, table_of(measure())) == labels) > 0.99
+
+
+def test_a_library_of_one_spectrum_a_substance_is_matched_by_shape():
+    pure, names = Mixtures(components=8).pure_spectra(), list("abcdefgh")
+    assert values(fit(table_of(pure, y=names), "auto"), table_of(0.3 * pure + 2)) == names
+
+
+def test_a_set_larger_than_the_search_is_fitted_whole():
+    model = fit(mixed_table(1700), QUICK | {"effort": 0.1}, "none")
+    fresh = mixed_table(200, 1)
+    assert np.std(np.subtract(values(model, fresh), fresh.columns["y"])) < 3.5
+
+
+@pytest.mark.parametrize("options", [{"effort": 0}, {"effort": "huge"}, {"learners": []}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(ValidationError):
+        AutoRecipe(**options)
+
+
+def test_more_effort_costs_more():
+    costs = [AutoRecipe(effort=effort).cost(300, 700) for effort in (0.1, "low", 1, "high", 10)]
+    assert costs == sorted(set(costs))
+
+
+def test_a_flattered_loss_lets_its_own_recipe_in_but_keeps_no_other_out():
+    samples = training_set(spectra_table()).samples
+    flattered, honest, poor = (Entry(Recipe(), loss, 0) for loss in (0.4, 1.0, 2.5))
+    flattered = replace(flattered, flattery=3.0)
+    assert contenders([poor, flattered, honest], samples) == [honest, flattered]
+
+
+def test_a_large_set_gets_fewer_members():
+    small = training_set(spectra_table()).samples
+    large = replace(small, values=np.broadcast_to(0.0, (100_000, 500)))
+    entries = [Entry(Recipe(learner="kernel_ridge"), 1, 0)] * 5
+    assert [len(affordable(entries, one, Effort(1, 500))) for one in (small, large)] == [5, 1]
+
+
+def test_the_better_member_weighs_more_but_local_pls_does_not_lead():
+    entries = [Entry(Recipe(learner="local_pls"), 1, 0), Entry(Recipe(learner="pls"), 3, 0)]
+    recipe = mean_of(entries, training_set(spectra_table()).samples)
+    assert [(leaf.learner.kind, share) for leaf, share in recipe.leaves()] == [
+        ("pls", 0.25),
+        ("local_pls", 0.75),
+    ]

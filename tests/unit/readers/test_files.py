@@ -1,0 +1,167 @@
+"""Several files, zips, folders and references."""
+
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+
+from app.core.errors import InputError
+from app.core.limits import Limits
+from app.readers import ReadOptions, join_references, list_files, read_paths, read_references
+from tests.support.paths import ROOT
+
+from .reading import assert_spectra, codes, columns, read, read_many, refusal, upload
+from .writers import npy, spc, xlsx, zipped
+
+AXIS = np.array([900.0, 902.0, 904.0])
+SCAN = "900,1\n902,3\n904,2\n"
+SERIES = spc(AXIS, np.array([[4, 6, 5], [7, 9, 8]]))
+
+
+def joined(names, references, id_column=None):
+    samples = read_many({name: SERIES if name.endswith("spc") else SCAN for name in names})
+    table = read_references(upload(references, "lab.csv"), ReadOptions(), Limits())
+    return join_references(samples, table, id_column)
+
+
+def test_files_of_several_formats_are_stacked_in_order():
+    table = read_many({"b.txt": SCAN, "a.spc": SERIES})
+    assert_spectra(table, AXIS, [[1, 3, 2], [4, 6, 5], [7, 9, 8]])
+    assert (table.format, table.names) == ("mixed", ["b", "a#1", "a#2"])
+    assert [table.place(0), table.place(2)] == ["'b.txt'", "sample 2 of 'a.spc'"]
+
+
+def test_each_file_keeps_its_axis():
+    table = read_many({"a.txt": SCAN, "b.txt": SCAN.replace("904", "905")})
+    assert [block.axis[-1] for block in table.spectra] == [904, 905]
+
+
+@pytest.mark.parametrize(
+    ("files", "ids"),
+    [(["s.0", "s.1"], ["s.0", "s.1"]), (["mon/s.txt", "tue\\s.txt"], ["mon/s.txt", "tue/s.txt"])],
+)
+def test_namesakes_get_distinct_ids(files, ids):
+    assert read_many(dict.fromkeys(files, SCAN)).names == ids
+
+
+def test_tables_are_stacked_by_column_name():
+    table = read_many({"a.csv": "id,fat,ash\na,1,2\n", "b.csv": "FAT;ID\n3,5;b\n"})
+    assert columns(table) == {"id": ["a", "b"], "fat": [1, 3.5], "ash": [2, None]}
+    assert codes(table) == ["columns_differ"]
+
+
+def test_a_table_among_spectra_is_pointed_to_references():
+    with pytest.raises(InputError, match=r"none in 'lab.csv'.*`references`"):
+        read_many({"a.txt": SCAN, "lab.csv": "id,fat\na,1\n"})
+
+
+def test_a_zip_is_read_without_its_clutter():
+    files = {"run/": "", "run/a.txt": SCAN, "run/b.spc": SERIES, "__MACOSX/run/._a.txt": "x"}
+    assert read(zipped({**files, "run/Thumbs.db": "x"})).names == ["a", "b#1", "b#2"]
+
+
+def test_zip_members_never_reach_the_disk(tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    assert read(zipped({"../a.txt": SCAN, str(tmp_path / "b.txt"): SCAN})).names == ["a", "b"]
+    assert list(tmp_path.rglob("*")) == [tmp_path / "here"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zipped({"a.txt": SCAN, "b.spc": SERIES[:-1]}), "'b.spc' in 'run.zip'"),
+        (zipped({"a.zip": zipped({"a.txt": SCAN})}), "zip inside a zip"),
+        (zipped({"a.txt": SCAN}, zipfile.ZIP_BZIP2), "Deflate"),
+        (zipped({"a.txt": SCAN}, zipfile.ZIP_STORED).replace(b"902", b"903"), "does not unpack"),
+        (zipped({}), "no files"),
+    ],
+    ids=["bad member", "nested", "bzip2", "checksum", "empty"],
+)
+def test_a_bad_zip_is_refused(content, cause):
+    assert cause in refusal(content, "run.zip")
+
+
+def test_a_folder_stands_for_its_visible_files(tmp_path):
+    for name in ("b.txt", "a.txt", ".hidden", "~$lab.xlsx"):
+        (tmp_path / name).write_text(SCAN)
+    (tmp_path / "old").mkdir()
+    assert list_files([tmp_path]) == [tmp_path / "a.txt", tmp_path / "b.txt"]
+    assert read_paths([tmp_path], ReadOptions(), Limits()).names == ["a", "b"]
+
+
+def test_a_local_npy_is_not_held_to_the_body_limit(tmp_path):
+    rows = np.ones((300, 1000))
+    (tmp_path / "big.npy").write_bytes(npy(rows))
+    assert_spectra(read_paths([tmp_path], ReadOptions(), Limits(max_body_mb=1)), None, rows)
+
+
+def test_a_missing_path_or_an_empty_folder_is_an_error(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv"):
+        read_paths([tmp_path / "gone.csv"], ReadOptions(), Limits())
+    with pytest.raises(InputError, match="no file to read"):
+        read_paths([tmp_path], ReadOptions(), Limits())
+
+
+@pytest.mark.parametrize(
+    "references",
+    [
+        "id,fat\nb,2.5\n007,1.5\n",
+        "fat;File\n2,5; B.TXT \n1,5;007.txt\n",
+        "id,fat\nrun\\b.txt,2.5\nrun/007,1.5\n",
+        xlsx(lab=[["Results"], [], ["Sample", "fat"], ["b", 2.5], ["007", 1.5]]),
+    ],
+    ids=["stems", "file names", "folders", "xlsx"],
+)
+def test_references_are_joined_by_name(references):
+    table = joined(["run/007.txt", "run/b.txt"], references)
+    assert (table.names, columns(table), codes(table)) == (["007", "b"], {"fat": [1.5, 2.5]}, [])
+
+
+def test_references_join_a_table_by_its_ids():
+    references = read_references(upload("id,fat\nb,2\na,1\n"), ReadOptions(), Limits())
+    table = join_references(read("id,900,902\na,1,2\nb,3,4\n"), references, None)
+    assert columns(table) == {"id": ["a", "b"], "fat": [1, 2]}
+
+
+def test_a_row_serves_a_whole_file_or_one_of_its_spectra():
+    table = joined(["a.spc", "b.spc"], "id,fat\na,1\nb#2,3\nb#1,2\n")
+    assert (columns(table), codes(table)) == ({"fat": [1, 1, 2, 3]}, ["shared_references"])
+
+
+def test_spare_references_are_named_in_a_warning():
+    (warning,) = joined(["a.txt"], "id,fat\na,1\nlost,2\n").warnings
+    assert warning.code == "unmatched_references"
+    assert "'lost'" in warning.detail
+
+
+def test_id_chooses_among_columns_of_names():
+    table = joined(["a.txt", "b.txt"], "old,new,fat\na,b,1\nb,a,2\n", id_column="new")
+    assert columns(table)["fat"] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("references", "cause"),
+    [
+        ("id,fat\na,1\nbb,2\n", "no row in `references`.*'b'.*match no sample: 'bb'"),
+        ("id,fat\na,1\nb,2\na,3\n", "twice: at line 2 .* line 4"),
+        ("id,fat\na,1\nb,2\na.txt,3\n", "matches several rows"),
+        ("name,fat\nx,1\ny,2\n", "No column of `references`"),
+        ("old,new,fat\na,b,1\nb,a,2\n", "Choose one with `id`"),
+        (npy(np.ones(3)), "CSV or xlsx"),
+    ],
+    ids=["unmatched", "repeated", "two spellings", "no names", "two columns", "npy"],
+)
+def test_doubtful_references_are_refused(references, cause):
+    with pytest.raises(InputError, match=cause):
+        joined(["a.txt", "b.txt"], references)
+
+
+def test_importing_the_readers_loads_no_format_library():
+    script = "import sys, app.readers; print(*sys.modules)"
+    root = ROOT
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).split()
+    assert "app.readers" in loaded
+    assert {"python_calamine", "brukeropus"}.isdisjoint(loaded)

@@ -1,0 +1,151 @@
+"""Store small models of simulated data, with their answers, for later releases to match.
+
+Run it once for each format, and again under another name when a method is added.
+"""
+
+import argparse
+import io
+import json
+import tempfile
+import zipfile
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from fastapi.testclient import TestClient
+
+from app.api.application import create_app
+from app.core.neighbours import index
+from app.settings import Settings
+from app.store.version import FORMAT_VERSION
+from tests.support.making import MIXED_COLUMNS, QUICK_GENETIC, QUICK_NETWORK, mixed_table
+from tests.support.simulate import Mixtures
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+_MIXTURES = Mixtures(channels=64, noise=0.002)
+_CROP = {"kind": "crop", "ranges": [[460, 700], [760, 1090]]}
+_SLOPE = {"kind": "savgol", "window": 5, "derivative": 1}
+_PLS_SCORES = {"kind": "pls", "components": 2, "whiten": True}
+_PCA_SCORES = {"kind": "pca", "components": 3}
+
+
+def _ensemble(*members, **more):
+    return {"learner": {"kind": "ensemble", "members": list(members), **more}}
+
+
+_EVERY_LEARNER = _ensemble(
+    {"project": _PCA_SCORES | {"whiten": True}},
+    {"learner": "pls"},
+    {"learner": "local_pls"},
+    {"learner": "kernel_ridge"},
+    {"learner": QUICK_NETWORK},
+    weights=[1, 2, 3, 4, 5],
+)
+_CASES = {
+    # name: (what the samples hold, whether the target is a class, the recipe)
+    "classic": ("spectra", False, {}),
+    "derivative": ("spectra", False, {"preprocess": [_CROP, _SLOPE], "distance": "cosine"}),
+    "peaks": ("spectra", True, {"preprocess": ["baseline", "snv"], "select": "local_maxima"}),
+    "scatter": (
+        "spectra",
+        False,
+        _ensemble(
+            {"preprocess": ["msc"], "distance": "correlation", "normalise": "none"},
+            {"preprocess": [{"kind": "baseline", "method": "modpoly", "order": 2}, "unit_norm"]},
+            {"select": {"kind": "manual", "features": [[500, 700]]}, "transform": "sqrt"},
+            {"project": _PLS_SCORES, "normalise": {"kind": "minmax", "clip": False}},
+            {"learner": {"kind": "kernel_ridge", "kernel": "matern"}, "transform": "log"},
+        ),
+    ),
+    "genetic": ("spectra", False, {"select": QUICK_GENETIC, "project": _PCA_SCORES}),
+    "learners": ("spectra", False, _EVERY_LEARNER),
+    "table": ("columns", False, {"attribute_weights": "learned", "normalise": "zscore"}),
+    "table-classes": ("columns", True, {"distance": "manhattan", "weighting": "uniform"}),
+    "table-learners": ("columns", True, _EVERY_LEARNER),
+    "both": ("both", False, {"project": _PLS_SCORES | {"whiten": False}}),
+    "library": ("library", False, {}),
+}
+
+
+def _samples(holds, classes, n_rows, batch):
+    spectra, y = _MIXTURES.draw(n_rows, batch)
+    table = mixed_table(n_rows, batch, classes=classes).columns
+    samples = [{name: cells[row] for name, cells in table.items()} for row in range(n_rows)]
+    if holds == "columns":
+        return samples
+    y = np.digitize(y, [33, 66]) if classes else y.round(2)
+    return [
+        (named if holds == "both" else {}) | {"spectrum": spectrum[::-1], "y": target}
+        for named, spectrum, target in zip(
+            samples, spectra.round(4).tolist(), y.tolist(), strict=True
+        )
+    ]
+
+
+def _fit(client, name, holds, classes, recipe):
+    options = {"model": name, "validation": 3}
+    if holds == "library":
+        spectra, y = _MIXTURES.draw(100)
+        np.savez(file := io.BytesIO(), spectra=spectra.astype("f4"), y=y, axis=_MIXTURES.axis)
+        return client.post("/fit", files={"file": ("library.npz", file)}, data=options)
+    samples = _samples(holds, classes, 24, 0)
+    samples = [one | {"lot": row // 2, "note": f"é{row}"} for row, one in enumerate(samples)]
+    options |= {"samples": samples, "recipe": recipe, "target": "y", "group": "lot"}
+    options |= {"task": "classification" if classes else "regression", "ignore": ["note"]}
+    options |= {"columns": MIXED_COLUMNS} if holds != "spectra" else {}
+    return client.post("/fit", json=options | _axis(holds))
+
+
+def _axis(holds):
+    return {} if holds == "columns" else {"axis": _MIXTURES.axis[::-1].tolist()}
+
+
+def answers(client, name, queries):
+    """What must stay the same from release to release. Flags and their words may improve."""
+    body = {"model": name, "version": 1, **queries}
+    predicted = client.post("/predict", json=body | {"confidence": 0.8})
+    found = client.post("/neighbours", json=body | {"k": 3})
+    assert predicted.is_success, predicted.text
+    assert found.is_success, found.text
+    return [
+        {key: one[key] for key in ("value", "interval", "probabilities", "verdict")}
+        | {"neighbours": [[n["id"], n["distance"], n["target"]] for n in near["neighbours"]]}
+        for one, near in zip(predicted.json()["predictions"], found.json()["results"], strict=True)
+    ]
+
+
+def _record(client, name, holds, classes, recipe):
+    # Only large libraries store their scans, and only large batches use them.
+    as_large = patch.multiple(index, _LARGE_VALUES=0, _FEWEST_SKETCHED_ROWS=0)
+    with as_large if holds == "library" else nullcontext():
+        reply = _fit(client, name, holds, classes, recipe)
+    assert reply.is_success, reply.text
+    samples = _samples(holds, classes, 12 if holds == "library" else 4, 1)
+    if holds == "columns":
+        samples[0] |= {"fuel": "unseen", "size": 1000}
+    else:
+        samples[0]["spectrum"][20] += 5
+    queries = {"samples": [one | {"lot": 99} for one in samples], **_axis(holds)}
+    return {"queries": queries, "answers": answers(client, name, queries)}
+
+
+def make_fixtures(folder):
+    if folder.exists():
+        raise SystemExit(f"{folder} exists. Fixtures are never made again: give another name.")
+    with tempfile.TemporaryDirectory() as scratch:
+        with TestClient(create_app(Settings(models=scratch, log_level="warning"))) as client:
+            expected = {name: _record(client, name, *case) for name, case in _CASES.items()}
+        folder.mkdir(parents=True)
+        with zipfile.ZipFile(folder / "models.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for name in _CASES:
+                for path in sorted(filter(Path.is_file, Path(scratch, name).rglob("*"))):
+                    archive.write(path, path.relative_to(scratch))
+    (folder / "expected.json").write_bytes(json.dumps(expected).encode() + b"\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", nargs="?", default=f"format-{FORMAT_VERSION}")
+    make_fixtures(FIXTURES / parser.parse_args().name)
