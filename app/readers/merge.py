@@ -7,11 +7,11 @@ from functools import partial
 from itertools import accumulate
 
 from ..core.data.cells import Cell, fold
-from ..core.data.table import Table
+from ..core.data.table import LazyTexts, Table
 from ..core.errors import InputError, quote_some
 from ..core.frozen import Notice
 from ..core.limits import Limits
-from .naming import LazyTexts, NamedFile, name_samples
+from .naming import NamedFile, name_samples
 
 
 @dataclass(frozen=True)

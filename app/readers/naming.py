@@ -1,31 +1,10 @@
-"""Sample ids made from file names, and the labels of rows in messages."""
+"""Sample ids made from file names."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import overload
-
-
-class LazyTexts(Sequence[str]):
-    """Texts that are made when asked for, so that a million of them cost nothing."""
-
-    def __init__(self, length: int, make: Callable[[int], str]) -> None:
-        self._rows = range(length)
-        self._make = make
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[str]: ...
-    def __getitem__(self, index: int | slice) -> str | list[str]:
-        if isinstance(index, slice):
-            return [self._make(row) for row in self._rows[index]]
-        return self._make(self._rows[index])
 
 
 class FileNames(list[str]):

@@ -1,8 +1,11 @@
 """What a caller hands to the readers."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
+
+from ..core.data.units import AxisUnit, Signal
 from ..core.frozen import Frozen
 
 
@@ -24,3 +27,17 @@ class ReadOptions(Frozen):
     """The decimal mark, for numbers such as 18.457 or 1,234 that can be read in two ways."""
     layout: Literal["auto", "rows", "columns"] = "auto"
     """`rows`: one sample a row. `columns`: one spectrum a column, beside an axis column."""
+    spectrum_prefix: str | None = None
+    """The headings that hold the spectrum, as `band` for band740, where a file has several such
+    runs. `none` keeps them all as named columns."""
+    axis_unit: AxisUnit | None = None
+    """The unit of the axis, for files that do not state it. `cm-1` is an absolute wavenumber."""
+    signal: Signal | None = None
+    """What the values measure, for files that do not state it."""
+    missing: Annotated[list[str | float], Field(max_length=100)] | None = None
+    """The cell texts that mean no value, in place of NA, N/A, NaN, null and the like."""
+    skip_bad: bool = False
+    """Go on without files and rows that cannot be read, and list them in `skipped`."""
+    join: str | None = None
+    """The column of `references` that names the samples. Default: `id`'s, else the one that
+    matches."""

@@ -47,6 +47,16 @@ class Batch:
             table = join_references(table, references, options.id)
         return table
 
+    def read_values(self, options: ReadOptions, limits: Limits) -> Table:
+        """A table of ids and values, in which no column is taken for a spectrum."""
+        if self.samples is not None:
+            return read_samples(self.samples, limits, refuse_nested=True)
+        sheets = [*self.uploads, *([self.references] if self.references else [])]
+        sheets += [Upload(str(path), path.read_bytes()) for path in list_files(self.paths)]
+        if len(sheets) != 1:
+            raise InputError("Send one table of ids and values, as a file or as `samples`.")
+        return read_references(sheets[0], options, limits)
+
     def _read_samples(self, options: SourceOptions, limits: Limits, training: bool) -> Table:
         if self.samples is not None:
             if self.uploads:

@@ -10,7 +10,7 @@ import numpy as np
 from ..frozen import Frozen
 from ..numerics.arrays import Flags, Floats, Integers
 
-Kind: TypeAlias = Literal["continuous", "nominal", "ordinal"]
+Kind: TypeAlias = Literal["continuous", "nominal", "ordinal", "date"]
 FeatureName: TypeAlias = float | str
 
 
@@ -22,6 +22,10 @@ class Feature(Frozen):
     levels: tuple[str, ...] = ()
     differences: tuple[tuple[str, str, float], ...] = ()
     weight: float | None = None
+
+    @property
+    def is_amount(self) -> bool:
+        return self.kind in ("continuous", "date")
 
     def difference_table(self) -> Floats:
         """(levels + 1, levels + 1); the last row and column stand for an unseen level."""
@@ -82,7 +86,7 @@ class Layout:
 
     @cached_property
     def continuous(self) -> Flags:
-        named = [column.kind == "continuous" for column in self.columns]
+        named = [column.is_amount for column in self.columns]
         return np.concatenate([np.ones(self.n_channels, bool), np.array(named, bool)])
 
     @cached_property

@@ -1,12 +1,75 @@
 """Samples as they arrived, before a model gives their columns a meaning."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar, overload
+
+import numpy as np
 
 from ..errors import InputError, quote, quote_some
-from ..frozen import Notice
-from ..numerics.arrays import Floats
+from ..frozen import Frozen, Notice
+from ..numerics.arrays import Floats, Integers
 from .cells import Cell, find_name
+from .layout import Kind
+from .units import UNSTATED, Units
+
+Result = TypeVar("Result")
+
+
+class Skipped(Frozen):
+    """A file or row that `skip_bad` left out."""
+
+    source: str
+    """The file's name, or where the row stands."""
+    detail: str
+
+
+class Join(Frozen):
+    """How a sheet of references was joined to the samples."""
+
+    source: str
+    """The sheet's file."""
+    column: str | None
+    """Its column that names the samples; null if none could be chosen."""
+    matches: dict[str, int]
+    """Each of its columns, with the number of samples that it names."""
+    unmatched_samples: list[str] = []
+    unmatched_rows: list[str] = []
+    problem: str | None = None
+    """Why no column could be chosen."""
+
+
+class BadRowsError(InputError):
+    """Rows that cannot be used, each with its reason. The message is the first reason."""
+
+    reasons: Mapping[int, str]
+
+
+def bad_rows(reasons: Mapping[int, str]) -> BadRowsError:
+    error = BadRowsError(reasons[min(reasons)])
+    error.reasons = reasons
+    return error
+
+
+class LazyTexts(Sequence[str]):
+    """Texts that are made when asked for, so that a million of them cost nothing."""
+
+    def __init__(self, length: int, make: Callable[[int], str]) -> None:
+        self._rows = range(length)
+        self._make = make
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self._make(row) for row in self._rows[index]]
+        return self._make(self._rows[index])
 
 
 @dataclass(frozen=True)
@@ -14,9 +77,13 @@ class Spectra:
     """Consecutive samples that share an axis."""
 
     values: Floats
-    """(samples, channels), float32 or float64, in the order sent. The engine checks finiteness."""
+    """(samples, channels), in the order sent. An image keeps its own type of number, so that it
+    need not be copied. The engine checks finiteness."""
     axis: Floats | None = None
     """(channels,) in the order sent; None where the source has no axis."""
+    units: Units = UNSTATED
+    headings: tuple[str, ...] = ()
+    """The channels' names where they have a prefix (wl1), as a model may know them by those."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +101,36 @@ class Table:
     """False where the source is text, so that "1" may be the number 1."""
     format: str = "json"
     warnings: tuple[Notice, ...] = ()
+    paths: Sequence[str] | None = None
+    """The file that each row came from."""
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """The kinds of column that the file declares."""
+    decimal: str | None = None
+    """The file's decimal mark, if it is known; cells such as "1,250 kg" still hold it."""
+    missing: tuple[str, ...] | None = None
+    """The texts that were taken to mean no value; None for the default list."""
+    shape: tuple[int, int] | None = None
+    """An image's lines and pixels a line. Its pixels are the rows as sent, line by line."""
+    join: Join | None = None
+    skip_bad: bool = False
+    skipped: tuple[Skipped, ...] = ()
+    sent: tuple[Integers, int] | None = None
+    """Once rows are left out: each row's number as it was sent, and how many were sent."""
+
+    @property
+    def row_numbers(self) -> Integers:
+        return np.arange(self.n_rows) if self.sent is None else self.sent[0]
+
+    @property
+    def n_sent(self) -> int:
+        return self.n_rows if self.sent is None else self.sent[1]
 
     def place(self, row: int) -> str:
         if self.places is not None:
             return self.places[row]
-        return f"sample {row}" if self.names is None else f"sample {quote(self.names[row])}"
+        if self.names is not None:
+            return f"sample {quote(self.names[row])}"
+        return f"sample {row if self.sent is None else self.sent[0][row]}"
 
     def require(self, wanted: str, option: str) -> str:
         """The column that an option names."""
@@ -49,3 +141,66 @@ class Table:
                 f"The named columns are: {quote_some(self.columns, 30)}."
             )
         return name
+
+    def take(self, rows: Integers) -> "Table":
+        """Some rows, ascending. They keep their ids and places, and no spectrum is copied."""
+        return replace(
+            self,
+            n_rows=len(rows),
+            columns={
+                name: [cells[row] for row in rows.tolist()] for name, cells in self.columns.items()
+            },
+            spectra=tuple(_take_spectra(self.spectra, rows)),
+            names=_take_texts(self.names, rows),
+            places=_take_texts(self.places, rows),
+            paths=_take_texts(self.paths, rows),
+            sent=(rows if self.sent is None else self.sent[0][rows], self.n_sent),
+        )
+
+    def skip(self, reasons: Mapping[int, str]) -> "Table":
+        """The table without these rows, or else their refusal."""
+        if not reasons:
+            return self
+        if not self.skip_bad or len(reasons) == self.n_rows:
+            raise bad_rows(reasons)
+        rows = sorted(reasons)
+        skipped = (Skipped(source=self._source(row), detail=reasons[row]) for row in rows)
+        rest = self.take(np.delete(np.arange(self.n_rows), rows))
+        return replace(rest, skipped=(*self.skipped, *skipped))
+
+    def attempt(self, work: Callable[["Table"], Result]) -> tuple["Table", Result]:
+        """Does `work`, under `skip_bad` again without the rows that it refuses."""
+        table = self
+        while True:
+            try:
+                return table, work(table)
+            except BadRowsError as error:
+                table = table.skip(error.reasons)
+
+    def _source(self, row: int) -> str:
+        if self.paths is None:
+            return self.place(row)
+        path, beside = self.paths[row], {row - 1, row + 1}
+        alone = all(self.paths[other] != path for other in beside if 0 <= other < self.n_rows)
+        return path if path and alone else self.place(row)
+
+
+def _take_texts(texts: Sequence[str] | None, rows: Integers) -> LazyTexts | None:
+    return None if texts is None else LazyTexts(len(rows), partial(_text_at, texts, rows))
+
+
+def _text_at(texts: Sequence[str], rows: Integers, index: int) -> str:
+    return texts[int(rows[index])]
+
+
+def _take_spectra(blocks: Sequence[Spectra], rows: Integers) -> Iterator[Spectra]:
+    """A view of each run of consecutive rows."""
+    if not blocks or not len(rows):
+        return
+    ends = np.cumsum([len(block.values) for block in blocks])
+    owners = np.searchsorted(ends, rows, side="right")
+    starts = np.flatnonzero((np.diff(rows, prepend=-2) != 1) | (np.diff(owners, prepend=-1) != 0))
+    for start, count in zip(starts, np.diff(starts, append=len(rows)), strict=True):
+        block = blocks[owners[start]]
+        first = rows[start] - ends[owners[start]] + len(block.values)
+        yield replace(block, values=block.values[first : first + count])

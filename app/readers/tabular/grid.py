@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...core.data.table import LazyTexts
 from ...core.frozen import Notice
-from ..naming import LazyTexts
 from ..source import Source
 from .notation import Notation, rough_number
 
