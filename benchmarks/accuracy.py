@@ -144,7 +144,7 @@ def costs(results: list[Result], simulated: bool) -> Iterator[str]:
         training = build_training_set(mixtures.table(n_rows), DataOptions(target=TARGET))
         (queries, y), samples = mixtures.draw(500, batch=1), training.samples
         model, cost = timed_fit(training, AutoRecipe())
-        error = error_of(samples, model.predictor.predict(queries)[1], y)
+        error = error_of(samples, model.calibration().predictor.predict(queries)[1], y)
         rows.append(row("Simulated mixtures", samples, cost, error, _peer(samples, queries, y)))
     header = ["Set", "Size", "Auto, s", "Peak MB", "GridSearchCV, s", "Auto's error ÷ its error"]
     yield markdown_table(header, rows)

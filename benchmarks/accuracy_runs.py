@@ -12,10 +12,11 @@ from app.core.data.samples import Samples
 from app.core.data.schema import Queries
 from app.core.data.statistics import ClassValidation
 from app.core.data.training_set import TrainingSet
-from app.core.diagnostics.replies import Prediction
+from app.core.model import answers
 from app.core.model.evaluation import evaluate
 from app.core.model.fitting import Fit
 from app.core.model.model import Model
+from app.core.model.replies import Prediction
 from app.core.numerics.arrays import Floats
 from app.core.training.plan import Plan
 from app.jobs.parallel import ParallelRunner
@@ -80,7 +81,9 @@ def run(data: DataSet, plan: Plan) -> Run:
         reported = (validation and validation.rmse) or np.nan
     return Run(
         cost,
-        error_of(model.training.samples, model.predictor.predict(queries.values)[1], y),
+        error_of(
+            model.training.samples, model.calibration().predictor.predict(queries.values)[1], y
+        ),
         reported,
         evaluate(data.name, 1, model.training.schema.target, y, predictions).coverage,
         _share_not_ok(predictions),
@@ -91,8 +94,12 @@ def run(data: DataSet, plan: Plan) -> Run:
 
 def _predict(model: Model, values: Floats) -> list[Prediction]:
     queries = Queries(values, [""] * len(values), [[] for _ in values])
-    blocks = model.predictor.blocks(len(values))
-    return [one for rows in blocks for one in model.predict(queries[rows], 0.95, False)]
+    blocks = model.blocks(len(values))
+    return [
+        one
+        for rows in blocks
+        for one in answers.predict(model, queries[rows], answers.Question(0.95))
+    ]
 
 
 def _share_not_ok(predictions: list[Prediction]) -> float:

@@ -45,7 +45,7 @@ def _reported(model: Model) -> RegressionValidation:
 
 def _fresh_rmse(model: Model, mixtures: Mixtures) -> float:
     spectra, y = mixtures.draw(500, batch=1)
-    return float(np.sqrt(np.mean((model.predictor.predict(spectra)[1] - y) ** 2)))
+    return float(np.sqrt(np.mean((model.calibration().predictor.predict(spectra)[1] - y) ** 2)))
 
 
 def _errors(seed: int) -> list[float]:

@@ -54,7 +54,8 @@ def compare(block: str, training: TrainingSet, fresh: Floats, fresh_y: Floats) -
         block,
         markdown_table(header, rows),
         f"Kept: {learner}; selection: {selection}. With the choice itself repeated in each of the "
-        f"{fit.splits.n_folds} folds, `validation.rmse` is {_errors(summary.validation)[0]}. The "
+        f"{summary.validation and summary.validation.folds} folds, "
+        f"`validation.rmse` is {_errors(summary.validation)[0]}. The "
         f"fit took {seconds:.0f} s. {hardware_line()}",
     )
 

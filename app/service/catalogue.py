@@ -7,6 +7,7 @@ import numpy as np
 from ..core.data.editing import as_table
 from ..core.errors import NotFoundError, UnreadableModelError
 from ..core.limits import Limits
+from ..core.model.answers import held_out
 from ..store import Store
 from .options import PageOptions
 from .replies import (
@@ -26,7 +27,8 @@ class Catalogue:
         self._store, self._limits = store, limits
 
     def report(self, name: str, version: int | None = None) -> Report:
-        return Report.of(name, *self._store.describe(name, version))
+        identity, manifest = self._store.describe(name, version)
+        return Report.of(name, identity.version, manifest)
 
     def models(self) -> Models:
         briefs, damaged = self._briefs([(name, None) for name in self._store.names()])
@@ -54,7 +56,7 @@ class Catalogue:
 
     def held_out(self, name: str, version: int | None) -> HeldOutSamples:
         stored = self._store.open(name, version)
-        predictions = stored.model.held_out()
+        predictions = held_out(stored.model.calibration())
         return {"model": name, "version": stored.identity.version, "predictions": predictions}
 
     def samples(self, name: str, page: PageOptions) -> TrainingSamples:
@@ -73,9 +75,9 @@ class Catalogue:
         spectra = table.spectra[0] if table.spectra else None
         samples: list[TrainingSample] = [
             {
-                "id": str(training.samples.ids[index]),
+                "id": str(training.ids[index]),
                 "index": index,
-                "target": target.label(float(training.samples.y[index])),
+                "target": table.columns[target.name][row],
                 "spectrum": spectra.values[row].tolist() if spectra else None,
                 "columns": {key: cells[row] for key, cells in columns.items()},
             }

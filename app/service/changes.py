@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
 
-from ..core.data.editing import add_samples, retire_sample
-from ..core.data.training_set import TrainingSet, build_training_set
+from ..core.data.training_set import build_training_set
 from ..core.errors import StorageError
 from ..core.model.fitting import Fit
+from ..core.model.model import Model
 from ..core.training.plan import check_limits
 from ..jobs.parallel import ParallelRunner
 from ..jobs.process import FitTask
@@ -28,7 +28,7 @@ _MOST_REBASES = 5
 
 logger = logging.getLogger("vicinal")
 
-Edit = Callable[[TrainingSet], TrainingSet]
+Edit = Callable[[Model, int], Fit]
 
 
 @dataclass
@@ -57,11 +57,13 @@ class Changes:
     def add(self, name: str, batch: Batch, options: AdditionOptions) -> Job:
         self._store.identify(name)
         table = batch.read(options, self._settings)
-        change = self._edited(name, lambda training: add_samples(training, table, options))
+        change = self._edited(
+            name, lambda model, version: Fit.adding(model, version, table, options)
+        )
         return self._submit(change, "add_samples", inputs=self._inputs(batch))
 
     def retire(self, name: str, sample_id: str) -> Job:
-        change = self._edited(name, lambda training: retire_sample(training, sample_id))
+        change = self._edited(name, lambda model, version: Fit.retiring(model, version, sample_id))
         return self._submit(change, "retire_sample", sample=sample_id)
 
     def make_current(self, name: str, version: int) -> Report:
@@ -88,18 +90,17 @@ class Changes:
 
     def _edited(self, name: str, edit: Edit) -> _Change:
         stored = self._store.open(name)
-        summary = stored.model.summary
-        fit = Fit(edit(stored.model.training), [summary.recipe], summary.procedure, summary)
+        fit = edit(stored.model, stored.identity.version)
         return _Change(name, fit, edit, stored.identity)
 
     def _check_limits(self, fit: Fit) -> None:
         samples, limits = fit.training.samples, self._settings
-        limits.check("max_samples", len(samples), "The number of training samples")
+        limits.check("max_samples", len(fit.training), "The number of training samples")
         limits.check("max_classes", samples.n_classes, "The number of classes")
         check_limits(fit.plans, samples.layout.width, limits)
 
     def _is_quick(self, fit: Fit) -> bool:
-        return not self._runner.scheduler and fit.splits.seconds < _QUICK_SECONDS
+        return not self._runner.scheduler and fit.seconds < _QUICK_SECONDS
 
     def _submit(self, change: _Change, event: str, **details: object) -> Job:
         self._check_limits(change.fit)

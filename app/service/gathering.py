@@ -10,8 +10,9 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.data.schema import Queries
-from ..core.diagnostics.replies import Prediction
+from ..core.model import answers
 from ..core.model.model import Model
+from ..core.model.replies import Prediction
 
 _Waiting: TypeAlias = list[tuple[Queries, "asyncio.Future[list[Prediction]]"]]
 
@@ -37,8 +38,8 @@ class Gatherer:
         found: list[Prediction] = []
         try:
             joined = _join([queries for queries, _ in waiting])
-            for rows in model.predictor.blocks(len(joined.ids)):
-                found += model.predict(joined[rows], confidence, False)
+            for rows in model.blocks(len(joined.ids)):
+                found += answers.predict(model, joined[rows], answers.Question(confidence))
         except Exception as error:
             for _, future in waiting:
                 future.set_exception(error)

@@ -4,7 +4,8 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Discriminator, Field, Tag
 
-from ..core.data.training_set import DataOptions, LabelOptions
+from ..core.data.references import LabelOptions
+from ..core.data.training_set import DataOptions
 from ..core.frozen import Frozen
 from ..core.methods.recipe import Recipe
 from ..core.model.summary import Procedure

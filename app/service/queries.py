@@ -10,12 +10,13 @@ from weakref import WeakSet
 import numpy as np
 
 from ..core.data import schema
+from ..core.data.references import read_references
 from ..core.data.table import Table
-from ..core.data.training_set import find_target
-from ..core.diagnostics.replies import Prediction
 from ..core.errors import InputError, NotFoundError, VicinalError
+from ..core.model.answers import Question, neighbourhoods, predict
 from ..core.model.evaluation import Evaluation, evaluate
 from ..core.model.model import Model
+from ..core.model.replies import Prediction
 from ..jobs.cores import count_cores
 from ..settings import Settings
 from ..store import Store, StoredModel
@@ -62,7 +63,7 @@ class Queries:
             return None
         each = stored.model.query_seconds
         if isinstance(options, NeighbourOptions):
-            each += _SECONDS_A_NEIGHBOUR * (options.k or stored.model.k)
+            each += _SECONDS_A_NEIGHBOUR * (options.k or stored.model.calibration().k)
         elif isinstance(options, PredictOptions) and options.explain:
             return None
         return stored if len(batch.samples) * each <= _INSTANT_SECONDS else None
@@ -100,22 +101,24 @@ class Queries:
     ) -> Neighbourhoods:
         stored = stored or self._store.open(options.model, options.version)
         model, (name, version, _) = stored.model, stored.identity
-        k = options.k or model.k
+        k = options.k or model.calibration().k
         if k > model.summary.n_samples:
             raise InputError(
                 f"k is {k}, but the model has only {model.summary.n_samples} samples. Lower it."
             )
         table = batch.read(options, self._settings)
         self._settings.check("max_neighbours", k * table.n_rows, "k × the number of samples")
-        found = self._answer(model, table, options.id, lambda block: model.neighbours(block, k))
+        found = self._answer(
+            model, table, options.id, lambda block: neighbourhoods(model.calibration(), block, k)
+        )
         warnings = list(table.warnings)
         return {"model": name, "version": version, "results": found, "warnings": warnings}
 
     def evaluate(self, batch: Batch, options: EvaluateOptions) -> Evaluation:
         stored = self._store.open(options.model, options.version)
-        known = stored.model.training.schema.target
-        table, column = find_target(batch.read(options, self._settings), options, known.name)
-        target, y = known.encode(table, column)
+        known = stored.model.training.schema.targets
+        references = read_references(batch.read(options, self._settings), options, known)
+        table, target, y = references.table, references.targets[0], references.values[:, 0]
         self._settings.check("max_classes", len(target.classes), "The number of classes")
         found = self._predict(stored.model, table, options.id, options.confidence, False)
         with np.errstate(all="ignore"):
@@ -125,12 +128,17 @@ class Queries:
         self, model: Model, table: Table, id_column: str | None, confidence: float, explain: bool
     ) -> list[Prediction]:
         if explain:
-            count = model.k * len(model.predictor.pipelines) * table.n_rows
+            count = (
+                model.calibration().k * len(model.calibration().predictor.pipelines) * table.n_rows
+            )
             self._settings.check("max_neighbours", count, "k × the number of samples to explain")
         if classes := model.summary.classes:
             self._settings.check_unpacked(64 * len(classes) * table.n_rows, "the probabilities")
         found = self._answer(
-            model, table, id_column, lambda block: model.predict(block, confidence, explain)
+            model,
+            table,
+            id_column,
+            lambda block: predict(model, block, Question(confidence, explain=explain)),
         )
         self._warm.add(model)
         return found
@@ -148,7 +156,7 @@ class Queries:
             sent = sum(block.values.nbytes for block in table.spectra)
             self._settings.check_unpacked(size - sent, "the samples on the model's axis")
         queries = model.encode(table, id_column)
-        blocks = list(model.predictor.blocks(table.n_rows))
+        blocks = list(model.blocks(table.n_rows))
         politely = self.courtesy.polite(model, answer)
         if len(blocks) == 1:
             return politely(queries)

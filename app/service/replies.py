@@ -9,8 +9,8 @@ from ..core.data.columns import Label
 from ..core.data.layout import Kind
 from ..core.data.statistics import Validation
 from ..core.data.target import Task
-from ..core.diagnostics.replies import HeldOutSample, Neighbourhood, Prediction
 from ..core.frozen import Frozen, Notice
+from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
 from ..core.model.summary import Summary
 from ..store import Manifest
 
@@ -79,7 +79,7 @@ class HeldOutSamples(_Answer):
 class TrainingSample(TypedDict):
     id: str
     index: int
-    target: Label
+    target: Label | None
     spectrum: list[float] | None
     columns: dict[str, Cell]
 

@@ -1,9 +1,10 @@
 """Immutable model versions in a folder that several processes may share."""
 
 from .finding import Identity
+from .manifest import Manifest
 from .names import check_name
-from .store import Store, StoredModel, SupersededError
-from .version import Manifest, write_version
+from .store import Store, SupersededError
+from .version import StoredModel, write_version
 from .workspace import Workspace
 
 __all__ = [

@@ -1,31 +1,32 @@
 """Loaded models, kept within a bound on their size."""
 
-from collections import OrderedDict
 from collections.abc import Callable
 from threading import Lock
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
 class Cache(Generic[Key, Value]):
-    """The least recently used go first. The newest entry stays whatever its size."""
+    """Safe in threads. An entry too large for the bound stays alone, as a model must answer."""
 
     def __init__(self, capacity: int, size_of: Callable[[Value], int]) -> None:
-        self._capacity, self._size_of = capacity, size_of
-        self._entries: OrderedDict[Key, tuple[Value, int]] = OrderedDict()
+        bound = max(capacity, 1)
+        self._entries: LRUCache[Key, Value] = LRUCache(bound, lambda one: min(size_of(one), bound))
         self._loading: WeakValueDictionary[Key, Lock] = WeakValueDictionary()
         self._lock = Lock()
-        self.size = 0
+
+    @property
+    def size(self) -> float:
+        return self._entries.currsize
 
     def peek(self, key: Key) -> Value | None:
         with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
+            return self._entries.get(key)
 
     def get(self, key: Key, load: Callable[[Key], Value]) -> Value:
         """Threads that want the same key share one `load`."""
@@ -33,17 +34,12 @@ class Cache(Generic[Key, Value]):
             loading = self._loading.setdefault(key, Lock())
         with loading:
             if (value := self.peek(key)) is None:
-                self._add(key, value := load(key))
+                value = load(key)
+                with self._lock:
+                    self._entries[key] = value
             return value
-
-    def _add(self, key: Key, value: Value) -> None:
-        with self._lock:
-            self._entries[key] = value, self._size_of(value)
-            self.size += self._entries[key][1]
-            while self.size > self._capacity and len(self._entries) > 1:
-                self.size -= self._entries.popitem(last=False)[1][1]
 
     def drop(self, matches: Callable[[Key], bool]) -> None:
         with self._lock:
             for key in list(filter(matches, self._entries)):
-                self.size -= self._entries.pop(key)[1]
+                del self._entries[key]

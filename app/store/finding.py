@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, quote, quote_some
 from .disk import entries
+from .manifest import MANIFEST, MANIFEST_CHECKSUM
 from .names import is_name
-from .version import MANIFEST, MANIFEST_CHECKSUM
 
 CURRENT = "current"
+LAST = "last"
+"""Holds the highest number that a deleted version had."""
 
 _NUMBER = re.compile(r"[1-9][0-9]*")
 
@@ -20,6 +22,10 @@ class Identity(NamedTuple):
     version: int
     checksum: bytes
     """Tells a version from one of the same name and number that was deleted."""
+
+    @property
+    def fingerprint(self) -> str:
+        return self.checksum.decode("ascii", "replace")
 
 
 def _first_line(path: str) -> bytes:
@@ -46,8 +52,8 @@ class Finder:
         folder = self._root / name
         found = entries(folder) if is_name(name) else []
         numbers = sorted(int(text) for text in found if _NUMBER.fullmatch(text))
-        signs = {MANIFEST, MANIFEST_CHECKSUM}
-        ours = CURRENT in found or any(signs <= {*entries(folder / str(n))} for n in numbers)
+        markers = {MANIFEST, MANIFEST_CHECKSUM}
+        ours = CURRENT in found or any(markers <= {*entries(folder / str(n))} for n in numbers)
         return numbers if ours else []
 
     def versions(self, name: str) -> list[int]:
@@ -57,6 +63,10 @@ class Finder:
             f"There is no model {quote(name)}. Name another with `model`, or fit it first. "
             f"The known models are: {quote_some(self.names(), 50)}."
         )
+
+    def next_number(self, name: str) -> int:
+        last = _first_line(f"{self._root}/{name}/{LAST}")
+        return max([*self.numbers(name), int(last) if last.isdigit() else 0]) + 1
 
     def glance(self, name: str, version: int | None) -> Identity | None:
         """The quick way, for a version that is there and in order."""

@@ -3,17 +3,17 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, VicinalError, quote
 from ..core.limits import MEGABYTE
-from ..core.model.model import Model
 from .cache import Cache
 from .disk import move, replace_file, sync_folder
-from .finding import CURRENT, Finder, Identity
-from .version import Manifest, read_manifest, read_model
+from .finding import CURRENT, LAST, Finder, Identity
+from .manifest import SHARED, Manifest, read_manifest
+from .shared_files import UNSWEPT, drop_derived, free_unused, taking_in
+from .version import StoredModel, read_version
 from .workspace import Workspace
 
 Content = TypeVar("Content")
@@ -28,13 +28,6 @@ class SupersededError(ConflictError):
 
 class _ReplacedError(Exception):
     """The model was deleted, and perhaps fitted again, while it was being read."""
-
-
-@dataclass(frozen=True)
-class StoredModel:
-    identity: Identity
-    manifest: Manifest
-    model: Model
 
 
 class Store:
@@ -72,19 +65,28 @@ class Store:
     def peek(self, name: str, version: int | None) -> StoredModel | None:
         """The version, if it is loaded already."""
         identity = self._finder.glance(name, version)
-        return identity and self._cache.peek(identity)
+        stored = identity and self._cache.peek(identity)
+        return stored and self._intact(stored)
+
+    def _intact(self, stored: StoredModel) -> StoredModel:
+        try:
+            stored.files.check_mapped()
+        except UnreadableModelError:
+            self._cache.drop(lambda identity: identity == stored.identity)
+            raise
+        return stored
 
     def open(self, name: str, version: int | None = None) -> StoredModel:
         while True:
             with suppress(_ReplacedError):
-                return self._cache.get(self.identify(name, version), self._load)
+                return self._intact(self._cache.get(self.identify(name, version), self._load))
 
-    def describe(self, name: str, version: int | None = None) -> tuple[int, Manifest]:
-        """The number and manifest of a version, without loading its arrays."""
+    def describe(self, name: str, version: int | None = None) -> tuple[Identity, Manifest]:
+        """Without loading the version's arrays."""
         while True:
             with suppress(_ReplacedError):
                 identity = self.identify(name, version)
-                return identity.version, self._read(identity, read_manifest)
+                return identity, self._read(identity, read_manifest)
 
     def manifest_of(self, identity: Identity) -> Manifest | None:
         """None if that very version is gone or unreadable."""
@@ -110,11 +112,11 @@ class Store:
 
     def _load(self, identity: Identity) -> StoredModel:
         manifest = self._read(identity, read_manifest)
-        model = self._read(identity, lambda folder: read_model(folder, manifest))
+        stored = self._read(identity, lambda folder: read_version(folder, identity, manifest))
         # Or a model that is refitted all day would fill the cache with its past.
         if self._finder.glance(identity.name, None) == identity:
             self._forget(identity.name)
-        return StoredModel(identity, manifest, model)
+        return stored
 
     def fits_in_cache(self, manifest: Manifest) -> bool:
         return self._cache.size + manifest.size + _OVERHEAD <= self._capacity
@@ -125,7 +127,7 @@ class Store:
             self.check_free(name)
             if base and self.identify(name) != base:
                 raise SupersededError(f"The model {quote(name)} keeps changing. Try again.")
-            version = max(self._finder.numbers(name), default=0) + 1
+            version, earlier = self._finder.next_number(name), self._finder.numbers(name)
             if (self.root / name).exists():
                 self._add_version(self.root / name, version, draft)
             else:
@@ -134,16 +136,19 @@ class Store:
                 self._add_version(aside, version, draft)
                 move(aside, self.root / name)
                 sync_folder(self.root)
+            for number in earlier[-2:]:
+                drop_derived(self.root / name / str(number))
             return self.identify(name, version)
 
     def _add_version(self, folder: Path, version: int, draft: Path) -> None:
-        move(draft, folder / str(version))
-        try:
-            sync_folder(folder)
-            self._point_to(folder, version)
-        except OSError:
-            move(folder / str(version), draft)
-            raise
+        with taking_in(folder, draft):
+            move(draft, folder / str(version))
+            try:
+                sync_folder(folder)
+                self._point_to(folder, version)
+            except OSError:
+                move(folder / str(version), draft)
+                raise
 
     def _point_to(self, folder: Path, version: int) -> None:
         replace_file(folder / CURRENT, b"%d\n" % version, self.workspace.folder)
@@ -167,5 +172,31 @@ class Store:
             sync_folder(self.root)
         shutil.rmtree(remains, ignore_errors=True)
 
+    def delete_version(self, name: str, version: int) -> Identity:
+        folder = self.root / name
+        self.identify(name, version)
+        with self.workspace.locked():
+            identity = self.identify(name, version)
+            if self.identify(name).version == version:
+                raise ConflictError(
+                    f"Version {version} of the model {quote(name)} is the current one. Make "
+                    "another current first, or delete the model."
+                )
+            if version + 1 == self._finder.next_number(name):
+                replace_file(folder / LAST, b"%d\n" % version, self.workspace.folder)
+            self._cache.drop(lambda one: one == identity)
+            (folder / SHARED).mkdir(exist_ok=True)
+            (folder / SHARED / UNSWEPT).touch()
+            remains = self.workspace.discard(folder / str(version))
+            sync_folder(folder)
+            free_unused(folder, self._finder.numbers(name))
+        shutil.rmtree(remains, ignore_errors=True)
+        return identity
+
     def sweep(self) -> None:
+        """Remove what killed processes left behind."""
         self.workspace.sweep()
+        for name in self.names():
+            if (self.root / name / SHARED / UNSWEPT).exists():
+                with self.workspace.locked():
+                    free_unused(self.root / name, self._finder.numbers(name))

@@ -11,6 +11,7 @@ import numpy as np
 
 from app.core.data.table import Spectra, Table
 from app.core.limits import MEGABYTE, Limits
+from app.core.model import answers
 from app.core.model.model import Model
 from app.core.numerics.arrays import Floats
 from app.jobs.cores import pin_blas
@@ -93,8 +94,8 @@ def _readings(scratch: Path) -> Iterator[list[str]]:
 
 def _predict(model: Model, spectra: Floats) -> object:
     queries = model.encode(Table(len(spectra), {}, (Spectra(spectra),)), None)
-    blocks = model.predictor.blocks(len(spectra))
-    return [model.predict(queries[rows], 0.95, False) for rows in blocks]
+    blocks = model.blocks(len(spectra))
+    return [answers.predict(model, queries[rows], answers.Question(0.95)) for rows in blocks]
 
 
 def _predictions(scratch: Path) -> Iterator[list[str]]:

@@ -11,10 +11,11 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from app.core.data.schema import Queries
 from app.core.data.training_set import DataOptions, build_training_set
-from app.core.diagnostics.replies import Prediction
 from app.core.methods.recipe import Recipe
+from app.core.model import answers
 from app.core.model.fitting import Fit
 from app.core.model.model import Model
+from app.core.model.replies import Prediction
 from app.core.neighbours.embedding import Embedding
 from app.jobs.cores import pin_blas
 from tests.support.datasets import DATA, DataSet
@@ -26,10 +27,12 @@ _ALGORITHMS = "kd_tree", "ball_tree", "brute"
 
 def _predict(model: Model, queries: Queries) -> list[Prediction]:
     """As the server does it: a block a thread."""
-    parts = [queries[rows] for rows in model.predictor.blocks(len(queries.ids))]
+    parts = [queries[rows] for rows in model.blocks(len(queries.ids))]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        answers = threads.map(lambda part: model.predict(part, 0.95, False), parts)
-        return [one for answer in answers for one in answer]
+        found = threads.map(
+            lambda part: answers.predict(model, part, answers.Question(0.95)), parts
+        )
+        return [one for answer in found for one in answer]
 
 
 def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
@@ -37,7 +40,7 @@ def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
     queries, samples = model.encode(data.table("test"), None), model.training.samples
     embedding = Embedding(samples.layout, samples.layout.weights, most_slots=100)
     rows, asked = (
-        embedding.expand(model.predictor.lead.maker.apply(values)) * embedding.scales
+        embedding.expand(model.calibration().predictor.lead.maker.apply(values)) * embedding.scales
         for values in (samples.values, queries.values)
     )
     peers = {

@@ -7,11 +7,13 @@ from pydantic import TypeAdapter
 
 from app.core.data.table import Spectra, Table
 from app.core.data.training_set import DataOptions, build_training_set
+from app.core.model import answers
 from app.core.model.fitting import Fit
 from app.core.model.model import Model, ModelRecord
 from app.core.model.summary import Procedure
 from app.core.training.plan import AnyPlan
 from app.core.training.runner import run_in_turn
+from app.store.arrays import is_derived
 
 from .simulate import Mixtures
 
@@ -82,7 +84,7 @@ def fit(table, recipe=None, validation="auto", seed=0, runner=run_in_turn, **opt
 
 
 def predict(model, table, explain=False):
-    return model.predict(model.encode(table, None), 0.9, explain)
+    return answers.predict(model, model.encode(table, None), answers.Question(0.9, explain=explain))
 
 
 def values(model, table):
@@ -90,18 +92,21 @@ def values(model, table):
 
 
 def neighbours(model, table, k):
-    return [one["neighbours"] for one in model.neighbours(model.encode(table, None), k)]
+    found = answers.neighbourhoods(model.calibration(), model.encode(table, None), k)
+    return [one["neighbours"] for one in found]
 
 
 def codes(notices):
     return {notice.code for notice in notices}
 
 
-def stored_and_loaded(model):
+def stored_and_loaded(model, derived=True):
     """Through JSON and .npy, to arrays that cannot be written to, like mapped ones."""
     record, state = model.save()
     loaded = {}
     for name, array in state.items():
+        if is_derived(name) and not derived:
+            continue
         np.save(stream := io.BytesIO(), array, allow_pickle=False)
         loaded[name] = np.load(io.BytesIO(stream.getvalue()))
         loaded[name].flags.writeable = False

@@ -1,37 +1,49 @@
-"""Adding samples to a training set, and retiring them."""
+"""Adding samples to a training set, retiring them, and giving its columns other roles."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from math import isnan
+from typing import Any
 
 import numpy as np
 
 from ..errors import ConflictError, InputError, NotFoundError, quote, quote_some
 from ..numerics.arrays import Floats, Integers
 from .cells import Cell, as_text, as_typed, find_name, is_missing
-from .columns import ColumnOptions, Levels, decode_column, encode_column
+from .columns import Levels, decode_column, encode_column
 from .layout import Feature
-from .schema import read_ids
+from .references import LabelOptions, read_references
+from .schema import Schema, read_ids
 from .spectra import align_all, resampling_warning
 from .table import Spectra, Table
+from .target import ColumnSettings, Target
 from .training_set import (
     SPECTRUM,
     DataOptions,
-    LabelOptions,
     TrainingSet,
     build_training_set,
-    find_target,
 )
 
 
 def as_table(training: TrainingSet, rows: Integers) -> Table:
     """Some training samples as they could have been sent."""
-    schema, samples = training.schema, training.samples
-    layout, values = schema.layout, samples.values[rows]
+    schema = training.schema
+    layout = schema.layout
+    everything = np.array_equal(rows, np.arange(len(training)))
+    values = training.values if everything else training.values[rows]
     columns = {name: [cells[row] for row in rows] for name, cells in training.notes().items()}
     for index, feature in enumerate(layout.columns, layout.n_channels):
         columns[feature.name] = decode_column(feature, values[:, index])
-    columns[schema.target.name] = [schema.target.label(y) for y in samples.y[rows].tolist()]
+    columns |= _target_columns(schema.targets, training.references[rows])
     spectra = _as_sent(training, values[:, : layout.n_channels])
-    return Table(len(rows), columns, spectra, names=samples.ids[rows].tolist())
+    return Table(len(rows), columns, spectra, names=training.ids[rows].tolist())
+
+
+def _target_columns(targets: Sequence[Target], references: Floats) -> dict[str, list[Cell]]:
+    return {
+        target.name: [None if isnan(y) else target.label(y) for y in column]
+        for target, column in zip(targets, references.T.tolist(), strict=True)
+    }
 
 
 def _as_sent(training: TrainingSet, spectra: Floats) -> tuple[Spectra, ...]:
@@ -41,7 +53,7 @@ def _as_sent(training: TrainingSet, spectra: Floats) -> tuple[Spectra, ...]:
 
 
 def retire_sample(training: TrainingSet, sample_id: str) -> TrainingSet:
-    ids = training.samples.ids
+    ids = training.ids
     kept = np.flatnonzero(ids != sample_id)
     if len(kept) == len(ids):
         raise NotFoundError(
@@ -55,26 +67,26 @@ def retire_sample(training: TrainingSet, sample_id: str) -> TrainingSet:
 
 def add_samples(training: TrainingSet, table: Table, options: LabelOptions) -> TrainingSet:
     schema, layout = training.schema, training.schema.layout
-    table, target_name = find_target(table, options, schema.target.name)
+    references = read_references(table, options, schema.targets)
+    table = references.table
     every_channel = np.ones(layout.n_channels, bool)
     # Encoding the new rows alone first gives errors that name their own lines.
     schema.encode(table, every_channel, options.id)
-    target, y = schema.target.encode(table, target_name)
     id_column = schema.find_id_column(table, options.id)
     ids = read_ids(table, id_column, training.n_received)
-    if taken := sorted(set(ids).intersection(training.samples.ids.tolist())):
+    if taken := sorted(set(ids).intersection(training.ids.tolist())):
         raise ConflictError(
             f"The model already has samples with the ids {quote_some(taken)}. "
             "Retire them first, or give the new ones other ids."
         )
-    old = as_table(training, np.arange(len(training.samples)))
-    new: dict[str, list[Cell]] = {target.name: [target.label(code) for code in y.tolist()]}
+    old = as_table(training, np.arange(len(training)))
+    new = _target_columns(references.targets, references.values)
     names = schema.find_columns(table)
     for feature, name, levels in zip(layout.columns, names, schema.levels, strict=True):
         new[feature.name] = _respelled(table, name, feature, levels)
     group = schema.group_column and table.require(schema.group_column, "group")
     for name, cells in table.columns.items():
-        if name == group or name not in (target_name, id_column, *names):
+        if name == group or name not in (*references.columns, id_column, *names):
             notes = cells if table.typed or name == group else list(map(as_typed, cells))
             new.setdefault(find_name(name, old.columns) or name, notes)
     spectra, warnings = old.spectra, list(table.warnings)
@@ -102,10 +114,20 @@ def _respelled(table: Table, name: str, feature: Feature, levels: Levels) -> lis
     return [as_text(cell) if index is None else feature.levels[index] for cell, index in found]
 
 
-def _rebuild(training: TrainingSet, table: Table, n_received: int) -> TrainingSet:
-    schema, layout = training.schema, training.schema.layout
+def with_options(training: TrainingSet, changed: DataOptions) -> TrainingSet:
+    """The same samples under the options that are set in `changed`; the others stay."""
+    if not (sent := changed.model_fields_set & DataOptions.model_fields.keys()):
+        return training
+    table = as_table(training, np.arange(len(training)))
+    return _rebuild(
+        training, table, training.n_received, {key: getattr(changed, key) for key in sent}
+    )
+
+
+def _column_settings(schema: Schema) -> dict[str, ColumnSettings]:
+    layout = schema.layout
     columns = {
-        feature.name: ColumnOptions(
+        feature.name: ColumnSettings(
             kind=feature.kind,
             levels=list(feature.levels) if feature.kind == "ordinal" else None,
             differences=list(feature.differences),
@@ -114,15 +136,36 @@ def _rebuild(training: TrainingSet, table: Table, n_received: int) -> TrainingSe
         for feature in layout.columns
     }
     if layout.n_channels:
-        columns[SPECTRUM] = ColumnOptions(weight=layout.spectrum_weight)
-    options = DataOptions(
-        target=schema.target.name,
-        task=schema.target.task,
-        id=schema.id_column,
-        group=schema.group_column,
-        columns=columns,
-        ignore=[name for name in table.columns if name not in columns],
-    )
+        columns[SPECTRUM] = ColumnSettings(weight=layout.spectrum_weight)
+    return columns | {
+        one.name: ColumnSettings(unit=one.unit, bounds=one.bounds) for one in schema.targets
+    }
+
+
+def _rebuild(
+    training: TrainingSet, table: Table, n_received: int, changed: dict[str, Any] | None = None
+) -> TrainingSet:
+    schema, changed = training.schema, changed or {}
+    targets = [target.name for target in schema.targets]
     if schema.id_column is not None:
         table = replace(table, columns={schema.id_column: list(table.names or ()), **table.columns})
-    return replace(build_training_set(table, options), n_received=n_received)
+    roles = {
+        "target": None if changed.get("y") else targets,
+        "id": schema.id_column,
+        "group": schema.group_column,
+    }
+    options = DataOptions.model_validate(roles | changed)
+
+    def found(*names: str | None) -> set[str | None]:
+        return {find_name(name, [*table.columns, SPECTRUM]) for name in names if name}
+
+    columns = _column_settings(schema)
+    wanted = found(*(options.target if isinstance(options.target, list) else [options.target]))
+    # A column that was a feature or a target loses its settings with its role.
+    moved = wanted.symmetric_difference(targets) | found(options.group, options.id, *options.ignore)
+    kept = {name: settings for name, settings in columns.items() if name not in moved}
+    features = (columns.keys() - targets) | found(*options.columns)
+    unused = [name for name in table.columns if name not in features]
+    options = options.model_copy(update={"columns": kept, "ignore": unused} | changed)
+    tasks = {target.name: target.task for target in schema.targets}
+    return replace(build_training_set(table, options, tasks), n_received=n_received)

@@ -25,8 +25,10 @@ class Samples:
     ids: NDArray[np.str_]
     origin: "tuple[Samples, Integers] | None" = None
     """The set that these rows were taken from, whose work they can share."""
+    shared: dict[Hashable, Any] = field(default_factory=dict)
+    """Results computed on exactly these values, whatever the target. Several targets share it."""
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
-    """Results computed on exactly these rows."""
+    """Results computed on exactly these values and this target."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -53,10 +55,11 @@ class Samples:
             groups=self.groups[rows],
             ids=self.ids[rows],
             origin=(root, root_rows[rows]) if share else None,
+            shared={},
         )
 
     def with_values(self, values: Floats, layout: Layout) -> "Samples":
-        return replace(self, values=values, layout=layout, origin=None)
+        return replace(self, values=values, layout=layout, origin=None, shared={})
 
 
 def target_matrix(y: Floats, n_classes: int) -> Floats:

@@ -33,9 +33,22 @@ class Schema:
     layout: Layout
     descending: bool
     """Whether the training spectra were sent from high to low."""
-    target: Target
+    targets: tuple[Target, ...]
     id_column: str | None
     group_column: str | None
+
+    @property
+    def target(self) -> Target:
+        """The first, which a reply's own fields describe."""
+        return self.targets[0]
+
+    def target_number(self, name: str | None) -> int:
+        names = [target.name for target in self.targets]
+        if (found := names[0] if name is None else find_name(name, names)) is None:
+            raise InputError(
+                f"The model has no target {quote(name)}. Its targets are: {quote_some(names)}."
+            )
+        return names.index(found)
 
     @cached_property
     def levels(self) -> list[Levels]:

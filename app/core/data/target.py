@@ -1,40 +1,55 @@
 """The value to predict: a number, or one of a list of classes."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
+from pydantic import Field, model_validator
 
-from ..errors import InputError, quote
+from ..errors import quote
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Floats
 from .cells import Cell, as_number, as_text, as_typed, is_missing
-from .columns import Label, Levels, holds_numbers, read_numbers
+from .columns import ColumnOptions, Label, Levels, holds_numbers, read_numbers
 from .table import Table
 
 Task: TypeAlias = Literal["regression", "classification"]
 
+Bounds: TypeAlias = tuple[float | None, float | None]
+
 _MOST_CLASS_NUMBERS = 10
+
+
+class ColumnSettings(ColumnOptions):
+    unit: Annotated[str, Field(max_length=40)] | None = None
+    """Of a target. It is shown beside the value."""
+    bounds: Bounds | None = None
+    """Of a target: [lowest, highest], either of which may be null. They hold value and interval."""
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        low, high = self.bounds or (None, None)
+        if low is not None and high is not None and low >= high:
+            raise ValueError("`bounds` must be [lowest, highest]")
+        return self
 
 
 class Target(Frozen):
     name: str
     task: Task
     classes: tuple[Label, ...] = ()
+    unit: str | None = None
+    bounds: Bounds | None = None
+
+    def within_bounds(self, values: Floats) -> Floats:
+        return values if self.bounds is None else np.clip(values, *self.bounds)
 
     def label(self, y: float) -> Label:
         return self.classes[int(y)] if self.classes else y
 
     def encode(self, table: Table, name: str) -> tuple["Target", Floats]:
-        """The column as y. Labels that are not known yet are added to the end of the classes."""
+        """The column as y, NaN where it is missing. New labels join the end of the classes."""
         cells = table.columns[name]
-        distinct = dict.fromkeys(cells)
-        for cell in distinct:
-            if is_missing(cell):
-                raise InputError(
-                    f"The target {quote(name)} is missing for {table.place(cells.index(cell))} "
-                    f"({sum(map(is_missing, cells))} samples in all). Fill it in, or leave "
-                    "those samples out."
-                )
+        distinct = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
         if self.task == "regression":
             return self, read_numbers(table, name, ', or fit with the task "classification"')
         known = Levels(map(as_text, self.classes))
@@ -44,7 +59,7 @@ class Target(Frozen):
         new_codes = {as_text(label): code for code, label in enumerate(added, len(self.classes))}
         found.update({cell: new_codes[as_text(label)] for cell, label in labels.items()})
         target = self.model_copy(update={"classes": (*self.classes, *added)})
-        return target, np.array([found[cell] for cell in cells], float)
+        return target, np.array([found.get(cell) for cell in cells], float)
 
 
 def _labels(cells: list[Cell], typed: bool) -> dict[Cell, Label]:

@@ -1,9 +1,12 @@
 """The training set: built from a table and the options that say what its columns are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 from pydantic_core import from_json, to_json
 
@@ -11,24 +14,18 @@ from ..errors import InputError, quote, quote_some
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Arrays, Floats, Integers
 from .cells import Cell, as_text, as_typed, find_name, fold, is_missing
-from .columns import ColumnOptions, Label, Levels, describe_column, encode_column, kind_by_content
+from .columns import ColumnOptions, Levels, describe_column, encode_column, kind_by_content
 from .layout import Axis, Feature, Layout
+from .references import LabelOptions, encode_references, find_targets
 from .samples import Samples
 from .schema import Schema, read_ids
 from .spectra import align_all, common_axis, resampling_warning
 from .table import Table
-from .target import Target, Task, guess_task
+from .target import ColumnSettings, Target, Task, guess_task
 
 SPECTRUM = "spectrum"
 
-
-class LabelOptions(Frozen):
-    target: str | None = None
-    """The column that holds the reference values."""
-    y: Annotated[list[Label | None], Field(fail_fast=True)] | None = None
-    """The reference values as a list, one a sample, in place of `target`."""
-    id: str | None = None
-    """The column of sample ids. Default: `id`, else the file name, else the row number."""
+_TARGET = "the target"
 
 
 class DataOptions(LabelOptions):
@@ -38,8 +35,9 @@ class DataOptions(LabelOptions):
     """The column that marks replicates of one specimen. A group is never split across folds."""
     ignore: list[str] = []
     """Columns that are not features."""
-    columns: dict[str, ColumnOptions] = {}
-    """Each column's kind, levels and weight. Beside a spectrum, only these are features."""
+    columns: dict[str, ColumnSettings] = {}
+    """Each column's kind, levels and weight, or a target's unit and bounds. Beside a spectrum,
+    only these are features."""
 
 
 class TrainingRecord(Frozen):
@@ -48,7 +46,7 @@ class TrainingRecord(Frozen):
     columns: tuple[Feature, ...]
     spectrum_weight: float | None
     descending: bool
-    target: Target
+    targets: tuple[Target, ...]
     id_column: str | None
     group_column: str | None
     n_received: Annotated[int, Field(ge=0)]
@@ -58,24 +56,54 @@ class TrainingRecord(Frozen):
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
     schema: Schema
-    samples: Samples
+    values: Floats
+    """(samples, layout.width); NaN where a named value is missing."""
+    references: Floats
+    """(samples, targets): amounts, or the indices of classes; NaN where there is none."""
+    groups: Integers
+    ids: NDArray[np.str_]
     packed_notes: Integers
     """The columns that are not features, as the bytes of a JSON object; unpacked on demand."""
     n_received: int
     """Rows ever received, so that a row number is never given as an id twice."""
     warnings: tuple[Notice, ...] = ()
 
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def rows_of(self, target: int) -> Integers:
+        """Those that have a value for it."""
+        return np.flatnonzero(~np.isnan(self.references[:, target]))
+
+    def samples_of(self, target: int) -> Samples:
+        known = self.rows_of(target)
+        rows = slice(None) if len(known) == len(self) else known
+        y, n_classes = self.references[rows, target], len(self.schema.targets[target].classes)
+        return Samples(
+            self.values[rows],
+            self.schema.layout,
+            np.ascontiguousarray(y),
+            n_classes,
+            self.groups[rows],
+            self.ids[rows],
+        )
+
+    @cached_property
+    def samples(self) -> Samples:
+        """Of the first target."""
+        return self.samples_of(0)
+
     def notes(self) -> dict[str, list[Cell]]:
         notes: dict[str, list[Cell]] = from_json(self.packed_notes.tobytes())
         return notes
 
     def save(self) -> tuple[TrainingRecord, Arrays]:
-        schema, samples = self.schema, self.samples
+        schema = self.schema
         record = TrainingRecord(
             columns=schema.layout.columns,
             spectrum_weight=schema.layout.spectrum_weight,
             descending=schema.descending,
-            target=schema.target,
+            targets=schema.targets,
             id_column=schema.id_column,
             group_column=schema.group_column,
             n_received=self.n_received,
@@ -83,46 +111,27 @@ class TrainingSet:
         )
         return record, {
             "axis": schema.layout.axis.positions,
-            "values": samples.values,
-            "y": samples.y,
-            "groups": samples.groups,
-            "ids": samples.ids,
+            "values": self.values,
+            "references": self.references,
+            "groups": self.groups,
+            "ids": self.ids,
             "notes": self.packed_notes,
         }
 
     @classmethod
     def load(cls, record: TrainingRecord, state: Arrays) -> "TrainingSet":
         layout = Layout(Axis.of(state["axis"]), record.columns, record.spectrum_weight)
-        target = record.target
-        schema = Schema(layout, record.descending, target, record.id_column, record.group_column)
-        samples = Samples(
-            state["values"], layout, state["y"], len(target.classes), state["groups"], state["ids"]
+        schema = Schema(
+            layout, record.descending, record.targets, record.id_column, record.group_column
         )
-        return cls(schema, samples, state["notes"], record.n_received, record.warnings)
+        arrays = state["values"], state["references"], state["groups"], state["ids"], state["notes"]
+        return cls(schema, *arrays, record.n_received, record.warnings)
 
 
-def find_target(table: Table, options: LabelOptions, default: str) -> tuple[Table, str]:
-    """The table, with `y` as a column if that was given, and the name of its target column."""
-    if options.y is not None:
-        if options.target is not None:
-            raise InputError("Give `target` or `y`, not both.")
-        if len(options.y) != table.n_rows:
-            raise InputError(f"`y` has {len(options.y)} values for {table.n_rows} samples.")
-        return replace(table, columns={**table.columns, default: list(options.y)}), default
-    if options.target is not None:
-        return table, table.require(options.target, "target")
-    if name := find_name(default, table.columns) or find_name(
-        "y", table.columns if table.spectra else ()
-    ):
-        return table, name
-    raise InputError(
-        f"The reference values are missing: there is no column {quote(default)}. Name theirs with "
-        "`target`, list them as `y`, or send a table of them as `references`. "
-        f"The named columns are: {quote_some(table.columns, 30)}."
-    )
-
-
-def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
+def build_training_set(
+    table: Table, options: DataOptions, tasks: Mapping[str, Task] | None = None
+) -> TrainingSet:
+    """`tasks` are those of targets whose task is settled already."""
     if options.target is None and options.y is None and not table.spectra:
         raise InputError(
             "Name the column to predict with `target`, or list the values as `y`. "
@@ -131,14 +140,18 @@ def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
     listed_name = "y"
     while options.y is not None and listed_name in table.columns:
         listed_name += "_"
-    table, target_name = find_target(table, options, listed_name)
-    task, warnings = (options.task, []) if options.task else guess_task(table, target_name)
-    target, y = Target(name=target_name, task=task).encode(table, target_name)
-    warnings += [*table.warnings, *Levels(map(as_text, target.classes)).warnings(target_name)]
+    table, names = find_targets(table, options, [listed_name])
+    warnings: list[Notice] = []
+    targets = [_describe_target(table, name, options, tasks or {}, warnings) for name in names]
+    references = encode_references(table, names, targets)
+    warnings += table.warnings
+    for target in references.targets:
+        warnings += Levels(map(as_text, target.classes)).warnings(target.name)
 
     group = None if options.group is None else table.require(options.group, "group")
-    id_column = _find_id_column(table, options, target_name)
-    roles = {target_name: "the target", group: "the group", id_column: "the id"}
+    id_column = _find_id_column(table, options, names)
+    roles: dict[str | None, str] = dict.fromkeys(names, _TARGET)
+    roles |= {group: "the group", id_column: "the id"}
     for name in options.ignore:
         if fold(name) == SPECTRUM and find_name(name, table.columns) is None:
             table = replace(table, spectra=())
@@ -152,7 +165,7 @@ def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
             "No feature is left to compare samples by. Send a spectrum, or a column with a weight "
             "above 0 that is not the target, id or group and is not ignored."
         )
-    schema = Schema(layout, descending, target, id_column, group)
+    schema = Schema(layout, descending, references.targets, id_column, group)
     for feature, levels in zip(features, schema.levels, strict=True):
         parts.append(encode_column(table, feature.name, feature, levels)[:, None])
         warnings += levels.warnings(feature.name)
@@ -160,7 +173,7 @@ def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
     ids = np.array(read_ids(table, id_column))
     groups = np.arange(table.n_rows) if group is None else _number_groups(table.columns[group])
     values = parts[0] if len(parts) == 1 else np.hstack(parts)
-    used = {target_name, id_column, *(feature.name for feature in features)} - {group}
+    used = {*names, id_column, *(feature.name for feature in features)} - {group}
     notes = {
         name: cells if table.typed or name == group else list(map(as_typed, cells))
         for name, cells in table.columns.items()
@@ -168,18 +181,36 @@ def build_training_set(table: Table, options: DataOptions) -> TrainingSet:
     }
     return TrainingSet(
         schema,
-        Samples(values, layout, y, len(target.classes), groups, ids),
+        values,
+        references.values,
+        groups,
+        ids,
         np.frombuffer(to_json(notes), np.uint8),
         table.n_rows,
         tuple(warnings),
     )
 
 
-def _find_id_column(table: Table, options: DataOptions, target_name: str) -> str | None:
+def _describe_target(
+    table: Table, name: str, options: DataOptions, tasks: Mapping[str, Task], warnings: list[Notice]
+) -> Target:
+    if all(map(is_missing, table.columns[name])):
+        raise InputError(f"The target {quote(name)} is missing for every sample. Fill it in.")
+    if (task := options.task or tasks.get(name)) is None:
+        task, doubts = guess_task(table, name)
+        warnings += doubts
+    given = (one for key, one in options.columns.items() if find_name(key, table.columns) == name)
+    settings = next(given, ColumnSettings())
+    if settings.bounds and task == "classification":
+        raise InputError(f"The target {quote(name)} holds classes, so it cannot have `bounds`.")
+    return Target(name=name, task=task, unit=settings.unit, bounds=settings.bounds)
+
+
+def _find_id_column(table: Table, options: DataOptions, targets: list[str]) -> str | None:
     if options.id is not None:
         return table.require(options.id, "id")
     name = find_name("id", table.columns)
-    return None if name == target_name or find_name("id", options.columns) else name
+    return None if name in targets or find_name("id", options.columns) else name
 
 
 def _describe_features(
@@ -187,15 +218,17 @@ def _describe_features(
 ) -> tuple[tuple[Feature, ...], float | None]:
     chosen = {} if table.spectra else {name: ColumnOptions() for name in table.columns}
     spectrum_weight = None
+    targets = [name for name, role in roles.items() if name and role == _TARGET]
     for wanted, column in options.columns.items():
+        if (column.unit or column.bounds) and find_name(wanted, table.columns) not in targets:
+            raise InputError(f"{quote(wanted)} is not a target, so it takes no `unit` or `bounds`.")
         if table.spectra and fold(wanted) == SPECTRUM:
             if column.levels or column.differences or column.kind not in (None, "continuous"):
                 raise InputError("In `columns`, the spectrum takes only a `weight`.")
             spectrum_weight = column.weight
         elif (name := table.require(wanted, "columns")) not in roles:
             chosen[name] = column
-        # What /inspect says of a column may be sent back, as it asks for nothing.
-        elif column != ColumnOptions(kind=kind_by_content(table.columns[name])):
+        elif _asks_of_a_feature(column, table.columns[name]):
             raise InputError(f"{quote(name)} is {roles[name]}, so it cannot be in `columns` too.")
     features = []
     # Sorted, so that the order of columns cannot change even the rounding of a sum.
@@ -206,6 +239,12 @@ def _describe_features(
         else:
             features.append(describe_column(table, name, chosen[name]))
     return tuple(features), spectrum_weight
+
+
+def _asks_of_a_feature(column: ColumnOptions, cells: list[Cell]) -> bool:
+    """What /inspect says of a column may be sent back, as it asks for nothing."""
+    other_kind = column.kind not in (None, kind_by_content(cells))
+    return other_kind or bool(column.levels or column.differences) or column.weight is not None
 
 
 def _read_spectra(table: Table, warnings: list[Notice]) -> tuple[Floats, bool, list[Floats]]:

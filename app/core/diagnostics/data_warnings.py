@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.samples import Samples
-from ..data.training_set import TrainingSet
+from ..data.schema import Schema
 from ..errors import quote, quote_some
 from ..frozen import Notice
 from ..numerics.arrays import Integers
@@ -17,8 +17,7 @@ _FEWEST_SAMPLES = 8
 _ID_NAME = re.compile(r"(?i:(^|[ _.-])(id|no|nr|index|serial|row)\.?$|^unnamed)|[a-z]I[dD]$")
 
 
-def check_data(training: TrainingSet, survey: TrainingNeighbours) -> Iterator[Notice]:
-    samples = training.samples
+def check_data(samples: Samples, schema: Schema, survey: TrainingNeighbours) -> Iterator[Notice]:
     if repeated := [name for name, count in Counter(samples.ids.tolist()).items() if count > 1]:
         detail = (
             f"Several samples share each of the ids {quote_some(repeated, 5)}. If they are "
@@ -29,7 +28,7 @@ def check_data(training: TrainingSet, survey: TrainingNeighbours) -> Iterator[No
         return
     yield from _id_like_columns(samples)
     yield from _mostly_missing(samples)
-    if training.schema.group_column is None and (sign := _sign_of_replicates(samples, survey)):
+    if schema.group_column is None and (sign := _sign_of_replicates(samples, survey)):
         detail = (
             f"The samples look like replicates or duplicates: {sign}. Validation then flatters "
             "the model. Name the column that marks each specimen as `group`, or remove the copies."

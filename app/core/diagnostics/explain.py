@@ -1,16 +1,24 @@
 """The neighbours behind an answer, and the features behind their distances."""
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from ..methods.learners.knn import NearestNeighbours, neighbour_weights
 from ..numerics.arrays import Floats, Integers
 from ..training.pipeline import Pipeline
 from ..training.predictor import Answers, Predictor
-from .replies import Contribution
 
 _BANDS = 20
 _MOST_SHOWN = 5
 _ENOUGH = 0.8
+
+
+class Contribution(TypedDict):
+    """A column, or a band of the spectrum, and its share of a distance."""
+
+    column: str
+    band: tuple[float, float] | None
+    share: float
 
 
 def weighted_neighbours(

@@ -7,7 +7,7 @@ import numpy as np
 from ..data.folds import make_folds, spread_rows
 from ..data.samples import Samples
 from ..data.statistics import varies
-from ..data.training_set import TrainingSet
+from ..data.target import Target
 from ..errors import quote_some
 from ..frozen import Notice
 from ..methods.recipe import Recipe
@@ -26,9 +26,8 @@ _MOST_CLASS_ERROR = 0.15
 
 
 def check_fit(
-    training: TrainingSet, predictor: Predictor, held: HeldOut, seed: int
+    samples: Samples, target: Target, predictor: Predictor, held: HeldOut, seed: int
 ) -> Iterator[Notice]:
-    samples = training.samples
     answered = ~np.isnan(held.values)
     if not answered.all():
         names = quote_some(samples.ids[held.rows[~answered]].tolist(), 5)
@@ -51,7 +50,7 @@ def check_fit(
         yield from _behind_pls(samples, error, rival)
         opinions += [] if samples.n_classes else [pls]
     if not samples.n_classes or error < _MOST_CLASS_ERROR:
-        yield from suspect_references(training, predictor, opinions)
+        yield from suspect_references(samples, target, predictor, opinions)
 
 
 def _error(samples: Samples, y: Floats, predicted: Floats) -> float:

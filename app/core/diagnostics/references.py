@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.samples import Samples
-from ..data.training_set import TrainingSet
+from ..data.target import Target
 from ..errors import quote
 from ..frozen import Notice
 from ..numerics.arrays import Floats, Integers
@@ -20,10 +20,10 @@ _FEWEST_OF_A_CLASS = 3
 
 
 def suspect_references(
-    training: TrainingSet, predictor: Predictor, opinions: list[HeldOut]
+    samples: Samples, target: Target, predictor: Predictor, opinions: list[HeldOut]
 ) -> Iterator[Notice]:
     """`opinions` are the held-out answers of one or more models; the sharpest is believed."""
-    samples, label = training.samples, training.schema.target.label
+    label = target.label
     held = min(opinions, key=lambda one: np.quantile(np.abs(one.values - samples.y[one.rows]), 0.8))
     excess = _class_excess(samples, held) if samples.n_classes else _number_excess(samples, held)
     places = np.argsort(-excess, kind="stable")[: min(_MOST_CHECKED, np.count_nonzero(excess > 1))]

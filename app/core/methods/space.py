@@ -1,6 +1,6 @@
 """A fitted space, and a batch of queries placed in it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -9,7 +9,7 @@ from ..data.layout import Layout
 from ..data.samples import Samples
 from ..neighbours.index import Index, Neighbours
 from ..neighbours.metric import Distance, Metric
-from ..numerics.arrays import Arrays, Floats, Integers, nest, unnest
+from ..numerics.arrays import Arrays, Floats, Integers, unnest
 from .design import Design
 
 Weighting: TypeAlias = Literal["inverse_distance", "uniform"]
@@ -18,12 +18,16 @@ Weighting: TypeAlias = Literal["inverse_distance", "uniform"]
 class Space:
     """Features become coordinates (scores, if projected), and those become points of a metric.
 
-    The state may hold `rotations` and learned `weights`. A space that is being fitted has its
-    `known` samples, and computes the rest from them only if a learner asks.
+    The state may hold `rotations` and learned `weights`. The rest is computed from the `known`
+    samples, only if it is asked for; a stored space makes their features only then.
     """
 
     def __init__(
-        self, layout: Layout, distance: Distance, state: Arrays, known: Samples | None = None
+        self,
+        layout: Layout,
+        distance: Distance,
+        state: Arrays,
+        known: Samples | Callable[[], Samples],
     ) -> None:
         self.state, self._features, self._known = state, layout, known
         self.projected = "rotations" in state
@@ -32,12 +36,7 @@ class Space:
 
     @property
     def known(self) -> Samples:
-        if self._known is None:
-            raise RuntimeError("A stored space no longer has its training features.")
-        return self._known
-
-    def save(self, *, searchable: bool) -> Arrays:
-        return self.state | (nest("index", self.index.save()) if searchable else {})
+        return self._known() if callable(self._known) else self._known
 
     @cached_property
     def design(self) -> Design:

@@ -7,9 +7,9 @@ import numpy as np
 from ..data.cells import as_text
 from ..data.statistics import ClassStatistics, RegressionStatistics, defined, score, varies
 from ..data.target import Target
-from ..diagnostics.replies import Prediction
 from ..frozen import Frozen
 from ..numerics.arrays import Floats
+from .replies import Prediction
 
 
 class _Checked(Frozen):

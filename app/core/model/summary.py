@@ -1,13 +1,14 @@
 """What a fit says about itself."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from ..data.columns import Label
 from ..data.layout import Feature, FeatureName
 from ..data.statistics import Validation
-from ..data.target import Task
+from ..data.target import Bounds, Task
 from ..frozen import Frozen, Notice
 from ..methods.recipe import Recipe
 from ..training.splits import ValidationOption
@@ -60,26 +61,49 @@ class Procedure(Frozen):
     """The same data, options and seed give the same model."""
 
 
-class Summary(Frozen):
+Change = TypedDict(
+    "Change",
+    {
+        "kind": Literal["fit", "add", "retire", "refit", "instrument"],
+        "from": int | None,
+        "ids": list[str],
+    },
+)
+"""What made a version: from which one, and with which samples."""
+
+ChosenBy: TypeAlias = Literal["user", "comparison", "auto"]
+
+
+class CalibrationSummary(Frozen):
     task: Task
-    target: str
     classes: tuple[Label, ...] | None
+    unit: str | None = None
+    bounds: Bounds | None = None
     n_samples: int
+    selected: list[FeatureName] | None
+    """The axis values and columns that the model uses; null if all."""
+    recipe: Recipe
+    """As fitted. It can be sent again."""
+    chosen_by: ChosenBy
+    neighbour_space: str
+    """Where /neighbours measures its distances, in words."""
+    validation: Validation | None
+    """An estimate of the error on new samples, from fits and choices that never saw them."""
+    candidates: list[Candidate]
+    selection: list[Selection]
+    warnings: list[Notice]
+
+
+class Summary(CalibrationSummary):
+    """Its own fields describe the first target, but `n_samples` and `warnings` cover them all."""
+
+    target: str
+    targets: dict[str, CalibrationSummary]
     n_features: int
     """Channels and columns, before cropping and selection."""
     spectrum: SpectrumShape | None
     columns: tuple[Feature, ...]
     group: str | None
-    selected: list[FeatureName] | None
-    """The axis values and columns that the model uses; null if all."""
-    recipe: Recipe
-    """As fitted. It can be sent again."""
-    chosen_by: Literal["user", "comparison", "auto"]
-    neighbour_space: str
-    """Where /neighbours measures its distances, in words."""
     procedure: Procedure
-    validation: Validation | None
-    """An estimate of the error on new samples: every choice was made again in each fold."""
-    candidates: list[Candidate]
-    selection: list[Selection]
-    warnings: list[Notice]
+    change: Change | None
+    """Null for a version in format 1, which did not record it."""

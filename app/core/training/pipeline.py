@@ -1,17 +1,17 @@
 """One recipe with one learner, fitted."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ..data.layout import Layout
 from ..data.samples import Samples
 from ..errors import InputError
 from ..methods.learners.learner import as_shares
 from ..methods.projection import Projection, check_components
 from ..methods.recipe import Recipe
 from ..methods.space import Lookup, Space
-from ..methods.transform import restored, transformed
+from ..methods.transform import Transform, restored, transformed
 from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
 from .features import FeatureMaker
 from .tuning import design_width, fit_spaces, tune
@@ -45,14 +45,25 @@ class Pipeline:
         return cls(recipe, maker, space, recipe.sole_learner.fit(space, seed))
 
     def save(self, *, searchable: bool) -> Arrays:
-        space = self.space.save(searchable=searchable or self.recipe.sole_learner.uses_neighbours)
-        return self.maker.save() | nest("space", space) | nest("learner", self.learned)
+        """What is named `derived` can be made again from the samples, so a store may drop it."""
+        learner = self.recipe.sole_learner
+        state = self.maker.save() | nest("space", self.space.state)
+        for name, array in self.learned.items():
+            state[f"{'derived.' * (name in learner.derived)}learner.{name}"] = array
+        if searchable or learner.uses_neighbours:
+            state |= nest("derived.space.index", self.space.index.save())
+        return state
 
     @classmethod
-    def load(cls, recipe: Recipe, state: Arrays, layout: Layout) -> "Pipeline":
-        maker = FeatureMaker.load(recipe, state, layout)
-        space = Space(maker.layout, recipe.distance, unnest("space", state))
-        return cls(recipe, maker, space, unnest("learner", state))
+    def load(cls, recipe: Recipe, state: Arrays, samples: Samples) -> "Pipeline":
+        state, learner = state | unnest("derived", state), recipe.sole_learner
+        maker = FeatureMaker.load(recipe, state, samples.layout)
+        known = partial(_features, maker, samples, recipe.transform)
+        space = Space(maker.layout, recipe.distance, unnest("space", state), known)
+        learned = unnest("learner", state)
+        if not learned.keys() >= set(learner.derived):
+            learned |= learner.derive(learned, space)
+        return cls(recipe, maker, space, learned)
 
     def place(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
         """The queries that have a place in the space, and which those are."""
@@ -71,3 +82,7 @@ class Pipeline:
         return (
             as_shares(outputs) if outputs.shape[1] > 1 else restored(outputs, self.recipe.transform)
         )
+
+
+def _features(maker: FeatureMaker, samples: Samples, transform: Transform) -> Samples:
+    return transformed(samples.with_values(maker.apply(samples.values), maker.layout), transform)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.folds import class_ranks
-from ..data.layout import Layout
 from ..data.samples import Samples
 from ..methods.recipe import Recipe, join_leaves
 from ..methods.space import Lookup
@@ -65,13 +64,13 @@ class Predictor:
         return state
 
     @classmethod
-    def load(cls, recipe: Recipe, state: Arrays, layout: Layout, y: Floats) -> "Predictor":
+    def load(cls, recipe: Recipe, state: Arrays, samples: Samples) -> "Predictor":
         leaves = list(recipe.leaves())
         pipelines = [
-            Pipeline.load(leaf, unnest(str(number), state), layout)
+            Pipeline.load(leaf, unnest(str(number), state), samples)
             for number, (leaf, _) in enumerate(leaves)
         ]
-        return cls(pipelines, [share for _, share in leaves], y, state["class_ranks"])
+        return cls(pipelines, [share for _, share in leaves], samples.y, state["class_ranks"])
 
     def needed_channels(self) -> Flags:
         needed: Flags = np.any([one.maker.chain.needed_channels() for one in self.pipelines], 0)

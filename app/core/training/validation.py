@@ -1,13 +1,14 @@
 """Nested validation: each fold repeats the whole fit, every choice included."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..data.folds import make_folds, others
-from ..data.samples import Samples
+from ..data.samples import Samples, target_matrix
 from ..errors import InputError
 from ..methods.space import Lookup
 from ..numerics.arrays import Flags, Floats, Integers
@@ -19,6 +20,8 @@ from .predictor import Predictor
 from .runner import Runner, Workload
 from .splits import Splits, inner_folds
 from .tuning import losses
+
+Memo: TypeAlias = dict[Hashable, Any]
 
 _MOST_TASKS = 24
 
@@ -38,6 +41,11 @@ class HeldOut:
         outputs = np.concatenate([part.outputs for part in parts])
         values = np.concatenate([part.values for part in parts])
         return cls(rows[order], outputs[order], values[order])
+
+    @classmethod
+    def of_values(cls, rows: Integers, values: Floats, n_classes: int) -> "HeldOut":
+        """Where only the answers were kept, each class counts as certain."""
+        return cls(rows, target_matrix(values, n_classes), values)
 
     def loss(self, samples: Samples) -> tuple[float, float]:
         """What recipes are ranked by: wrong classes first, then the squared error."""
@@ -89,8 +97,10 @@ def _fit(plan: Plan, samples: Samples, seed: int, in_fold: bool) -> Predictor:
     return Predictor.fit(recipe, samples, seed, in_fold=in_fold)
 
 
-def _run_fold(plans: list[Plan], samples: Samples, held: Integers, seed: int, choose: bool) -> Fold:
-    rest = samples.take(others(held, len(samples)))
+def _run_fold(
+    plans: list[Plan], samples: Samples, held: Integers, seed: int, choose: bool, shared: Memo
+) -> Fold:
+    rest = replace(samples.take(others(held, len(samples))), shared=shared)
     results: list[HeldOut | InputError] = []
     masks = []
     for plan in plans:
@@ -113,7 +123,7 @@ def _choose(
         return min(usable, default=0)
     seconds = fit_seconds(plans, *samples.values.shape)
     folds = [
-        _run_fold([plans[number] for number in usable], samples, held, seed, choose=False)
+        _run_fold([plans[number] for number in usable], samples, held, seed, False, {})
         for held in make_folds(samples, inner_folds(seconds), seed)
     ]
     results = [_joined([fold.results[n] for fold in folds]) for n in range(len(usable))]
@@ -121,9 +131,20 @@ def _choose(
 
 
 def _run_folds(
-    plans: list[Plan], samples: Samples, folds: list[Integers], seed: int, choose: bool
-) -> Outcome:
-    return Outcome([], [_run_fold(plans, samples, held, seed, choose) for held in folds])
+    plans: list[Plan], targets: list[Samples], folds: list[Integers], seed: int, choose: bool
+) -> list[Outcome]:
+    outcomes = [Outcome([], []) for _ in targets]
+    for held in folds:
+        shared: Memo = {}
+        for outcome, samples in zip(outcomes, targets, strict=True):
+            outcome.folds.append(_run_fold(plans, samples, held, seed, choose, shared))
+    return outcomes
+
+
+def _fit_wholes(
+    plans: list[Plan], targets: list[Samples], searched: Integers, seed: int
+) -> list[Outcome]:
+    return [_fit_whole(plans, samples, searched, seed) for samples in targets]
 
 
 def _fit_whole(plans: list[Plan], samples: Samples, searched: Integers, seed: int) -> Outcome:
@@ -159,14 +180,24 @@ def _search(predictor: Predictor, samples: Samples, rows: Integers) -> HeldOut:
 
 
 def fit_and_validate(
-    plans: list[Plan], samples: Samples, splits: Splits, seed: int, run: Runner, *, nested: bool
-) -> Outcome:
-    tasks: list[Callable[[], Outcome]] = [
-        partial(_fit_whole, plans, samples, splits.searched, seed)
+    plans: list[Plan],
+    targets: list[Samples],
+    splits: Splits,
+    seed: int,
+    run: Runner,
+    *,
+    nested: bool,
+) -> list[Outcome]:
+    """For each of `targets`, which are the same samples and so share their folds."""
+    tasks: list[Callable[[], list[Outcome]]] = [
+        partial(_fit_wholes, plans, targets, splits.searched, seed)
     ]
     choose, n_tasks = nested and len(plans) > 1, min(len(splits.refitted), _MOST_TASKS)
     for first in range(n_tasks):
         folds = splits.refitted[first::n_tasks]
-        tasks.append(partial(_run_folds, plans, samples, folds, seed, choose))
-    outcomes = run(tasks, Workload(splits.seconds, samples.values.size))
-    return Outcome(outcomes[0].predictors, [fold for one in outcomes for fold in one.folds])
+        tasks.append(partial(_run_folds, plans, targets, folds, seed, choose))
+    parts = run(tasks, Workload(splits.seconds * len(targets), targets[0].values.size))
+    return [
+        Outcome(outcomes[0].predictors, [fold for one in outcomes for fold in one.folds])
+        for outcomes in zip(*parts, strict=True)
+    ]

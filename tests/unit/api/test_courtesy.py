@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from app.core.model import answers
 from app.core.neighbours.index import Index
 from app.service import courtesy
 from tests.support.making import fit, predict, spectra_table
@@ -27,7 +28,7 @@ def test_it_pauses_for_them_and_gives_the_same_answers(
 
     def answer(piece):
         sizes.append(len(piece.ids))
-        return model.predict(piece, 0.9, False)
+        return answers.predict(model, piece, answers.Question(0.9))
 
     def queries():
         return model.encode(spectra_table(200, 1), None)
@@ -35,7 +36,7 @@ def test_it_pauses_for_them_and_gives_the_same_answers(
     # The small request never ends, and the batch must all the same.
     with host.small_request() if small_request else nullcontext():
         found = Context().run(host.polite, model, answer)(queries())
-    assert found == model.predict(queries(), 0.9, False)
+    assert found == answers.predict(model, queries(), answers.Question(0.9))
     assert (len(sizes) > 1) == bool(pauses) == in_pieces
 
 

@@ -18,7 +18,7 @@ from fastapi.testclient import TestClient
 from app.api.application import create_app
 from app.core.neighbours import index
 from app.settings import Settings
-from app.store.version import FORMAT_VERSION
+from app.store.manifest import FORMAT_VERSION
 from tests.support.making import MIXED_COLUMNS, QUICK_GENETIC, QUICK_NETWORK, mixed_table
 from tests.support.simulate import Mixtures
 

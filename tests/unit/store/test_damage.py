@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from app.store import Store
-from app.store.version import FORMAT_VERSION
+from app.store.manifest import FORMAT_VERSION
 from tests.support.constant import answer, ask, fit_constant, publish, refusal, rewrite_manifest
 
 

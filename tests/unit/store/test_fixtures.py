@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from app.core.data.layout import Kind
 from app.core.methods.recipe import Recipe
 from app.store import Manifest
-from app.store.version import FORMAT_VERSION
+from app.store.manifest import FORMAT_VERSION
 from tests.support.paths import ROOT
 
 from .make_fixtures import FIXTURES, answers, make_fixtures

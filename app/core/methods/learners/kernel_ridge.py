@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ...data.folds import spread_rows
-from ...numerics.arrays import Arrays, Floats, blocks, row_squares
+from ...numerics.arrays import Arrays, Floats, Integers, blocks, row_squares
 from ...numerics.kernels import Kernel, similarity, squared_distances
 from ..method import Auto
 from ..space import Lookup, Space
@@ -31,6 +31,7 @@ class KernelRidge(Learner):
     """As a multiple of the root mean square distance between training samples."""
     penalty: Annotated[float, Field(ge=1e-9, le=1e6)] | Auto = "auto"
     tuning_rows: ClassVar[int] = 1200
+    derived: ClassVar[tuple[str, ...]] = ("centres",)
 
     def cost(self, n_rows: int, width: int) -> float:
         centres = n_rows if n_rows <= _MOST_EXACT_ROWS else _CENTRES
@@ -53,12 +54,22 @@ class KernelRidge(Learner):
         inputs *= scale
         targets, penalty = known.targets - mean, float(self.penalty)
         if len(inputs) <= _MOST_EXACT_ROWS:
-            centres, gram = inputs, self._similarities(inputs, inputs)
+            rows: Integers = np.arange(len(inputs))
+            gram = self._similarities(inputs, inputs)
             duals = np.linalg.solve(gram + penalty * np.eye(len(gram)), targets)
         else:
-            centres = inputs[spread_rows(known, _CENTRES, seed)]
-            duals = self._fit_on_centres(inputs, centres, targets)
-        return {"centres": centres, "duals": duals, "mean": mean, "scale": np.array(scale)}
+            rows = spread_rows(known, _CENTRES, seed)
+            duals = self._fit_on_centres(inputs, inputs[rows], targets)
+        return {
+            "centres": inputs[rows],
+            "rows": rows,
+            "duals": duals,
+            "mean": mean,
+            "scale": np.array(scale),
+        }
+
+    def derive(self, state: Arrays, space: Space) -> Arrays:
+        return {"centres": space.inputs(space.known.values)[state["rows"]] * state["scale"]}
 
     def _similarities(self, inputs: Floats, centres: Floats) -> Floats:
         return similarity(self.kernel, squared_distances(inputs, centres))

@@ -18,6 +18,8 @@ class Learner(Method):
     """None: chosen by cross-validation."""
     tuning_rows: ClassVar[int] = 20_000
     """Open parameters are chosen on at most this many samples."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """The arrays of its state that have a row for each sample. Old versions do not store them."""
 
     def evidence_kernel(self) -> Kernel | None:
         """The kernel for which to learn attribute weights; None to learn them for neighbours."""
@@ -35,6 +37,10 @@ class Learner(Method):
 
     @abstractmethod
     def fit(self, space: Space, seed: int) -> Arrays: ...
+
+    def derive(self, state: Arrays, space: Space) -> Arrays:
+        """Its `derived` arrays again, from the training samples and the rest of its state."""
+        return {}
 
     @abstractmethod
     def predict(self, state: Arrays, lookup: Lookup) -> Floats: ...

@@ -29,6 +29,7 @@ class LocalPls(Learner):
     uses_neighbours: ClassVar[bool] = True
     default_k: ClassVar[int | None] = None
     tuning_rows: ClassVar[int] = 3000
+    derived: ClassVar[tuple[str, ...]] = ("design", "targets")
 
     def cost(self, n_rows: int, width: int) -> float:
         return 3e-3 + 1e-4 * n_rows + 1e-7 * n_rows * width
@@ -43,6 +44,9 @@ class LocalPls(Learner):
         return sorted({min(k, n_rows) for k in _TRIED_K})
 
     def fit(self, space: Space, seed: int) -> Arrays:
+        return self.derive({}, space)
+
+    def derive(self, state: Arrays, space: Space) -> Arrays:
         return {"design": space.design.apply(space.known.values), "targets": space.known.targets}
 
     def predict(self, state: Arrays, lookup: Lookup) -> Floats:

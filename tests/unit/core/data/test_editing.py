@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.core.data.editing import add_samples, retire_sample
-from app.core.data.training_set import LabelOptions
+from app.core.data.references import LabelOptions
 from app.core.errors import ConflictError, InputError, NotFoundError
 from app.core.model.fitting import Fit
 from tests.support.making import (

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from app.core.errors import InputError
 from app.core.methods.recipe import Recipe
+from app.core.model import answers
 from tests.support.making import (
     MIXED_COLUMNS,
     QUICK_GENETIC,
@@ -113,7 +114,7 @@ def test_it_answers_the_same_once_stored(case):
     assert loaded.summary == model.summary
     assert predict(loaded, queries, explain=True) == predict(model, queries, explain=True)
     assert neighbours(loaded, queries, 4) == neighbours(model, queries, 4)
-    assert loaded.held_out() == model.held_out()
+    assert answers.held_out(loaded.calibration()) == answers.held_out(model.calibration())
 
 
 def test_its_fitted_recipe_can_be_sent_again(case):

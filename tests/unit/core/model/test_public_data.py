@@ -16,7 +16,7 @@ def test_the_default_recipe(name):
     data = DataSet.named(name)
     model = Fit(data.training, [Recipe()], Procedure(validation="none")).run()
     queries, y = data.test
-    predicted = model.predictor.predict(queries.values)[1]
+    predicted = model.calibration().predictor.predict(queries.values)[1]
     error = np.mean(predicted != y) if data.has_classes else np.sqrt(np.mean((predicted - y) ** 2))
     assert np.isfinite(predicted).all()
     if data.has_spectra:

@@ -12,6 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from app.core.data.folds import make_folds, others, spread_rows
 from app.core.errors import InputError
+from app.core.model import answers
 from app.core.training.splits import choose_splits
 from tests.support.making import (
     MIXED_COLUMNS,
@@ -31,7 +32,7 @@ from tests.support.simulate import TARGET, Mixtures, pure_noise
 
 
 def held_out(model):
-    return [one["value"] for one in model.held_out()]
+    return [one["value"] for one in answers.held_out(model.calibration())]
 
 
 @pytest.mark.parametrize(("n_rows", "replicates"), [(20, 1), (21, 3), (102, 1), (202, 2)])

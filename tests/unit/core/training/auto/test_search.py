@@ -79,7 +79,7 @@ def test_an_ensemble_finds_neighbours_with_similar_targets(model):
     found = [one[0]["target"] for one in neighbours(model, queries, 1)]
     assert np.corrcoef(found, queries.columns["y"])[0, 1] > 0.9
     assert "first member" in model.summary.neighbour_space
-    assert model.k <= 10
+    assert model.calibration().k <= 10
 
 
 def test_the_same_seed_gives_the_same_recipe(model):

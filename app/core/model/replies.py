@@ -1,19 +1,12 @@
 """The answers for single samples. Plain dictionaries, as thousands are made for one request."""
 
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
 from ..data.columns import Label
+from ..diagnostics.explain import Contribution
 from ..frozen import Notice
-
-
-class Contribution(TypedDict):
-    """A column, or a band of the spectrum, and its share of a distance."""
-
-    column: str
-    band: tuple[float, float] | None
-    share: float
 
 
 class Neighbour(TypedDict):
@@ -34,14 +27,34 @@ class ExplainedNeighbour(TypedDict):
     contributions: list[Contribution]
 
 
-class Prediction(TypedDict):
-    id: str
+Verdict: TypeAlias = Literal["ok", "outlier", "unusable"]
+
+
+class Check(TypedDict):
+    value: float | None
+    limit: float
+
+
+class _Answer(TypedDict):
     value: Label | None
     interval: tuple[float, float] | None
     probabilities: dict[str, float] | None
-    verdict: Literal["ok", "outlier", "unusable"]
+    verdict: Verdict
+    novelty: float | None
     flags: list[Notice]
+    diagnostics: NotRequired[dict[str, Check]]
     neighbours: NotRequired[list[ExplainedNeighbour]]
+
+
+class TargetAnswer(_Answer):
+    unit: str | None
+
+
+class Prediction(_Answer):
+    """Its own fields describe the first target; `verdict` and `novelty` are the worst of all."""
+
+    id: str
+    targets: dict[str, TargetAnswer]
 
 
 class Neighbourhood(TypedDict):

@@ -1,0 +1,180 @@
+"""From a model's arrays to the answers that clients read."""
+
+from dataclasses import dataclass
+from math import isfinite, isnan
+
+import numpy as np
+
+from ..data.cells import as_text
+from ..data.schema import Queries
+from ..diagnostics.explain import distances_and_causes, weighted_neighbours
+from ..frozen import Notice
+from ..numerics.arrays import Floats, Integers
+from ..training.predictor import Answers
+from .calibration import Calibration, Estimates
+from .model import Model
+from .replies import (
+    ExplainedNeighbour,
+    HeldOutSample,
+    Neighbour,
+    Neighbourhood,
+    Prediction,
+    TargetAnswer,
+)
+
+_UNUSABLE = (
+    "No distance can be computed: the spectrum is blank or flat, or the sample shares no known "
+    "value with the training set. Measure it again."
+)
+_SEVERITY = {"ok": 0, "outlier": 1, "unusable": 2}
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked about each sample."""
+
+    confidence: float = 0.95
+    alarm_rate: float = 0.01
+    explain: bool = False
+    diagnostics: bool = False
+
+
+def predict(model: Model, queries: Queries, question: Question) -> list[Prediction]:
+    """For one of the model's `blocks`."""
+    names = [calibration.target.name for calibration in model.calibrations]
+    columns = [_answer(calibration, queries, question) for calibration in model.calibrations]
+    return [
+        _prediction(sample, flags, dict(zip(names, answers, strict=True)))
+        for sample, flags, *answers in zip(queries.ids, queries.flags, *columns, strict=True)
+    ]
+
+
+def _prediction(sample: str, flags: list[Notice], targets: dict[str, TargetAnswer]) -> Prediction:
+    first, *others = targets.values()
+    prediction: Prediction = {
+        "id": sample,
+        "value": first["value"],
+        "interval": first["interval"],
+        "probabilities": first["probabilities"],
+        "verdict": first["verdict"],
+        "novelty": first["novelty"],
+        "flags": flags + first["flags"],
+        "targets": targets,
+    }
+    for other in others:
+        prediction["novelty"] = max(prediction["novelty"] or 0.0, other["novelty"] or 0.0)
+        if _SEVERITY[other["verdict"]] > _SEVERITY[prediction["verdict"]]:
+            # The verdict is this target's, so its reasons must show too.
+            prediction["verdict"] = other["verdict"]
+            prediction["flags"] += [one for one in other["flags"] if one not in prediction["flags"]]
+    if "diagnostics" in first:
+        prediction["diagnostics"] = first["diagnostics"]
+    if "neighbours" in first:
+        prediction["neighbours"] = first["neighbours"]
+    return prediction
+
+
+def _answer(calibration: Calibration, queries: Queries, question: Question) -> list[TargetAnswer]:
+    estimates = calibration.estimate(queries.values, question.confidence, question.alarm_rate)
+    target, assessment = calibration.target, estimates.assessment
+    lower, upper = target.within_bounds(assessment.lower), target.within_bounds(assessment.upper)
+    columns = estimates.values, lower, upper, assessment.novelty
+    answers: list[TargetAnswer] = [
+        {
+            "value": target.label(value) if isfinite(value) else None,
+            "interval": None if isnan(low) or not isfinite(value) else (low, high),
+            "probabilities": None,
+            "unit": target.unit,
+            "verdict": "unusable" if not isfinite(value) else "outlier" if novelty > 1 else "ok",
+            "novelty": min(novelty, 1e300) if isfinite(value) else None,
+            "flags": [],
+        }
+        for value, low, high, novelty in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+    if target.classes:
+        _add_votes(answers, calibration, estimates.answers)
+    for row, notice in assessment.flags:
+        answers[row]["flags"].append(notice)
+    for row, answer in enumerate(answers):
+        if unusable := answer["verdict"] == "unusable":
+            answer["probabilities"] = None
+            answer["flags"].append(Notice(code="unusable", detail=_UNUSABLE))
+        if question.diagnostics:
+            answer["diagnostics"] = {
+                name: {
+                    "value": float(values[row]) if isfinite(values[row]) else None,
+                    "limit": limit,
+                }
+                for name, (values, limit) in assessment.checks.items()
+            }
+        if question.explain:
+            query = queries.values[row]
+            answer["neighbours"] = [] if unusable else _explain(calibration, query, estimates, row)
+    return answers
+
+
+def _add_votes(answers: list[TargetAnswer], calibration: Calibration, votes: Answers) -> None:
+    names = [as_text(label) for label in calibration.target.classes]
+    for answer, shares in zip(answers, votes.outputs.tolist(), strict=True):
+        answer["probabilities"] = dict(zip(names, shares, strict=True))
+    for row in votes.tied.nonzero()[0]:
+        detail = "The vote was tied, and went to the class with the nearest member."
+        answers[row]["flags"].append(Notice(code="tied_vote", detail=detail))
+
+
+def _describe(calibration: Calibration, rows: Integers, distances: Floats) -> list[Neighbour]:
+    samples, label = calibration.samples, calibration.target.label
+    columns = samples.ids[rows], calibration.rows[rows], distances, samples.y[rows]
+    return [
+        {"id": name, "index": row, "distance": distance, "target": label(y)}
+        for name, row, distance, y in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def _explain(
+    calibration: Calibration, query: Floats, estimates: Estimates, row: int
+) -> list[ExplainedNeighbour]:
+    predictor = calibration.predictor
+    rows, weights = weighted_neighbours(predictor, estimates.answers, row)
+    distances, causes = distances_and_causes(
+        predictor.lead, query, calibration.samples.values[rows]
+    )
+    explained: list[ExplainedNeighbour] = [
+        {
+            "id": one["id"],
+            "index": one["index"],
+            "distance": one["distance"] if one["distance"] < np.inf else None,
+            "target": one["target"],
+            "weight": weights[place] if weights else None,
+            "contributions": causes[place],
+        }
+        for place, one in enumerate(_describe(calibration, rows, distances))
+    ]
+    return [explained[place] for place in np.lexsort((rows, distances))]
+
+
+def neighbourhoods(calibration: Calibration, queries: Queries, k: int) -> list[Neighbourhood]:
+    """For one of the model's `blocks`."""
+    found = calibration.nearest(queries.values, k)
+    return [
+        {
+            "id": sample,
+            "neighbours": _describe(calibration, rows, distances),
+            "flags": flags if len(rows) else [*flags, Notice(code="unusable", detail=_UNUSABLE)],
+        }
+        for sample, flags, (rows, distances) in zip(queries.ids, queries.flags, found, strict=True)
+    ]
+
+
+def held_out(calibration: Calibration) -> list[HeldOutSample]:
+    samples, label, held = calibration.samples, calibration.target.label, calibration.held
+    columns = samples.ids[held.rows], calibration.rows[held.rows], samples.y[held.rows], held.values
+    return [
+        {
+            "id": name,
+            "index": row,
+            "target": label(y),
+            "value": label(value) if isfinite(value) else None,
+        }
+        for name, row, y, value in zip(*(column.tolist() for column in columns), strict=True)
+    ]

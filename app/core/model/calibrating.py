@@ -1,0 +1,186 @@
+"""Fitting and validating the calibrations of targets that the same samples have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..data.samples import Samples
+from ..data.statistics import Validation, as_validation, score
+from ..data.target import Target
+from ..data.training_set import TrainingSet
+from ..diagnostics.data_warnings import check_data
+from ..diagnostics.fit_warnings import check_fit
+from ..diagnostics.reliability import Reliability
+from ..diagnostics.training_neighbours import TrainingNeighbours
+from ..errors import InputError, quote
+from ..frozen import Notice
+from ..methods.recipe import Recipe, join_leaves
+from ..training.auto import AutoRecipe
+from ..training.plan import Plan
+from ..training.runner import Runner
+from ..training.splits import Splits, choose_splits
+from ..training.validation import HeldOut, Outcome, fit_and_validate
+from .calibration import Calibration
+from .describe import describe_selection, describe_space, kept_features
+from .summary import CalibrationSummary, Candidate, ChosenBy, Procedure
+from .updating import Update
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrator:
+    training: TrainingSet
+    numbers: list[int]
+    """Of its targets."""
+    asked: list[Plan]
+    procedure: Procedure
+    update: Update | None = None
+    """The calibration whose samples were changed, if this repeats its recipe."""
+
+    @cached_property
+    def samples(self) -> list[Samples]:
+        first, *others = map(self.training.samples_of, self.numbers)
+        return [first, *(replace(one, values=first.values, shared=first.shared) for one in others)]
+
+    @cached_property
+    def _plans(self) -> list[Plan]:
+        n_rows = len(self.samples[0])
+        return [_with_k(plan, n_rows) if isinstance(plan, Recipe) else plan for plan in self.asked]
+
+    @cached_property
+    def _carries_over(self) -> bool:
+        return self.update is not None and self.update.carries_over(self.samples[0])
+
+    @cached_property
+    def splits(self) -> Splits:
+        samples, seed = self.samples[0], self.procedure.seed
+        if self.update and self._carries_over:
+            return self.update.splits(samples, seed)
+        return choose_splits(self.procedure.validation, self._plans, samples, seed)
+
+    @property
+    def _chosen_by(self) -> ChosenBy:
+        if self.update:
+            return self.update.earlier.summary.chosen_by
+        if any(isinstance(plan, AutoRecipe) for plan in self.asked):
+            return "auto"
+        return "user" if len(self.asked) == 1 else "comparison"
+
+    def run(self, runner: Runner) -> list[Calibration]:
+        seed, wanted = self.procedure.seed, self.procedure.validation != "none"
+        try:
+            outcomes = fit_and_validate(
+                self._plans, self.samples, self.splits, seed, runner, nested=wanted
+            )
+        except InputError as error:
+            if len(self.training.schema.targets) == 1:
+                raise
+            names = ", ".join(quote(self.training.schema.targets[n].name) for n in self.numbers)
+            raise InputError(f"For {names}: {error}") from error
+        parts = zip(self.numbers, self.samples, outcomes, strict=True)
+        return [self._calibration(*part) for part in parts]
+
+    def _calibration(self, number: int, samples: Samples, outcome: Outcome) -> Calibration:
+        schema, seed = self.training.schema, self.procedure.seed
+        samples.memo.clear()
+        samples.shared.clear()
+        target, best = schema.targets[number], outcome.best(samples)
+        predictor = outcome.predictors[best]
+        result = outcome.of_choice() if self.procedure.validation != "none" else None
+        if self.update and self._carries_over:
+            result = self.update.held_out(samples, target, result)
+        held = HeldOut.of_values(np.empty(0, int), np.empty(0), samples.n_classes)
+
+        neighbours = TrainingNeighbours.of(predictor, samples, seed)
+        warnings = [*check_data(samples, schema, neighbours), *self._validation_warnings(result)]
+        warnings += _passed_over(outcome, best)
+        if isinstance(result, HeldOut):
+            held = replace(result, values=target.within_bounds(result.values))
+            warnings += check_fit(samples, target, predictor, held, seed)
+        # Auto may crop, but its user never said that the rest of the spectrum does not matter.
+        needed = predictor.needed_channels() | (self._chosen_by == "auto")
+        reliability = Reliability.fit(samples, predictor, held, neighbours, needed, seed)
+        summary = self._summarise(samples, target, outcome, best, result, warnings)
+        rows = self.training.rows_of(number)
+        return Calibration(summary, target, rows, samples, predictor, reliability, held)
+
+    def _validation_warnings(self, result: HeldOut | InputError | None) -> list[Notice]:
+        if isinstance(result, InputError):
+            detail = (
+                "The model is not validated, so its error is unknown: it cannot be fitted when "
+                f"samples are held out. Add samples, or simplify the recipe. In a fold: {result}"
+            )
+            return [Notice(code="not_validated", detail=detail)]
+        return (
+            [self.update.notice(self._carries_over)]
+            if result and self.update and (self._carries_over or self._chosen_by != "user")
+            else []
+        )
+
+    def _score(
+        self, samples: Samples, target: Target, held: HeldOut | InputError | None
+    ) -> Validation | None:
+        if not isinstance(held, HeldOut):
+            return None
+        statistics = score(target, samples.y[held.rows], target.within_bounds(held.values))
+        return as_validation(statistics, self.splits.scheme, self.splits.n_folds)
+
+    def _summarise(
+        self,
+        samples: Samples,
+        target: Target,
+        outcome: Outcome,
+        best: int,
+        result: HeldOut | InputError | None,
+        warnings: list[Notice],
+    ) -> CalibrationSummary:
+        layout, predictor = samples.layout, outcome.predictors[best]
+        selected = kept_features(predictor, layout)
+        candidates = [
+            Candidate(
+                recipe=one.recipe,
+                validation=self._score(
+                    samples, target, result if self.update else outcome.of_plan(number)
+                ),
+                n_selected=len(kept_features(one, layout)),
+            )
+            for number, one in enumerate(outcome.predictors)
+        ]
+        comparable = isinstance(self.asked[best], Recipe)
+        masks = [fold.masks[best] for fold in outcome.folds if comparable and fold.masks]
+        return CalibrationSummary(
+            task=target.task,
+            classes=target.classes or None,
+            unit=target.unit,
+            bounds=target.bounds,
+            n_samples=len(samples),
+            selected=selected if len(selected) < layout.width else None,
+            recipe=predictor.recipe,
+            chosen_by=self._chosen_by,
+            neighbour_space=describe_space(predictor),
+            validation=self._score(samples, target, result),
+            candidates=candidates,
+            selection=describe_selection(predictor, masks),
+            warnings=warnings,
+        )
+
+
+def _passed_over(outcome: Outcome, best: int) -> Iterator[Notice]:
+    for number in range(len(outcome.predictors)):
+        if number != best and isinstance(error := outcome.of_plan(number), InputError):
+            detail = (
+                f"recipe[{number}] was not compared, as it cannot be fitted when samples are held "
+                f"out. Add samples, or simplify it. In a fold: {error}"
+            )
+            yield Notice(code="candidate_not_validated", detail=detail)
+
+
+def _with_k(recipe: Recipe, n_rows: int) -> Recipe:
+    """The default k depends on the number of samples, and a fold must not shrink it."""
+    leaves = []
+    for leaf, share in recipe.leaves():
+        default = leaf.sole_learner.default_k
+        pinned = leaf.k is None and default and leaf.sole_learner.uses_neighbours
+        leaves.append((leaf.changed(k=min(default or 0, n_rows)) if pinned else leaf, share))
+    return join_leaves(leaves)

@@ -1,0 +1,85 @@
+"""One target's fitted recipe, with what validation showed of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..data.samples import Samples
+from ..data.target import Target
+from ..data.training_set import TrainingSet
+from ..diagnostics.reliability import Assessment, Reliability
+from ..numerics.arrays import Arrays, Floats, Integers, nest, unnest
+from ..training.predictor import Answers, Predictor
+from ..training.validation import HeldOut
+from .summary import CalibrationSummary
+
+
+@dataclass(frozen=True)
+class Estimates:
+    values: Floats
+    """Amounts within the target's bounds, or the indices of classes; NaN where unusable."""
+    assessment: Assessment
+    answers: Answers
+    """How the predictor came to them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    summary: CalibrationSummary
+    target: Target
+    rows: Integers
+    """Where its `samples`, those that have the target, stand in the training set."""
+    samples: Samples
+    predictor: Predictor
+    reliability: Reliability
+    held: HeldOut
+
+    def save(self) -> Arrays:
+        state = nest("predictor", self.predictor.save())
+        state |= nest("reliability", self.reliability.save())
+        return state | {"held_out.rows": self.held.rows, "held_out.values": self.held.values}
+
+    @classmethod
+    def load(
+        cls, summary: CalibrationSummary, state: Arrays, training: TrainingSet, number: int
+    ) -> "Calibration":
+        samples, target = training.samples_of(number), training.schema.targets[number]
+        predictor = Predictor.load(summary.recipe, unnest("predictor", state), samples)
+        held = HeldOut.of_values(
+            state["held_out.rows"], state["held_out.values"], samples.n_classes
+        )
+        reliability = Reliability.load(unnest("reliability", state), samples, predictor, held)
+        return cls(summary, target, training.rows_of(number), samples, predictor, reliability, held)
+
+    @property
+    def k(self) -> int:
+        return int(self.predictor.lead.recipe.k or 1)
+
+    @cached_property
+    def query_seconds(self) -> float:
+        """A rough time for one prediction, by which a server decides where to run it."""
+        values = self.predictor.lead.space.index.scan_size()
+        seconds = 0.0
+        for pipeline in self.predictor.pipelines:
+            values += sum(array.size for array in pipeline.learned.values() if array.ndim > 1)
+            seconds += sum(step.cost(1, 0) for step in pipeline.recipe.preprocess) + 1e-4
+            seconds += 2e-3 * (pipeline.recipe.learner.kind == "local_pls")
+        return seconds + 3e-10 * values
+
+    def estimate(self, values: Floats, confidence: float, alarm_rate: float) -> Estimates:
+        """For one of the model's `blocks`."""
+        answers = self.predictor.answer(values)
+        assessment = self.reliability.assess(values, answers, confidence, alarm_rate)
+        return Estimates(self.target.within_bounds(answers.values), assessment, answers)
+
+    def nearest(self, values: Floats, k: int) -> list[tuple[Integers, Floats]]:
+        """For each query, the rows of its nearest `samples` and their distances."""
+        results: list[tuple[Integers, Floats]] = [(np.empty(0, int), np.empty(0))] * len(values)
+        lookup, placed = self.predictor.lead.place(values, k)
+        if len(lookup.features):
+            found = lookup.neighbours.ties_by_row()
+            for own, row in enumerate(placed.nonzero()[0]):
+                count = min(k, np.count_nonzero(found.distances[own] < np.inf))
+                results[row] = found.rows[own, :count], found.distances[own, :count]
+        return results

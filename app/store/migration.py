@@ -1,0 +1,34 @@
+"""Reading format 1 as format 2. It happens in memory, so a kill cannot leave it half done."""
+
+from typing import Any
+
+from ..core.numerics.arrays import Arrays
+
+_OF_THE_MODEL = ("target", "n_features", "spectrum", "columns", "group", "procedure")
+
+
+def from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    summary, training = manifest["model"]["summary"], dict(manifest["model"]["training"])
+    calibration = {key: value for key, value in summary.items() if key not in _OF_THE_MODEL}
+    training["targets"] = [training.pop("target")]
+    model = {
+        "summary": summary | {"targets": {summary["target"]: calibration}, "change": None},
+        # What was asked for was not stored, so it is told from what came of it.
+        "plans": ["auto"]
+        if summary["chosen_by"] == "auto"
+        else [candidate["recipe"] for candidate in summary["candidates"]],
+        "training": training,
+    }
+    arrays = {_renamed(name): [entry] for name, entry in manifest["arrays"].items()}
+    return manifest | {"model": model, "arrays": arrays}
+
+
+def _renamed(array: str) -> str:
+    if array.startswith("training."):
+        return array
+    judges = array.startswith(("novelty.", "intervals."))
+    return f"targets.0.{'reliability.' * judges}{array}"
+
+
+def arrays_from_format_1(arrays: Arrays) -> Arrays:
+    return arrays | {"training.references": arrays["training.y"][:, None]}
