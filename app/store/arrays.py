@@ -54,7 +54,7 @@ class ArrayWriter:
         alike = array.dtype == before.dtype and array.shape[1:] == before.shape[1:]
         if (
             not alike
-            or array.nbytes < _SHARED_FROM
+            or array.nbytes <= _SHARED_FROM
             or not array.ndim
             or any(one.file for one in parts)
         ):

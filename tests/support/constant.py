@@ -44,11 +44,15 @@ def publish(store, value, name="m", shape=(6, 4)):
     """Without a server."""
     spectra = np.random.default_rng(0).uniform(size=shape)
     model = fit(table_of(spectra, y=[float(value)] * shape[0]), validation="none")
+    return store_model(store, model, name)
+
+
+def store_model(store, model, name="m", base=None):
     with store.workspace.locked():
         claim = store.workspace.claim()
     try:
-        write_version(model, claim.folder / "draft")
-        return store.publish(name, claim.folder / "draft", None)
+        write_version(model, claim.folder / "draft", base)
+        return store.publish(name, claim.folder / "draft", base and base.identity)
     finally:
         claim.release()
 

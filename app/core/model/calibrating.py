@@ -112,11 +112,9 @@ class Calibrator:
                 f"samples are held out. Add samples, or simplify the recipe. In a fold: {result}"
             )
             return [Notice(code="not_validated", detail=detail)]
-        return (
-            [self.update.notice(self._carries_over)]
-            if result and self.update and (self._carries_over or self._chosen_by != "user")
-            else []
-        )
+        if result and self.update and (self._carries_over or self._chosen_by != "user"):
+            return [self.update.notice(self._carries_over)]
+        return []
 
     def _score(
         self, samples: Samples, target: Target, held: HeldOut | InputError | None

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import pickle
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import numpy as np
 import pytest
 
 from app.store import Store
-from app.store.manifest import FORMAT_VERSION
+from app.store.arrays import is_derived
+from app.store.manifest import FORMAT_VERSION, read_manifest
 from tests.support.constant import answer, ask, fit_constant, publish, refusal, rewrite_manifest
 
 
@@ -38,9 +40,14 @@ def newest(models):
     return models / "m" / "2"
 
 
+def file_of(version, array):
+    return read_manifest(version).arrays[array][0].path(version)
+
+
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_damage_to_any_file_is_named(client, newest, damage):
-    for path in sorted(newest.iterdir()):
+    stored = [name for name in read_manifest(newest).arrays if not is_derived(name)]
+    for path in {*newest.glob("manifest.*"), *(file_of(newest, name) for name in stored)}:
         content = path.read_bytes()
         DAMAGES[damage](path)
         detail = refusal(ask(client), 503)
@@ -52,9 +59,31 @@ def test_damage_to_any_file_is_named(client, newest, damage):
     assert answer(client) == (2, 20)
 
 
-@pytest.mark.parametrize("file", ["manifest.json", "manifest.sha256", "training.values.npy"])
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_derived_array_is_computed_again(client, newest, damage):
+    [path] = newest.glob("*.npy")
+    DAMAGES[damage](path)
+    assert answer(client) == (2, 20)
+
+
+def test_a_file_cut_short_while_it_is_mapped_is_named(client, models):
+    publish(Store(models), 10, shape=(1100, 500))
+    assert ask(client, width=500).is_success
+    os.truncate(file_of(models / "m" / "1", "training.values"), 4096)
+    assert "cut short" in refusal(ask(client, width=500), 503)
+    assert "checksum" in refusal(ask(client, width=500), 503)
+
+
+def test_fitting_again_mends_a_shared_file(client, newest):
+    flip_a_bit(file_of(newest, "training.values"))
+    refusal(ask(client, version=1), 503)
+    publish(Store(newest.parents[1]), 40)
+    assert [answer(client), answer(client, version=1)] == [(3, 40), (1, 10)]
+
+
+@pytest.mark.parametrize("file", ["manifest.json", "manifest.sha256", "training.references"])
 def test_the_rest_serves_and_the_damage_can_be_left_behind(start, newest, file):
-    flip_a_bit(newest / file)
+    flip_a_bit(newest / file if file.startswith("manifest") else file_of(newest, file))
     client = start()
     assert answer(client, "other") == (1, 30)
     assert answer(client, version=1) == (1, 10)
@@ -72,14 +101,14 @@ def test_the_rest_serves_and_the_damage_can_be_left_behind(start, newest, file):
 
 def test_a_version_damaged_since_it_was_cached_is_not_made_current(client, newest):
     assert answer(client, version=1) == (1, 10)
-    flip_a_bit(newest.with_name("1") / "training.values.npy")
+    flip_a_bit(file_of(newest.with_name("1"), "training.references"))
     refusal(client.put("/models/m/current", json={"version": 1}), 503)
     assert answer(client) == (2, 20)
 
 
 def test_a_changed_value_in_the_manifest_is_caught(client, newest):
     manifest = newest / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"k": 3', '"k": 2'))
+    manifest.write_text(manifest.read_text().replace('"k":3', '"k":2'))
     assert "checksum" in refusal(ask(client), 503)
 
 
@@ -116,18 +145,16 @@ def test_a_method_from_a_later_release_is_refused_by_name(client, newest):
 
 
 def test_a_manifest_that_lacks_an_array_is_refused(client, newest):
-    rewrite_manifest(newest, lambda manifest: manifest["arrays"].pop("training.y"))
+    rewrite_manifest(newest, lambda manifest: manifest["arrays"].pop("training.references"))
     assert "damaged" in refusal(ask(client), 503)
 
 
 def test_a_manifest_cannot_name_a_file_outside_its_folder(client, newest):
     def edit(manifest):
-        other = json.loads((newest.with_name("1") / "manifest.json").read_bytes())
-        manifest["arrays"]["training.y"] = other["arrays"]["training.y"]
-        manifest["arrays"]["training.y"]["file"] = "../1/training.y.npy"
+        manifest["arrays"]["training.ids"][0]["file"] = "../1/training.ids.npy"
 
     rewrite_manifest(newest, edit)
-    assert "training.y.file" in refusal(ask(client), 503)
+    assert "training.ids.0.file" in refusal(ask(client), 503)
 
 
 class Tripwire:
@@ -145,8 +172,10 @@ def test_nothing_unpickles_a_stored_file(client, newest, tmp_path, wrapping, siz
     {"pickle": lambda file, one: pickle.dump(one, file), "npy": np.save, "npz": np.savez}[wrapping](
         stream, array
     )
-    (newest / "training.y.npy").write_bytes(stream.getvalue())
+    (newest / "ids.npy").write_bytes(stream.getvalue())
     entry = {"sha256": hashlib.sha256(stream.getvalue()).hexdigest(), "size": size}
-    rewrite_manifest(newest, lambda manifest: manifest["arrays"]["training.y"].update(entry))
-    assert "training.y.npy" in refusal(ask(client), 503)
+    rewrite_manifest(
+        newest, lambda manifest: manifest["arrays"]["training.ids"][0].update(entry, file="ids.npy")
+    )
+    assert "ids.npy" in refusal(ask(client), 503)
     assert not (tmp_path / "tripped").exists()

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from app.core.errors import NotFoundError, StorageError
-from app.store import Store, finding, version
+from app.store import Store, arrays, finding
 from tests.support.constant import (
     answer,
     ask,
@@ -77,7 +77,7 @@ def test_a_model_larger_than_the_cache_is_served_mapped(models):
     publish(store, 2, "large", (1100, 500))
     large = store.open("large")
     assert large is store.open("large")
-    assert isinstance(large.model.training.samples.values.base, np.memmap)
+    assert isinstance(large.model.training.values.base.base, np.memmap)
     assert not loaded(held)
 
 
@@ -101,7 +101,8 @@ def test_threads_share_one_load(models):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(finding, "_first_line"), (finding, "entries"), (version, "_compare")]
+    ("module", "step"),
+    [(finding, "_first_line"), (finding, "entries"), (arrays, "compare_checksums")],
 )
 @pytest.mark.parametrize("refitted", [False, True])
 def test_a_model_deleted_at_any_step_of_a_read_is_old_new_or_absent(
