@@ -20,11 +20,11 @@ from starlette.staticfiles import StaticFiles
 
 from ..core.errors import StorageError, quote
 from ..service import Service
+from ..service.metrics import Metrics
 from ..settings import Settings
 from .endpoint import Endpoint, Operation
 from .guard import Guard
 from .logs import start_logging
-from .metrics import Metrics
 from .observer import Observer
 from .problems import refuse
 from .routes import Routes

@@ -9,8 +9,8 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..service.audit import request_id
+from ..service.metrics import Metrics
 from .logs import logger
-from .metrics import Metrics
 
 _ID = re.compile(rb"[\w.-]{1,64}")
 _METHODS = frozenset(HTTPMethod)

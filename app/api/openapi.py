@@ -11,8 +11,9 @@ from pydantic_core.core_schema import ModelSchema
 from .. import __version__
 from ..core.field_notes import field_notes
 from ..service.parsing import NESTED
+from ..service.replies import Problem
 from .endpoint import Operation
-from .problems import MEDIA_TYPE, Problem
+from .problems import MEDIA_TYPE
 
 Schema = dict[str, Any]
 

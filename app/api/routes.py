@@ -16,12 +16,12 @@ from ..core.model.evaluation import Evaluation
 from ..jobs.queue import Job, JobState, Record
 from ..service import Service, inspection, options, replies
 from ..service.batch import Batch
+from ..service.metrics import Metrics
 from ..service.options import NoOptions, VersionOptions
+from ..service.replies import Problem
 from ..store import StoredModel
 from .call import Call
 from .endpoint import Operation
-from .metrics import Metrics
-from .problems import Problem
 
 Result = TypeVar("Result")
 Query = TypeVar("Query", bound=options.QueryOptions)

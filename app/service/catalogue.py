@@ -9,10 +9,12 @@ from ..core.errors import NotFoundError, UnreadableModelError
 from ..core.limits import Limits
 from ..core.model.answers import held_out
 from ..store import Store
-from .options import PageOptions
+from . import Service
+from .options import NoOptions, PageOptions, VersionOptions
 from .replies import (
     Brief,
     Damaged,
+    File,
     HeldOutSamples,
     Models,
     Report,
@@ -20,6 +22,7 @@ from .replies import (
     TrainingSamples,
     Versions,
 )
+from .request import Request
 
 
 class Catalogue:
@@ -86,3 +89,23 @@ class Catalogue:
         axis = None if spectra is None or spectra.axis is None else spectra.axis.tolist()
         version = stored.identity.version
         return {"model": name, "version": version, "total": total, "axis": axis, "samples": samples}
+
+
+def list_models(service: Service, request: Request[NoOptions]) -> Models:
+    return service.catalogue.models()
+
+
+def get_report(service: Service, request: Request[VersionOptions]) -> Report:
+    return service.catalogue.report(request.name, request.options.version)
+
+
+def list_versions(service: Service, request: Request[NoOptions]) -> Versions:
+    return service.catalogue.versions(request.name)
+
+
+def get_validation(service: Service, request: Request[VersionOptions]) -> HeldOutSamples:
+    return service.catalogue.held_out(request.name, request.options.version)
+
+
+def list_samples(service: Service, request: Request[PageOptions]) -> TrainingSamples | File:
+    return service.catalogue.samples(request.name, request.options)

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
@@ -17,10 +18,12 @@ from ..jobs.process import FitTask
 from ..jobs.queue import Job, JobQueue, Record
 from ..settings import Settings
 from ..store import Identity, Store, SupersededError, check_name
+from . import Service
 from .audit import Audit
 from .batch import Batch
-from .options import AdditionOptions, FitOptions
-from .replies import Report
+from .options import AdditionOptions, CurrentOptions, FitOptions, NoOptions, WaitOptions
+from .replies import Changed, Report, Started
+from .request import Request
 
 _QUICK_SECONDS = 0.3
 """A shorter fit runs in the server, as a child process takes longer than that to start."""
@@ -149,3 +152,40 @@ class Changes:
         except StorageError as error:
             # The change is made, so its caller must not be told that it failed.
             logger.error(str(error), extra={"fields": fields})
+
+
+def _started(service: Service, job: Job, wait: bool) -> Started:
+    outcome: Future[Changed] = Future()
+
+    def end(version: Future[int]) -> None:
+        try:
+            report = service.catalogue.report(job.record.model, version.result())
+            outcome.set_result(Changed(**dict(report)))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    job.outcome.add_done_callback(end)
+    return Started(job.id, wait, outcome)
+
+
+def fit(service: Service, request: Request[FitOptions]) -> Started:
+    job = service.changes.fit(request.batch, request.options)
+    return _started(service, job, request.options.wait)
+
+
+def add_samples(service: Service, request: Request[AdditionOptions]) -> Started:
+    job = service.changes.add(request.name, request.batch, request.options)
+    return _started(service, job, request.options.wait)
+
+
+def retire_sample(service: Service, request: Request[WaitOptions]) -> Started:
+    job = service.changes.retire(request.name, request.path["id"])
+    return _started(service, job, request.options.wait)
+
+
+def make_current(service: Service, request: Request[CurrentOptions]) -> Report:
+    return service.changes.make_current(request.name, request.options.version)
+
+
+def delete_model(service: Service, request: Request[NoOptions]) -> None:
+    service.changes.delete(request.name)

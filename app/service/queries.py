@@ -13,19 +13,22 @@ from ..core.data import schema
 from ..core.data.references import read_references
 from ..core.data.table import Table
 from ..core.errors import InputError, NotFoundError, VicinalError
-from ..core.model.answers import Question, neighbourhoods, predict
-from ..core.model.evaluation import Evaluation, evaluate
+from ..core.model import answers, evaluation
+from ..core.model.answers import Question, neighbourhoods
+from ..core.model.evaluation import Evaluation
 from ..core.model.model import Model
 from ..core.model.replies import Prediction
 from ..jobs.cores import count_cores
 from ..settings import Settings
 from ..store import Store, StoredModel
+from . import Service, inspection
 from .audit import Audit
 from .batch import Batch
 from .courtesy import Courtesy
 from .gathering import Gatherer
-from .options import EvaluateOptions, NeighbourOptions, PredictOptions, QueryOptions
-from .replies import Neighbourhoods, Predictions
+from .options import EvaluateOptions, InspectOptions, NeighbourOptions, PredictOptions, QueryOptions
+from .replies import Inspection, Neighbourhoods, Predictions
+from .request import Request
 
 Answer = TypeVar("Answer")
 
@@ -122,7 +125,9 @@ class Queries:
         self._settings.check("max_classes", len(target.classes), "The number of classes")
         found = self._predict(stored.model, table, options.id, options.confidence, False)
         with np.errstate(all="ignore"):
-            return evaluate(stored.identity.name, stored.identity.version, target, y, found)
+            return evaluation.evaluate(
+                stored.identity.name, stored.identity.version, target, y, found
+            )
 
     def _predict(
         self, model: Model, table: Table, id_column: str | None, confidence: float, explain: bool
@@ -138,7 +143,7 @@ class Queries:
             model,
             table,
             id_column,
-            lambda block: predict(model, block, Question(confidence, explain=explain)),
+            lambda block: answers.predict(model, block, Question(confidence, explain=explain)),
         )
         self._warm.add(model)
         return found
@@ -179,3 +184,19 @@ class Queries:
     def close(self) -> None:
         if "_threads" in vars(self):
             self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def predict(service: Service, request: Request[PredictOptions]) -> Predictions:
+    return service.queries.predict(request.batch, request.options)
+
+
+def neighbours(service: Service, request: Request[NeighbourOptions]) -> Neighbourhoods:
+    return service.queries.neighbours(request.batch, request.options)
+
+
+def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evaluation:
+    return service.queries.evaluate(request.batch, request.options)
+
+
+def inspect(service: Service, request: Request[InspectOptions]) -> Inspection:
+    return inspection.inspect(request.batch, request.options, service.settings)

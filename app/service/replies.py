@@ -1,6 +1,10 @@
 """What the use cases answer. Those that may be long are plain dictionaries."""
 
+from concurrent.futures import Future
+from dataclasses import dataclass
 from datetime import datetime
+from http import HTTPStatus
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -12,7 +16,51 @@ from ..core.data.target import Task
 from ..core.frozen import Frozen, Notice
 from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
 from ..core.model.summary import Summary
+from ..jobs.queue import JobState
 from ..store import Manifest
+
+STATUSES = {
+    "unauthorised": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "conflict": 409,
+    "cancelled": 409,
+    "too_large": 413,
+    "bad_input": 422,
+    "queue_full": 429,
+    "internal": 500,
+    "fit_failed": 500,
+    "unreadable_model": 503,
+    "unavailable": 503,
+    "storage": 507,
+}
+
+
+class Problem(Frozen):
+    type: str
+    title: str
+    status: int
+    detail: str
+    """Names the cause, and what to do."""
+    code: str
+    """The kind of failure, for programs."""
+
+    @classmethod
+    def of(cls, code: str, detail: str) -> "Problem":
+        status = STATUSES[code]
+        title = HTTPStatus(status).phrase
+        return cls(type="about:blank", title=title, status=status, detail=detail, code=code)
+
+
+@dataclass(frozen=True)
+class File:
+    """A reply that is not JSON."""
+
+    content: bytes
+    media_type: str
+    name: str | None = None
+    """What to save it as. None: it is for showing."""
 
 
 class _Version(Frozen):
@@ -103,3 +151,36 @@ class Inspection(TypedDict):
     columns: dict[str, ColumnKind]
     samples: list[dict[str, Cell | list[float]]]
     warnings: list[Notice]
+
+
+class Changed(Report):
+    """The report of the version that a change made."""
+
+
+@dataclass(frozen=True)
+class Started:
+    """A change that runs as a job. Its caller waits for the outcome, or answers `Accepted`."""
+
+    job: str
+    wait: bool
+    outcome: Future[Changed]
+
+
+class Accepted(Frozen):
+    job: str
+
+
+class JobStatus(Frozen):
+    job: str
+    model: str
+    state: JobState
+    progress: float
+    """From 0 to 1."""
+    result: Report | None
+    """Once it is done, unless the model was deleted since."""
+    error: Problem | None
+
+
+class Health(Frozen):
+    status: Literal["ok"]
+    version: str

@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 
-from app.api.metrics import Metrics
 from app.examples import fit_examples
 from app.service import Service
+from app.service.metrics import Metrics
 from app.settings import Settings
 from tests.support.server import ROOT, environment, serve
 

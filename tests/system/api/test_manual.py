@@ -7,8 +7,7 @@ import subprocess
 
 import pytest
 
-from app.api.problems import STATUSES
-from app.service.replies import Report
+from app.service.replies import STATUSES, Report
 from tests.support.server import ROOT, serve
 
 PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")

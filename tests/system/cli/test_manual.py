@@ -7,13 +7,13 @@ import shutil
 import pytest
 
 from app import __version__
-from app.api.metrics import Metrics
 from app.api.routes import Routes
 from app.cli import COMMANDS, build_parser, remote
 from app.cli.exits import Exit
 from app.cli.flags import OPTION_PREFIX
 from app.cli.results import HEADINGS
 from app.service import Service
+from app.service.metrics import Metrics
 from app.settings import Settings
 from tests.support.lab import read_rows
 from tests.support.server import ROOT

@@ -1,0 +1,178 @@
+"""Everything that Vicinal does. Routes, OpenAPI, commands and the Python client are made from this.
+
+A row names its handler, a function `(Service, Request[Options]) -> Reply` in `service/`, whose
+annotations give the options and the reply. Nothing is imported until a row is used.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_type_hints
+
+if TYPE_CHECKING:
+    from .core.frozen import Frozen
+    from .service import Service
+    from .service.request import Request
+
+CSV = "text/csv; charset=utf-8"
+HTML = "text/html; charset=utf-8"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True)
+class Operation:
+    command: str | None
+    """Its name on the command line and in the Python client. None: only a server has it."""
+    route: str
+    handled_by: str
+    """`module.function` in `service/`. The function's name is the operation's id in OpenAPI."""
+    summary: str
+    _: KW_ONLY
+    takes_samples: bool = False
+    access: Literal["public", "read", "change"] = "read"
+    status: int = 200
+    """Of success. An operation that answers nothing gives 204, and a job left to run 202."""
+    files: tuple[str, ...] = ()
+    """The media types of the files that it may answer with."""
+
+    @property
+    def name(self) -> str:
+        return self.handled_by.rpartition(".")[2]
+
+    @property
+    def method(self) -> str:
+        return self.route.partition(" ")[0]
+
+    @property
+    def path(self) -> str:
+        """`{id:path}` marks a value that may hold slashes."""
+        return self.route.partition(" ")[2]
+
+    @property
+    def arguments(self) -> list[str]:
+        """The names of the values in its path, in order."""
+        return re.findall(r"\{(\w+)", self.path)
+
+    @cached_property
+    def handler(self) -> Callable[["Service", "Request[Any]"], Any]:
+        module = import_module(f".service.{self.handled_by.rpartition('.')[0]}", __package__)
+        handler: Callable[[Service, Request[Any]], Any] = getattr(module, self.name)
+        return handler
+
+    @cached_property
+    def options(self) -> "type[Frozen]":
+        options: type[Frozen] = get_args(get_type_hints(self.handler)["request"])[0]
+        return options
+
+    @cached_property
+    def replies(self) -> dict[int, Any]:
+        """The type of the JSON for each status of success; None where there is none."""
+        from .service.replies import Accepted, Changed, File, Started
+
+        answer = get_type_hints(self.handler)["return"]
+        kinds = get_args(answer) or (answer,)
+        plain = tuple(kind for kind in kinds if kind not in (File, Started, type(None)))
+        reply = Union[plain] if plain else None  # noqa: UP007
+        if Started in kinds:
+            return ({200: reply} if reply else {}) | {self.status: Changed, 202: Accepted}
+        return {self.status if reply or File in kinds else 204: reply}
+
+    def invoke(self, service: "Service", request: "Request[Any]") -> Any:
+        """Runs it in this thread: its reply, a `File`, a job that is `Started`, or None."""
+        return service.scheduler.blocking(self.handler(service, request))
+
+
+_ask = partial(Operation, takes_samples=True)
+_read = Operation
+_change = partial(Operation, access="change")
+
+OPERATIONS = (
+    _ask(
+        "predict",
+        "POST /predict",
+        "queries.predict",
+        "Predict each sample, with an interval and a verdict on how far to trust it.",
+    ),
+    _change(
+        "fit",
+        "POST /fit",
+        "changes.fit",
+        "Fit and validate a model, as the next version of its name.",
+        takes_samples=True,
+        status=201,
+    ),
+    _ask(
+        "neighbours",
+        "POST /neighbours",
+        "queries.neighbours",
+        "Find the training samples nearest to each sample.",
+    ),
+    _ask(
+        "evaluate",
+        "POST /evaluate",
+        "queries.evaluate",
+        "Score a model on samples whose reference values are known.",
+    ),
+    _ask("inspect", "POST /inspect", "queries.inspect", "Show how files are read."),
+    _read("models", "GET /models", "catalogue.list_models", "List the models."),
+    _read("report", "GET /models/{name}", "catalogue.get_report", "Show a model's report."),
+    _read(
+        "validation",
+        "GET /models/{name}/validation",
+        "catalogue.get_validation",
+        "Show each training sample's prediction while it was held out.",
+    ),
+    _read(
+        "samples",
+        "GET /models/{name}/samples",
+        "catalogue.list_samples",
+        "List a model's training samples.",
+        files=(CSV,),
+    ),
+    _change(
+        "add",
+        "POST /models/{name}/samples",
+        "changes.add_samples",
+        "Add training samples, as a new version with the same recipe.",
+        takes_samples=True,
+        status=201,
+    ),
+    _change(
+        "retire",
+        "DELETE /models/{name}/samples/{id:path}",
+        "changes.retire_sample",
+        "Retire the training samples with an id, as a new version with the same recipe.",
+    ),
+    _read(
+        "versions",
+        "GET /models/{name}/versions",
+        "catalogue.list_versions",
+        "List a model's versions.",
+    ),
+    _change(
+        "rollback",
+        "PUT /models/{name}/current",
+        "changes.make_current",
+        "Make an earlier or later version the one that answers.",
+    ),
+    _change(
+        "delete",
+        "DELETE /models/{name}",
+        "changes.delete_model",
+        "Delete a model and all its versions.",
+    ),
+    _read("job", "GET /jobs/{id}", "status.get_job", "Show a job's state, progress and result."),
+    _change("cancel", "DELETE /jobs/{id}", "status.cancel_job", "Cancel a job that has not ended."),
+    _read(None, "GET /health", "status.health", "Say that the service is up.", access="public"),
+    _read(
+        None,
+        "GET /metrics",
+        "status.metrics",
+        "Give the metrics of all workers, in Prometheus's text format.",
+        files=("text/plain",),
+    ),
+)
+
+COMMANDS = {operation.command: operation for operation in OPERATIONS if operation.command}
