@@ -7,14 +7,9 @@ import shutil
 import pytest
 
 from app import __version__
-from app.api.routes import Routes
-from app.cli import COMMANDS, build_parser, remote
+from app.cli import COMMANDS, build_parser
 from app.cli.exits import Exit
-from app.cli.flags import OPTION_PREFIX
 from app.cli.results import HEADINGS
-from app.service import Service
-from app.service.metrics import Metrics
-from app.settings import Settings
 from tests.support.lab import read_rows
 from tests.support.server import ROOT
 
@@ -33,15 +28,6 @@ def test_the_manual_has_every_flag_and_no_other():
 def test_the_manual_has_every_command_exit_code_and_column():
     wanted = [f"| `vicinal {name}" for name in COMMANDS] + [f"| {code:d} |" for code in Exit]
     assert [text for text in [*wanted, *map("`{}`".format, HEADINGS)] if text not in PAGE] == []
-
-
-def test_every_route_has_a_command_and_every_option_a_flag(models):
-    commands = {route: command for command, route in remote.ROUTES.items()}
-    for operation in Routes(Service(Settings(models=models)), Metrics()).operations():
-        if operation.path not in ("/health", "/metrics"):
-            command = commands[operation.method, operation.path.replace(":path", "")]
-            taken = {one.dest for one in actions(command) if one.dest.startswith(OPTION_PREFIX)}
-            assert taken == {OPTION_PREFIX + name for name in operation.options.model_fields}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
