@@ -1,11 +1,11 @@
 """How well predictions match reference values. An undefined statistic is null."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..frozen import Frozen
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, Integers
 from .columns import Label
 from .target import Target
 
@@ -101,3 +101,51 @@ def as_validation(
 ) -> Validation:
     kind = ClassValidation if isinstance(statistics, ClassStatistics) else RegressionValidation
     return kind(scheme=scheme, folds=folds, **dict(statistics))
+
+
+class Line(NamedTuple):
+    """The reference values regressed on the predictions."""
+
+    slope: float | None = None
+    intercept: float | None = None
+    slope_significant: bool | None = None
+    """Whether the slope differs from 1."""
+
+
+def fit_line(y: Floats, predicted: Floats) -> Line:
+    if not varies(predicted):
+        return Line()
+    across, up = predicted - predicted.mean(), y - y.mean()
+    slope = across @ up / (across @ across)
+    significant = None
+    if freedom := len(y) - 2:
+        error = np.sqrt(np.sum((up - slope * across) ** 2) / freedom / (across @ across))
+        significant = _significant(slope - 1, error, freedom, scale=1)
+    return Line(defined(slope), defined(y.mean() - slope * predicted.mean()), significant)
+
+
+def bias_is_significant(y: Floats, predicted: Floats) -> bool | None:
+    if len(y) < 2:
+        return None
+    errors = predicted - y
+    error = errors.std(ddof=1) / np.sqrt(len(y))
+    return _significant(errors.mean(), error, len(y) - 1, scale=np.abs(y).max())
+
+
+def _significant(effect: float, standard_error: float, freedom: int, scale: float) -> bool:
+    """Student's two-sided test at 95%. What is mere rounding beside `scale` is no effect."""
+    from scipy.special import stdtrit
+
+    return bool(abs(effect) > max(stdtrit(freedom, 0.975) * standard_error, 1e-12 * scale))
+
+
+def group_means(values: Floats, groups: Integers) -> Floats:
+    """`groups` numbers them from 0, with no gap."""
+    return np.bincount(groups, values) / np.bincount(groups)
+
+
+def repeatability(values: Floats, groups: Integers) -> float | None:
+    """The pooled standard deviation within groups."""
+    means = group_means(values, groups)
+    freedom = len(values) - len(means)
+    return defined(np.sqrt(np.sum((values - means[groups]) ** 2) / freedom)) if freedom else None
