@@ -1,13 +1,13 @@
 """Everything that decides a version of a model, and making that version."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..data.editing import add_samples, retire_sample, with_options
 from ..data.references import LabelOptions
-from ..data.table import Table
+from ..data.table import Spectra, Table
 from ..data.training_set import DataOptions, TrainingSet
 from ..errors import quote
 from ..frozen import Notice
@@ -17,7 +17,9 @@ from .calibrating import Calibrator
 from .calibration import Calibration
 from .describe import describe_spectrum
 from .model import Model
-from .summary import Change, Procedure, Summary
+from .standards import StandardOptions, StandardSet, read_standards
+from .summary import Change, InstrumentSummary, Procedure, Summary
+from .transferring import Transfer
 from .updating import Update
 
 
@@ -35,9 +37,20 @@ class Fit:
     """The version that is being changed."""
     warnings: tuple[Notice, ...] = ()
     """About the change itself."""
+    standards: dict[str, StandardSet] | None = None
+    """Each instrument's, where they are not those of the earlier version."""
 
     @classmethod
-    def adding(cls, model: Model, version: int, table: Table, options: LabelOptions) -> "Fit":
+    def adding(
+        cls,
+        model: Model,
+        version: int,
+        table: Table,
+        options: LabelOptions,
+        instrument: str | None = None,
+    ) -> "Fit":
+        if instrument is not None:
+            table = _as_on_first_instrument(model.on(instrument), table, options.id)
         training = add_samples(model.training, table, options)
         ids = training.ids[len(model.training) :].tolist()
         change: Change = {"kind": "add", "from": version, "ids": ids}
@@ -69,8 +82,45 @@ class Fit:
             with_options(model.training, data), plans or model.plans, procedure, change, model
         )
 
+    @classmethod
+    def with_instrument(
+        cls, model: Model, version: int, name: str, table: Table, options: StandardOptions
+    ) -> "Fit":
+        standards = read_standards(model.training, model.needed, table, options)
+        return cls._of_instruments(model, version, name, _standards_of(model) | {name: standards})
+
+    @classmethod
+    def without_instrument(cls, model: Model, version: int, name: str) -> "Fit":
+        model.on(name)  # Refuses an unknown one.
+        standards = {other: one for other, one in _standards_of(model).items() if other != name}
+        return cls._of_instruments(model, version, name, standards)
+
+    @classmethod
+    def _of_instruments(
+        cls, model: Model, version: int, name: str, standards: dict[str, StandardSet]
+    ) -> "Fit":
+        change: Change = {"kind": "instrument", "from": version, "ids": [name]}
+        return cls(
+            model.training, model.plans, model.summary.procedure, change, model, standards=standards
+        )
+
+    @property
+    def _unchanged(self) -> Model | None:
+        """The earlier version, if its calibrations stay as they are."""
+        return self.earlier if self.change["kind"] == "instrument" else None
+
+    @cached_property
+    def _transfers(self) -> list[Transfer]:
+        standards = _standards_of(self.earlier) if self.standards is None else self.standards
+        return [
+            Transfer(name, one, self.training, self.procedure.seed)
+            for name, one in standards.items()
+        ]
+
     @cached_property
     def _calibrators(self) -> list[Calibrator]:
+        if self._unchanged:
+            return []
         training, targets = self.training, self.training.schema.targets
         if self.earlier and self.change["kind"] != "refit":
             retired = self.change["ids"] if self.change["kind"] == "retire" else []
@@ -96,16 +146,25 @@ class Fit:
     @property
     def seconds(self) -> float:
         """A rough time on one core."""
-        return sum(one.splits.seconds * len(one.numbers) for one in self._calibrators)
+        seconds = sum(one.splits.seconds * len(one.numbers) for one in self._calibrators)
+        for calibration in self.earlier.calibrations if self.earlier else ():
+            seconds += sum(transfer.seconds(calibration) for transfer in self._transfers)
+        return seconds
 
     def run(self, runner: Runner = run_in_turn) -> Model:
-        fitted: dict[int, Calibration] = {}
+        fitted = dict(enumerate(self._unchanged.calibrations if self._unchanged else ()))
         for calibrator in self._calibrators:
             fitted.update(zip(calibrator.numbers, calibrator.run(runner), strict=True))
         calibrations = [fitted[number] for number in sorted(fitted)]
-        return Model(self._summarise(calibrations), self.plans, self.training, calibrations)
+        instruments, summaries = {}, {}
+        for transfer in self._transfers:
+            instruments[transfer.name], summaries[transfer.name] = transfer.run(calibrations)
+        summary = self._summarise(calibrations, summaries)
+        return Model(summary, self.plans, self.training, calibrations, instruments)
 
-    def _summarise(self, calibrations: list[Calibration]) -> Summary:
+    def _summarise(
+        self, calibrations: list[Calibration], instruments: dict[str, InstrumentSummary]
+    ) -> Summary:
         schema = self.training.schema
         needed = np.any([one.reliability.needed for one in calibrations], axis=0)
         warnings = [*self.warnings, *self.training.warnings, *_warnings_of(calibrations)]
@@ -119,8 +178,21 @@ class Fit:
             columns=schema.layout.columns,
             group=schema.group_column,
             procedure=self.procedure,
+            instruments=instruments,
             change=self.change,
         )
+
+
+def _standards_of(model: Model | None) -> dict[str, StandardSet]:
+    return {name: one.standards for name, one in model.instruments.items()} if model else {}
+
+
+def _as_on_first_instrument(model: Model, table: Table, id_column: str | None) -> Table:
+    layout = model.training.schema.layout
+    if not layout.n_channels:
+        return table
+    spectra = model.encode(table, id_column).values[:, : layout.n_channels]
+    return replace(table, spectra=(Spectra(spectra, layout.axis.positions),))
 
 
 def _warnings_of(calibrations: list[Calibration]) -> list[Notice]:

@@ -1,7 +1,7 @@
-"""A model: its samples, and a calibration for each target."""
+"""A model: its samples, a calibration for each target and a correction for each instrument."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,15 @@ import numpy as np
 from ..data.schema import Queries
 from ..data.table import Table
 from ..data.training_set import TrainingRecord, TrainingSet
+from ..errors import NotFoundError, quote, quote_some
 from ..frozen import Frozen
 from ..methods.recipe import Recipe, join_leaves
 from ..numerics.arrays import Arrays, Flags, nest, unnest
 from ..training.plan import AnyPlan, Plan
 from ..training.tuning import needs_only_a_search
 from .calibration import Calibration
+from .instrument import Instrument
+from .standards import StandardsRecord
 from .summary import Summary
 
 
@@ -22,6 +25,7 @@ class ModelRecord(Frozen):
     summary: Summary
     plans: list[AnyPlan]
     training: TrainingRecord
+    instruments: dict[str, StandardsRecord] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +35,25 @@ class Model:
     """The recipes as they were first asked for, which a refit repeats."""
     training: TrainingSet
     calibrations: list[Calibration]
+    instruments: dict[str, Instrument]
+    instrument: Instrument | None = None
+    """The one whose spectra it takes, if not the first."""
 
     def save(self) -> tuple[ModelRecord, Arrays]:
         record, arrays = self.training.save()
         state = nest("training", arrays)
         for number, calibration in enumerate(self.calibrations):
             state |= nest(f"targets.{number}", calibration.save())
+        for number, instrument in enumerate(self.instruments.values()):
+            state |= nest(f"instruments.{number}", instrument.save())
+        standards = {name: one.standards.record for name, one in self.instruments.items()}
         # JSON forgets which fields a member of an ensemble left unset, so they are filled in.
         plans = [
             join_leaves([*one.leaves()]) if isinstance(one, Recipe) else one for one in self.plans
         ]
-        return ModelRecord(summary=self.summary, plans=plans, training=record), state
+        return ModelRecord(
+            summary=self.summary, plans=plans, training=record, instruments=standards
+        ), state
 
     @classmethod
     def load(cls, record: ModelRecord, state: Arrays) -> "Model":
@@ -50,7 +62,31 @@ class Model:
             Calibration.load(summary, unnest(f"targets.{number}", state), training, number)
             for number, summary in enumerate(record.summary.targets.values())
         ]
-        return cls(record.summary, record.plans, training, calibrations)
+        instruments = {
+            name: Instrument.load(
+                standards, unnest(f"instruments.{number}", state), training, calibrations
+            )
+            for number, (name, standards) in enumerate(record.instruments.items())
+        }
+        return cls(record.summary, record.plans, training, calibrations, instruments)
+
+    def on(self, instrument: str | None) -> "Model":
+        """The model as it answers for an instrument's spectra."""
+        if instrument is None:
+            return self
+        if instrument not in self.instruments:
+            raise NotFoundError(
+                f"The model has no instrument {quote(instrument)}. Add it, or leave `instrument` "
+                f"out for the one that it was fitted on. Its others are: {quote_some(self.instruments)}."
+            )
+        return self._on_instruments[instrument]
+
+    @cached_property
+    def _on_instruments(self) -> dict[str, "Model"]:
+        return {
+            name: replace(self, calibrations=one.calibrations, instrument=one)
+            for name, one in self.instruments.items()
+        }
 
     def calibration(self, target: str | None = None) -> Calibration:
         """Default: the first target's."""
@@ -64,7 +100,9 @@ class Model:
     def same_in_any_batch(self) -> bool:
         """To the last digit. A matrix product may round a row differently beside others."""
         recipes = [one.recipe for each in self.calibrations for one in each.predictor.pipelines]
-        return all(needs_only_a_search(recipe) and not recipe.preprocess for recipe in recipes)
+        return not self.instrument and all(
+            needs_only_a_search(recipe) and not recipe.preprocess for recipe in recipes
+        )
 
     @cached_property
     def needed(self) -> Flags:
@@ -73,7 +111,10 @@ class Model:
         return needed
 
     def encode(self, table: Table, id_column: str | None) -> Queries:
-        return self.training.schema.encode(table, self.needed, id_column)
+        if self.instrument is None:
+            return self.training.schema.encode(table, self.needed, id_column)
+        table = self.instrument.standards.with_own_axis(table)
+        return self.instrument.mapped(self.training.schema.encode(table, self.needed, id_column))
 
     def blocks(self, n_queries: int) -> Iterator[slice]:
         """Parts of a batch that are small enough to answer at once."""

@@ -12,6 +12,7 @@ from ..data.target import Bounds, Task
 from ..frozen import Frozen, Notice
 from ..methods.recipe import Recipe
 from ..training.splits import ValidationOption
+from ..training.transfer import TransferMethod
 
 
 class Candidate(Frozen):
@@ -94,6 +95,21 @@ class CalibrationSummary(Frozen):
     warnings: list[Notice]
 
 
+class CorrectionSummary(Frozen):
+    validation: Validation
+    """On the instrument's standards, each held out of the correction and of the training set."""
+    uncorrected: Validation
+    """The same with no correction."""
+
+
+class InstrumentSummary(CorrectionSummary):
+    method: TransferMethod
+    n_samples: int
+    n_paired: int
+    """The standards that are training specimens measured again."""
+    targets: dict[str, CorrectionSummary]
+
+
 class Summary(CalibrationSummary):
     """Its own fields describe the first target, but `n_samples` and `warnings` cover them all."""
 
@@ -105,5 +121,6 @@ class Summary(CalibrationSummary):
     columns: tuple[Feature, ...]
     group: str | None
     procedure: Procedure
+    instruments: dict[str, InstrumentSummary] = {}
     change: Change | None
     """Null for a version in format 1, which did not record it."""

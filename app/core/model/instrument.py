@@ -1,0 +1,108 @@
+"""Another instrument: a correction of each calibration, and the error that it leaves."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from ..data.schema import Queries
+from ..data.training_set import TrainingSet
+from ..frozen import Notice
+from ..numerics.arrays import Arrays, Floats, nest, unnest
+from ..training.transfer import Correction, SpectralMap
+from .calibration import Calibration, Estimates
+from .standards import StandardSet, StandardsRecord
+
+
+@dataclass(frozen=True, eq=False)
+class CorrectedCalibration(Calibration):
+    """It takes spectra that are mapped onto the first instrument's."""
+
+    correction: Correction
+    errors: Floats
+    """Of the standards, while each was held out."""
+    allowances: Floats
+    """For what the transfer adds to each check of novelty."""
+
+    @classmethod
+    def of(
+        cls, first: Calibration, correction: Correction, errors: Floats, allowances: Floats
+    ) -> "CorrectedCalibration":
+        parts = {one.name: getattr(first, one.name) for one in fields(Calibration) if one.init}
+        parts["reliability"] = first.reliability.allowing(allowances)
+        return cls(**parts, correction=correction, errors=errors, allowances=allowances)
+
+    def save(self) -> Arrays:
+        return self.correction.save() | {"errors": self.errors, "allowances": self.allowances}
+
+    @property
+    def query_seconds(self) -> float:
+        return 2 * super().query_seconds
+
+    def estimate(self, values: Floats, confidence: float, alarm_rate: float) -> Estimates:
+        first = super().estimate(values, confidence, alarm_rate)
+        if self.target.classes:
+            return first
+        assessment, flags = first.assessment, list(first.assessment.flags)
+        corrected = self.correction.predict(values, first.answers.values)
+        # No instrument is trusted to do better than the one that the calibration was made on.
+        widths = np.maximum((assessment.upper - assessment.lower) / 2, self._half_width(confidence))
+        if len(self.errors) < confidence / (1 - confidence) - 1e-9:
+            detail = (
+                f"The interval is estimated from the errors of only {len(self.errors)} standards."
+            )
+            flags = [(row, flag) for row, flag in flags if flag.code != "approximate_interval"]
+            notice = Notice(code="approximate_interval", detail=detail)
+            flags += [(row, notice) for row in np.flatnonzero(~np.isnan(widths)).tolist()]
+        assessment = replace(
+            assessment, lower=corrected - widths, upper=corrected + widths, flags=flags
+        )
+        return replace(first, values=self.target.within_bounds(corrected), assessment=assessment)
+
+    def _half_width(self, confidence: float) -> float:
+        """Student's, as the standards are too few for a quantile of their own."""
+        from scipy.special import stdtrit
+
+        if not (count := len(self.errors)):
+            return 0.0
+        return float(stdtrit(count, (1 + confidence) / 2) * np.sqrt(np.mean(self.errors**2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Instrument:
+    standards: StandardSet
+    spectral_map: SpectralMap
+    calibrations: list[Calibration]
+
+    def save(self) -> Arrays:
+        state = nest("standards", self.standards.arrays) | nest("map", self.spectral_map.state)
+        for number, calibration in enumerate(self.calibrations):
+            state |= nest(f"targets.{number}", calibration.save())
+        return state
+
+    @classmethod
+    def load(
+        cls,
+        record: StandardsRecord,
+        state: Arrays,
+        training: TrainingSet,
+        calibrations: list[Calibration],
+    ) -> "Instrument":
+        kept, spectral_map = (
+            StandardSet(record, unnest("standards", state)),
+            SpectralMap(unnest("map", state)),
+        )
+        standards, corrected = kept.in_layout(training), list[Calibration]()
+        for number, first in enumerate(calibrations):
+            own = unnest(f"targets.{number}", state)
+            correction = Correction.load(
+                record.method, spectral_map, first.predictor, first.samples, standards, own
+            )
+            corrected.append(
+                CorrectedCalibration.of(first, correction, own["errors"], own["allowances"])
+            )
+        return cls(kept, spectral_map, corrected)
+
+    def mapped(self, queries: Queries) -> Queries:
+        """Interpolation is no news for an instrument that is known to have another axis."""
+        flags = [[one for one in own if one.code != "resampled"] for own in queries.flags]
+        return replace(queries, values=self.spectral_map.apply(queries.values), flags=flags)

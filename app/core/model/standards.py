@@ -1,0 +1,144 @@
+"""The samples that were measured on another instrument, as a model keeps them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.cells import Cell, find_name
+from ..data.references import LabelOptions, read_references
+from ..data.table import Spectra, Table
+from ..data.training_set import TrainingSet
+from ..errors import InputError, quote, quote_some
+from ..frozen import Frozen
+from ..numerics.arrays import Arrays, Flags, Floats
+from ..training.transfer import Standards, TransferMethod
+
+_FEWEST = {"auto": 3, "bias": 3, "slope_bias": 4, "pds": 5}
+_MOST = 5000
+
+
+class StandardOptions(LabelOptions):
+    method: TransferMethod = "auto"
+    """`auto` suits 5 to 10 standards; `pds` wants 20 paired ones."""
+
+
+class StandardsRecord(Frozen):
+    method: TransferMethod
+    ids: list[str]
+    columns: dict[str, list[Cell]]
+    """The named features, and the reference values that were sent."""
+
+
+@dataclass(frozen=True, eq=False)
+class StandardSet:
+    record: StandardsRecord
+    arrays: Arrays
+    """`spectra` on the model's axis; their `twins`; which are `paired`; the instrument's `axis`."""
+
+    def in_layout(self, training: TrainingSet) -> Standards:
+        """Levels are numbered anew when samples change, so the columns are encoded each time."""
+        schema, n_channels = training.schema, training.schema.layout.n_channels
+        axis = schema.layout.axis.positions
+        spectra = (Spectra(self.arrays["spectra"], axis),) if n_channels else ()
+        absent: dict[str, list[Cell]] = {
+            one.name: [None] * len(self.record.ids) for one in schema.layout.columns
+        }
+        table = Table(len(self.record.ids), absent | self.record.columns, spectra)
+        values = schema.encode(table, np.ones(n_channels, bool)).values
+        return Standards(values, self.arrays["twins"][:, :n_channels])
+
+    def references(self, training: TrainingSet, number: int) -> Floats:
+        """For one target: those that were sent, else those of the training samples; else NaN."""
+        target, ids = training.schema.targets[number], self.record.ids
+        rows = training.rows_of(number)
+        rows = rows[np.isin(training.ids[rows], np.array(ids)[self.arrays["paired"]])]
+        known = dict(
+            zip(training.ids[rows].tolist(), training.references[rows, number], strict=True)
+        )
+        found = np.array([known.get(sample, np.nan) for sample in ids])
+        if target.name not in self.record.columns:
+            return found
+        sent = target.encode(Table(len(ids), self.record.columns), target.name)[1]
+        if target.classes:
+            sent[sent >= len(target.classes)] = np.nan
+        return np.where(np.isnan(sent), found, sent)
+
+    def with_own_axis(self, table: Table) -> Table:
+        """Spectra that carry no axis are on the instrument's, if the standards had one."""
+        axis = self.arrays["axis"]
+        spectra = (
+            replace(one, axis=axis)
+            if one.axis is None and one.values.shape[1] == len(axis)
+            else one
+            for one in table.spectra
+        )
+        return replace(table, spectra=tuple(spectra))
+
+
+def read_standards(
+    training: TrainingSet, needed: Flags, table: Table, options: StandardOptions
+) -> StandardSet:
+    schema, n_channels = training.schema, training.schema.layout.n_channels
+    if table.n_rows > _MOST:
+        raise InputError(f"There are {table.n_rows:,} standards. Send at most {_MOST:,}.")
+    queries = schema.encode(table, needed, options.id)
+    # Row numbers are not ids here: the first standard is not the first training sample.
+    named = bool(table.names or schema.find_id_column(table, options.id))
+    paired = np.isin(queries.ids, training.ids) & named
+    columns = _sent_references(training, table, options)
+    referenced = [
+        any(cells[row] is not None for cells in columns.values()) for row in range(table.n_rows)
+    ]
+    _check(training, queries.ids, paired, np.array(referenced), options.method)
+    for feature, name in zip(schema.layout.columns, schema.find_columns(table), strict=True):
+        columns[feature.name] = table.columns[name]
+    twins = np.full((table.n_rows, n_channels), np.nan)
+    for row in np.flatnonzero(paired):
+        twins[row] = training.values[training.ids == queries.ids[row], :n_channels].mean(axis=0)
+    axis = table.spectra[0].axis if table.spectra else None
+    arrays: Arrays = {"spectra": np.array(queries.values[:, :n_channels], float), "twins": twins}
+    arrays |= {"paired": paired, "axis": np.empty(0) if axis is None else axis}
+    return StandardSet(
+        StandardsRecord(method=options.method, ids=queries.ids, columns=columns), arrays
+    )
+
+
+def _sent_references(
+    training: TrainingSet, table: Table, options: LabelOptions
+) -> dict[str, list[Cell]]:
+    targets = training.schema.targets
+    names = [target.name for target in targets] + ["y"] * (
+        len(targets) == 1 and bool(table.spectra)
+    )
+    if (
+        options.target is None
+        and options.y is None
+        and not any(find_name(name, table.columns) for name in names)
+    ):
+        return {}
+    references = read_references(table, options, targets, every_row=True)
+    return {
+        target.name: [None if np.isnan(y) else target.label(y) for y in column]
+        for target, column in zip(references.targets, references.values.T.tolist(), strict=True)
+    }
+
+
+def _check(
+    training: TrainingSet, ids: list[str], paired: Flags, referenced: Flags, method: TransferMethod
+) -> None:
+    if unmatched := [ids[row] for row in np.flatnonzero(~paired & ~referenced)]:
+        raise InputError(
+            f"The standards {quote_some(unmatched, 5)} have no reference value, and no training "
+            "sample has their id. Measure training specimens on this instrument and send them "
+            f"under their own ids, such as {quote_some(training.ids[:3].tolist())}, or send each "
+            f"standard's {quote(training.schema.target.name)}."
+        )
+    if method == "pds" and not training.schema.layout.n_channels:
+        raise InputError('"pds" maps spectra, and this model has none. Use "bias".')
+    kind, usable = ("paired ", np.array(ids)[paired].tolist()) if method == "pds" else ("", ids)
+    if len(set(usable)) < _FEWEST[method]:
+        raise InputError(
+            f"The method {quote(method)} needs at least {_FEWEST[method]} different {kind}standards, "
+            f"and there are {len(set(usable))}. Measure about 10 training specimens on this "
+            "instrument, spread over the range, and send them under their own ids."
+        )

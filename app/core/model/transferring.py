@@ -1,0 +1,161 @@
+"""Fitting an instrument's corrections, and validating them on standards that are held out."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..data.folds import others
+from ..data.statistics import Scheme, as_validation, score
+from ..data.training_set import TrainingSet
+from ..errors import InputError, quote
+from ..numerics.arrays import Floats, Integers
+from ..training.cost import fit_seconds
+from ..training.predictor import Predictor
+from ..training.transfer import Correction, SpectralMap, Standards
+from .calibration import Calibration
+from .instrument import CorrectedCalibration, Instrument
+from .standards import StandardSet
+from .summary import CorrectionSummary, InstrumentSummary
+
+_MOST_FOLDS = 10
+_FEWEST_FOLDS = 3
+_CHEAP_SECONDS = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    name: str
+    kept: StandardSet
+    training: TrainingSet
+    seed: int
+
+    @cached_property
+    def _standards(self) -> Standards:
+        return self.kept.in_layout(self.training)
+
+    @cached_property
+    def _specimens(self) -> Integers:
+        """A number for each standard, which its replicates share."""
+        return np.unique(self.kept.record.ids, return_inverse=True)[1]
+
+    @cached_property
+    def _usual(self) -> Floats:
+        usual: Floats = self.training.values[:, : self.training.schema.layout.n_channels].mean(
+            axis=0, dtype=float
+        )
+        return usual
+
+    def _map(self, standards: Standards) -> SpectralMap:
+        return SpectralMap.fit(self.kept.record.method, standards, self._usual)
+
+    def run(self, calibrations: list[Calibration]) -> tuple[Instrument, InstrumentSummary]:
+        spectral_map, summaries = self._map(self._standards), {}
+        corrected: list[Calibration] = []
+        for number, first in enumerate(calibrations):
+            calibration, summaries[first.target.name] = self._correct(first, number, spectral_map)
+            corrected.append(calibration)
+        summary = InstrumentSummary(
+            **dict(summaries[calibrations[0].target.name]),
+            method=self.kept.record.method,
+            n_samples=len(self._specimens),
+            n_paired=int(self.kept.arrays["paired"].sum()),
+            targets=summaries,
+        )
+        return Instrument(self.kept, spectral_map, corrected), summary
+
+    def seconds(self, first: Calibration) -> float:
+        return _fold_seconds(first) * (1 + len(self._folds(first)))
+
+    def _folds(self, first: Calibration) -> list[Integers]:
+        affordable = int(np.clip(_CHEAP_SECONDS / _fold_seconds(first), _FEWEST_FOLDS, _MOST_FOLDS))
+        count = min(affordable, int(self._specimens.max()) + 1)
+        return [np.flatnonzero(self._specimens % count == fold) for fold in range(count)]
+
+    def _correct(
+        self, first: Calibration, number: int, spectral_map: SpectralMap
+    ) -> tuple[Calibration, CorrectionSummary]:
+        standards, method = self._standards, self.kept.record.method
+        references, folds = self.kept.references(self.training, number), self._folds(first)
+        if not len(standards.paired) and np.count_nonzero(~np.isnan(references)) < 2:
+            raise InputError(
+                f"The instrument {quote(self.name)} has no paired standards, and too few with a "
+                f"value of {quote(first.target.name)}. Send those values, or measure training "
+                "specimens on it and send them under their own ids."
+            )
+        mapped = standards.values.astype(float)
+        before, after, twins = np.full((3, len(references)), np.nan)
+        for held in folds:
+            rest = others(held, len(references))
+            fold_map = self._map(standards.take(rest))
+            mapped[held] = fold_map.apply(standards.values[held])
+            with suppress(InputError):  # Too few samples are left, so these stay unscored.
+                answers = self._hold_out(first, held, rest, fold_map, references, mapped[held])
+                before[held], after[held], twins[held] = answers
+        correction = Correction.fit(
+            method, spectral_map, first.predictor, first.samples, standards, references, self.seed
+        )
+        allowances = first.reliability.allowances(mapped, first.predictor.answer(mapped))
+        errors = _errors(first, after, references, twins)
+        scheme: Scheme = "leave_one_out" if len(folds) > self._specimens.max() else "k_fold"
+        known, target = ~np.isnan(references), first.target
+        summary = CorrectionSummary(
+            validation=as_validation(
+                score(target, references[known], target.within_bounds(after[known])),
+                scheme,
+                len(folds),
+            ),
+            uncorrected=as_validation(
+                score(target, references[known], target.within_bounds(before[known])),
+                scheme,
+                len(folds),
+            ),
+        )
+        return CorrectedCalibration.of(first, correction, errors, allowances), summary
+
+    def _hold_out(
+        self,
+        first: Calibration,
+        held: Integers,
+        rest: Integers,
+        fold_map: SpectralMap,
+        references: Floats,
+        mapped: Floats,
+    ) -> tuple[Floats, Floats, Floats]:
+        """Answers for some standards: uncorrected, corrected, and for their twins.
+
+        Their specimens leave the training set too, or it would know their values.
+        """
+        samples, predictor, standards = first.samples, first.predictor, self._standards.take(held)
+        specimens = np.array(self.kept.record.ids)[held][self.kept.arrays["paired"][held]]
+        seen = np.isin(samples.groups, samples.groups[np.isin(samples.ids, specimens)])
+        if seen.all():
+            raise InputError("No training sample is left.")
+        if seen.any():
+            samples = samples.take(np.flatnonzero(~seen), share=False)
+            predictor = Predictor.fit(predictor.recipe, samples, self.seed, in_fold=True)
+        correction = Correction.fit(
+            self.kept.record.method,
+            fold_map,
+            predictor,
+            samples,
+            self._standards.take(rest),
+            references[rest],
+            self.seed,
+        )
+        twins = np.full(len(held), np.nan)
+        if len(standards.paired):
+            twins[standards.paired] = predictor.predict(standards.twin_values)[1]
+        return predictor.predict(standards.values)[1], correction.predict(mapped), twins
+
+
+def _fold_seconds(first: Calibration) -> float:
+    return 2e-3 + 2 * fit_seconds([first.summary.recipe], *first.samples.values.shape)
+
+
+def _errors(first: Calibration, found: Floats, references: Floats, twins: Floats) -> Floats:
+    """A standard with no reference value has the transfer's error, and the calibration's own."""
+    own = getattr(first.summary.validation, "rmse", None) or 0.0
+    errors = np.where(np.isnan(references), np.hypot(found - twins, own), found - references)
+    return errors[np.isfinite(errors)]
