@@ -69,12 +69,17 @@ def find_targets(
     )
 
 
-def read_references(table: Table, options: LabelOptions, targets: Sequence[Target]) -> References:
-    """For a model that has its targets already. A table need not hold them all."""
+def read_references(
+    table: Table, options: LabelOptions, targets: Sequence[Target], *, every_row: bool = False
+) -> References:
+    """For a model that has its targets already. A table need not hold them all.
+
+    With `every_row`, rows that have no value at all are kept.
+    """
     names = [target.name for target in targets]
     table, found = find_targets(table, options, names)
     if len(names) == len(found) == 1:
-        return encode_references(table, found, targets)
+        return encode_references(table, found, targets, every_row)
     columns: dict[str, str] = {}
     for column in found:
         if (name := find_name(column, names)) is None:
@@ -83,18 +88,18 @@ def read_references(table: Table, options: LabelOptions, targets: Sequence[Targe
                 "Head each column of reference values with its target's name."
             )
         columns[name] = column
-    return encode_references(table, [columns.get(name) for name in names], targets)
+    return encode_references(table, [columns.get(name) for name in names], targets, every_row)
 
 
 def encode_references(
-    table: Table, columns: Sequence[str | None], targets: Sequence[Target]
+    table: Table, columns: Sequence[str | None], targets: Sequence[Target], every_row: bool = False
 ) -> References:
     encoded = [
         target.encode(table, name) if name is not None else (target, np.full(table.n_rows, np.nan))
         for target, name in zip(targets, columns, strict=True)
     ]
     values = np.column_stack([y for _, y in encoded])
-    if (blank := np.isnan(values).all(axis=1)).any():
+    if (blank := np.isnan(values).all(axis=1)).any() and not every_row:
         raise InputError(
             f"The target {quote_some(filter(None, columns))} is missing for "
             f"{table.place(int(blank.argmax()))} ({blank.sum()} samples in all). Fill it in, or "

@@ -77,7 +77,8 @@ class Model:
         if instrument not in self.instruments:
             raise NotFoundError(
                 f"The model has no instrument {quote(instrument)}. Add it, or leave `instrument` "
-                f"out for the one that it was fitted on. Its others are: {quote_some(self.instruments)}."
+                "out for the one that it was fitted on. "
+                f"Its others are: {quote_some(self.instruments)}."
             )
         return self._on_instruments[instrument]
 

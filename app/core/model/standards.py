@@ -138,7 +138,7 @@ def _check(
     kind, usable = ("paired ", np.array(ids)[paired].tolist()) if method == "pds" else ("", ids)
     if len(set(usable)) < _FEWEST[method]:
         raise InputError(
-            f"The method {quote(method)} needs at least {_FEWEST[method]} different {kind}standards, "
-            f"and there are {len(set(usable))}. Measure about 10 training specimens on this "
-            "instrument, spread over the range, and send them under their own ids."
+            f"The method {quote(method)} needs at least {_FEWEST[method]} different {kind}"
+            f"standards, and there are {len(set(usable))}. Measure about 10 training specimens "
+            "on this instrument, spread over the range, and send them under their own ids."
         )
