@@ -11,14 +11,17 @@ def from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     summary, training = manifest["model"]["summary"], dict(manifest["model"]["training"])
     calibration = {key: value for key, value in summary.items() if key not in _OF_THE_MODEL}
     training["targets"] = [training.pop("target")]
-    model = {
-        "summary": summary | {"targets": {summary["target"]: calibration}, "change": None},
-        # What was asked for was not stored, so it is told from what came of it.
-        "plans": ["auto"]
-        if summary["chosen_by"] == "auto"
-        else [candidate["recipe"] for candidate in summary["candidates"]],
-        "training": training,
+    # What was asked for was not stored, so it is told from what came of it.
+    candidates = [candidate["recipe"] for candidate in summary["candidates"]]
+    gained = {
+        "targets": {summary["target"]: calibration},
+        "spectrum": summary["spectrum"]
+        and summary["spectrum"] | {"weight": training["spectrum_weight"]},
+        "id_column": training["id_column"],
+        "requested": ["auto"] if summary["chosen_by"] == "auto" else candidates,
+        "change": None,
     }
+    model = {"summary": summary | gained, "training": training}
     arrays = {_renamed(name): [entry] for name, entry in manifest["arrays"].items()}
     return manifest | {"model": model, "arrays": arrays}
 

@@ -20,7 +20,10 @@ def describe_spectrum(layout: Layout, needed: Flags) -> SpectrumShape | None:
     axis = layout.axis.positions
     covered = axis[needed]
     return SpectrumShape(
-        channels=len(axis), range=(axis[0], axis[-1]), needed_range=(covered[0], covered[-1])
+        channels=len(axis),
+        range=(axis[0], axis[-1]),
+        needed_range=(covered[0], covered[-1]),
+        weight=layout.spectrum_weight,
     )
 
 

@@ -11,6 +11,7 @@ from ..data.table import Spectra, Table
 from ..data.training_set import DataOptions, TrainingSet
 from ..errors import quote
 from ..frozen import Notice
+from ..methods.recipe import Recipe, join_leaves
 from ..training.plan import Plan
 from ..training.runner import Runner, run_in_turn
 from .calibrating import Calibrator
@@ -160,7 +161,7 @@ class Fit:
         for transfer in self._transfers:
             instruments[transfer.name], summaries[transfer.name] = transfer.run(calibrations)
         summary = self._summarise(calibrations, summaries)
-        return Model(summary, self.plans, self.training, calibrations, instruments)
+        return Model(summary, self.training, calibrations, instruments)
 
     def _summarise(
         self, calibrations: list[Calibration], instruments: dict[str, InstrumentSummary]
@@ -176,7 +177,13 @@ class Fit:
             n_features=schema.layout.width,
             spectrum=describe_spectrum(schema.layout, needed),
             columns=schema.layout.columns,
+            id_column=schema.id_column,
             group=schema.group_column,
+            # JSON forgets which fields a member of an ensemble left unset, so they are filled in.
+            requested=[
+                join_leaves([*one.leaves()]) if isinstance(one, Recipe) else one
+                for one in self.plans
+            ],
             procedure=self.procedure,
             instruments=instruments,
             change=self.change,

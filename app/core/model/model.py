@@ -11,9 +11,8 @@ from ..data.table import Table
 from ..data.training_set import TrainingRecord, TrainingSet
 from ..errors import NotFoundError, quote, quote_some
 from ..frozen import Frozen
-from ..methods.recipe import Recipe, join_leaves
 from ..numerics.arrays import Arrays, Flags, nest, unnest
-from ..training.plan import AnyPlan, Plan
+from ..training.plan import Plan
 from ..training.tuning import needs_only_a_search
 from .calibration import Calibration
 from .instrument import Instrument
@@ -23,7 +22,6 @@ from .summary import Summary
 
 class ModelRecord(Frozen):
     summary: Summary
-    plans: list[AnyPlan]
     training: TrainingRecord
     instruments: dict[str, StandardsRecord] = {}
 
@@ -31,8 +29,6 @@ class ModelRecord(Frozen):
 @dataclass(frozen=True, eq=False)
 class Model:
     summary: Summary
-    plans: list[Plan]
-    """The recipes as they were first asked for, which a refit repeats."""
     training: TrainingSet
     calibrations: list[Calibration]
     instruments: dict[str, Instrument]
@@ -47,13 +43,7 @@ class Model:
         for number, instrument in enumerate(self.instruments.values()):
             state |= nest(f"instruments.{number}", instrument.save())
         standards = {name: one.standards.record for name, one in self.instruments.items()}
-        # JSON forgets which fields a member of an ensemble left unset, so they are filled in.
-        plans = [
-            join_leaves([*one.leaves()]) if isinstance(one, Recipe) else one for one in self.plans
-        ]
-        return ModelRecord(
-            summary=self.summary, plans=plans, training=record, instruments=standards
-        ), state
+        return ModelRecord(summary=self.summary, training=record, instruments=standards), state
 
     @classmethod
     def load(cls, record: ModelRecord, state: Arrays) -> "Model":
@@ -68,7 +58,11 @@ class Model:
             )
             for number, (name, standards) in enumerate(record.instruments.items())
         }
-        return cls(record.summary, record.plans, training, calibrations, instruments)
+        return cls(record.summary, training, calibrations, instruments)
+
+    @property
+    def plans(self) -> list[Plan]:
+        return self.summary.requested
 
     def on(self, instrument: str | None) -> "Model":
         """The model as it answers for an instrument's spectra."""

@@ -11,6 +11,7 @@ from ..data.statistics import Validation
 from ..data.target import Bounds, Task
 from ..frozen import Frozen, Notice
 from ..methods.recipe import Recipe
+from ..training.plan import AnyPlan
 from ..training.splits import ValidationOption
 from ..training.transfer import TransferMethod
 
@@ -51,6 +52,8 @@ class SpectrumShape(Frozen):
     range: tuple[float, float]
     needed_range: tuple[float, float]
     """What a query must cover."""
+    weight: float | None = None
+    """Beside the columns, where one was given."""
 
 
 class Procedure(Frozen):
@@ -119,7 +122,10 @@ class Summary(CalibrationSummary):
     """Channels and columns, before cropping and selection."""
     spectrum: SpectrumShape | None
     columns: tuple[Feature, ...]
+    id_column: str | None
     group: str | None
+    requested: list[AnyPlan]
+    """The recipes as they were first asked for, which a refit repeats."""
     procedure: Procedure
     instruments: dict[str, InstrumentSummary] = {}
     change: Change | None
