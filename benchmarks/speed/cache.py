@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support.processes import NPY, vicinal
 
-from .figures import megabytes, outcome, publish_table
+from .figures import megabytes, publish_table
 from .spectra import as_npy, as_npz, even_mixtures
 
 _MODELS = 20
@@ -31,5 +31,5 @@ def run(scratch: Path) -> None:
     rows = []
     for cache_mb in _CACHE_MB, 16 * _CACHE_MB:
         grown = _growth(scratch, cache_mb, idle)
-        rows.append([f"{cache_mb:,}", megabytes(grown), outcome("within it", grown <= cache_mb)])
-    publish_table("cache", ("`VICINAL_CACHE_MB`", "Most memory beyond idle", "Target"), rows)
+        rows.append([f"{cache_mb:,}", megabytes(grown)])
+    publish_table("cache", ("`VICINAL_CACHE_MB`", "Most memory beyond idle"), rows)

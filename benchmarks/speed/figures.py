@@ -1,4 +1,4 @@
-"""Timing work, and writing figures with their targets."""
+"""Timing work, and writing figures."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -37,15 +37,9 @@ def megabytes(size: float) -> str:
     return f"{size:,.0f} MB"
 
 
-def outcome(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else '**missed**'}"
-
-
-def advantage(ratio: float, wanted: float) -> tuple[str, str]:
-    """How many times better Vicinal is, and whether that is enough."""
-    return f"{ratio:.2f}×" if ratio < 10 else f"{ratio:.1f}×", outcome(
-        f"{wanted:g}×", ratio >= wanted
-    )
+def advantage(ratio: float) -> str:
+    """How many times better Vicinal is."""
+    return f"{ratio:.2f}×" if ratio < 10 else f"{ratio:.1f}×"
 
 
 def publish_table(

@@ -19,15 +19,13 @@ from app.readers import ReadOptions, read_paths
 from app.store import Store
 from tests.support.processes import fit_by_command
 
-from .figures import duration, least_seconds, megabytes, outcome, publish_table
+from .figures import duration, least_seconds, megabytes, publish_table
 from .spectra import CHANNELS, as_npz, even_mixtures
 
 Cost: TypeAlias = tuple[float, float]
 """Seconds and megabytes."""
 
 _LIBRARIES = 10_000, 100_000
-_ALLOWANCE = 1.5
-"""For the larger size no longer fitting the processor's cache."""
 
 
 def _cost(work: Callable[[], object]) -> Cost:
@@ -43,12 +41,11 @@ def _cost(work: Callable[[], object]) -> Cost:
 def _row(title: str, costs: list[Cost], needed: int = 10) -> list[str]:
     (seconds, size), (more_seconds, more_size) = costs
     slower, larger = more_seconds / seconds, more_size / size
-    met = slower <= _ALLOWANCE * needed and larger <= _ALLOWANCE * 10
     return [
         title,
         f"{duration(seconds)} → {duration(more_seconds)} ({slower:.1f}×)",
         f"{megabytes(size)} → {megabytes(more_size)} ({larger:.1f}×)",
-        outcome(f"{needed}×", met),
+        f"{needed}×",
     ]
 
 

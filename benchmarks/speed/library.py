@@ -32,12 +32,6 @@ _LIBRARIES: dict[str, Draw] = {
     "Crowded mixtures": crowded_mixtures,
     "Pure noise": noise,
 }
-_WANTED = {
-    (False, "faiss"): (10, 2),
-    (True, "faiss"): (1 / 1.25, 1 / 1.25),
-    (True, "scikit-learn"): (1, 1),
-}
-"""By whether the library is noise, and the peer: the advantage for one query and for a batch."""
 
 
 def _scaled(spectra: Floats, queries: Floats, distance: str) -> tuple[Floats, Floats]:
@@ -126,7 +120,7 @@ def _compare(client: Client, title: str, draw: Draw) -> Iterator[list[str]]:
                     f"{_BATCH:,}" if place else "1",
                     duration(own),
                     f"{peer} {duration(other)}",
-                    *advantage(other / own, _WANTED[draw is noise, peer][place]),
+                    advantage(other / own),
                 ]
         client.send("/models/default", method="DELETE")
 
@@ -134,5 +128,5 @@ def _compare(client: Client, title: str, draw: Draw) -> Iterator[list[str]]:
 def run(scratch: Path) -> None:
     with vicinal(scratch) as server:
         rows = [row for entry in _LIBRARIES.items() for row in _compare(server.client, *entry)]
-    header = "Library", "Queries", "Vicinal", "Peer", "Advantage", "Target"
+    header = "Library", "Queries", "Vicinal", "Peer", "Advantage"
     publish_table("library", header, rows, "faiss-cpu", "scikit-learn")

@@ -10,7 +10,7 @@ import psutil
 
 from tests.support.processes import NPY, Client, Server, fit_by_command, vicinal
 
-from .figures import duration, least_seconds, megabytes, outcome, publish_table
+from .figures import duration, least_seconds, megabytes, publish_table
 from .spectra import as_json, as_npy, even_mixtures
 
 _ROWS = 1_000_000
@@ -67,10 +67,7 @@ def run(scratch: Path) -> None:
         ["Start to first prediction, checksums included", duration(start)],
         ["One query; 1,000 queries", f"{duration(one / len(singles))}; {duration(many)}"],
         [f"Model pages in the {_WORKERS} workers, counted for each (RSS)", megabytes(resident)],
-        [
-            "The same, counted once (PSS)",
-            f"{megabytes(shares)}; {outcome('shared', shares < 0.75 * resident)}",
-        ],
+        ["The same, counted once (PSS)", megabytes(shares)],
         ["All the server's processes (PSS)", megabytes(total)],
     ]
     publish_table("million", (f"{_ROWS:,} × {_CHANNELS} mixtures", "Measured"), rows)

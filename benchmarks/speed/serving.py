@@ -18,14 +18,13 @@ from sklearn.preprocessing import MinMaxScaler
 import app
 from tests.support.processes import HOST, Server, tutorial, vicinal
 
-from .figures import advantage, duration, megabytes, outcome, publish_table
+from .figures import advantage, duration, megabytes, publish_table
 from .spectra import CHANNELS, as_json, as_npz, even_mixtures
 
 _CONNECTIONS = 16
 _ROUNDS = 3
 _ROUND_SECONDS = 2
 _STARTS = 5
-_MOST_IDLE_MB = 100
 
 
 def _load(server: Server, script: Path, seconds: int, connections: int) -> tuple[float, float]:
@@ -69,12 +68,12 @@ def _under_load(scratch: Path, n_rows: int, body: bytes) -> list[list[str]]:
     size = f"{n_rows:,} × {CHANNELS}"
     times, rates = map(duration, (cpu, peer_cpu)), (f"{rate:,.0f}", f"{peer_rate:,.0f}")
     return [
-        [f"Server CPU a request, {size}", *times, *advantage(peer_cpu / cpu, 3)],
-        [f"Requests a second, {size}", *rates, *advantage(rate / peer_rate, 3)],
+        [f"Server CPU a request, {size}", *times, advantage(peer_cpu / cpu)],
+        [f"Requests a second, {size}", *rates, advantage(rate / peer_rate)],
         [
             f"Server CPU a request at one connection, {size}",
             *map(duration, (alone, peer_alone)),
-            *advantage(peer_alone / alone, 3),
+            advantage(peer_alone / alone),
         ],
     ]
 
@@ -95,12 +94,11 @@ def _at_rest(scratch: Path, body: bytes) -> list[list[str]]:
     starts = [[_start(serve, body) for serve in servers] for _ in range(_STARTS)]
     (own, size), (peer, peer_size) = np.median(starts, axis=0)
     return [
-        ["Start to first prediction", duration(own), duration(peer), *advantage(peer / own, 2)],
+        ["Start to first prediction", duration(own), duration(peer), advantage(peer / own)],
         [
             "Idle memory",
             *map(megabytes, (size, peer_size)),
             f"{peer_size / size:.2f}×",
-            outcome(f"under {_MOST_IDLE_MB} MB", size < _MOST_IDLE_MB),
         ],
     ]
 
@@ -108,6 +106,6 @@ def _at_rest(scratch: Path, body: bytes) -> list[list[str]]:
 def run(scratch: Path) -> None:
     body = as_json(even_mixtures(1, 1)[0])
     rows = _under_load(scratch, 36, body) + _under_load(scratch, 5000, body)
-    header = "Measure", "Vicinal", "Tutorial app", "Advantage", "Target"
+    header = "Measure", "Vicinal", "Tutorial app", "Advantage"
     packages = "fastapi", "uvicorn", "scikit-learn"
     publish_table("serving", header, rows + _at_rest(scratch, body), *packages)

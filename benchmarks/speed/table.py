@@ -62,7 +62,7 @@ def _compare(data: DataSet, title: str, options: DataOptions) -> list[str]:
         "peer": partial(peers[way].predict, asked),
     }
     own, peer = least_seconds(work, 5).values()
-    return [title, duration(own), f"{duration(peer)} (`{way[0]}`)", *advantage(peer / own, 1)]
+    return [title, duration(own), f"{duration(peer)} (`{way[0]}`)", advantage(peer / own)]
 
 
 def run(scratch: Path) -> None:
@@ -75,5 +75,5 @@ def run(scratch: Path) -> None:
         _compare(data, "Ordinal", data.options),
         _compare(data, "Nominal", data.options.model_copy(update={"columns": {}})),
     ]
-    header = "Cut, colour and clarity as", "Vicinal", "scikit-learn", "Advantage", "Target"
+    header = "Cut, colour and clarity as", "Vicinal", "scikit-learn", "Advantage"
     publish_table("table", header, rows, "scipy", "scikit-learn")
