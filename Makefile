@@ -3,13 +3,16 @@ ARGS ?=
 
 BIN := .venv/bin
 
-.PHONY: run test lint bench bench-accuracy bench-genetic bench-published-method
+.PHONY: run test test-unit test-system lint bench
 
 run: .venv/has-run
 	$(BIN)/vicinal serve --examples $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
+
+test-unit test-system: test-%: .venv/has-dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile tests/$* $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check
@@ -20,7 +23,7 @@ lint: .venv/has-dev
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-bench-accuracy bench-genetic bench-published-method: bench-%: .venv/has-bench
+bench-%: .venv/has-bench
 	$(BIN)/python -m benchmarks.$(subst -,_,$*) $(ARGS)
 
 $(BIN)/pip:

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-PARTS = ("serving", "library", "table", "busy", "growth", "million", "cache")
+PARTS = ("serving", "library", "table", "busy", "growth", "additions", "million", "cache")
 _PEERS = {"serving": ["sklearn"], "library": ["faiss", "sklearn"], "table": ["sklearn"]}
 
 

@@ -66,7 +66,7 @@ class DataSet:
         """`part` is "train" or "test"."""
         table = read_paths([DATA / self.name / f"{part}.csv"], ReadOptions(), Limits())
         known = [not is_missing(cell) for cell in table.columns[self.target]]
-        return table if all(known) else _take(table, np.flatnonzero(known).tolist())
+        return table if all(known) else take(table, np.flatnonzero(known).tolist())
 
     @cached_property
     def training(self) -> TrainingSet:
@@ -95,7 +95,7 @@ class DataSet:
         )
 
 
-def _take(table: Table, rows: list[int]) -> Table:
+def take(table: Table, rows: list[int]) -> Table:
     [block] = table.spectra
     columns = {name: [cells[row] for row in rows] for name, cells in table.columns.items()}
     return Table(len(rows), columns, (replace(block, values=block.values[rows]),))
