@@ -12,7 +12,7 @@ from ..core.data.cells import Cell
 from ..core.data.columns import Label
 from ..core.data.layout import Kind
 from ..core.data.statistics import Validation
-from ..core.data.target import Task
+from ..core.data.target import TaskName
 from ..core.frozen import Frozen, Notice
 from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
 from ..core.model.summary import Summary
@@ -77,7 +77,7 @@ class Report(Summary, _Version):
 
 
 class Brief(_Version):
-    task: Task
+    task: TaskName
     target: str
     n_samples: int
     n_features: int

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..numerics.arrays import Floats, Integers
 from .layout import Layout
+from .task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,12 @@ class Samples:
         return len(np.unique(self.groups))
 
     @property
+    def task(self) -> Task:
+        return Task.of(self.n_classes)
+
+    @property
     def targets(self) -> Floats:
-        return target_matrix(self.y, self.n_classes)
+        return self.task.outputs(self.y)
 
     def take(self, rows: Integers, *, share: bool = True) -> "Samples":
         """Some rows. Without `share`, later work on them never touches the other rows."""
@@ -60,11 +65,3 @@ class Samples:
 
     def with_values(self, values: Floats, layout: Layout) -> "Samples":
         return replace(self, values=values, layout=layout, origin=None, shared={})
-
-
-def target_matrix(y: Floats, n_classes: int) -> Floats:
-    """y with one more axis: of length 1 for regression, one-hot for classes."""
-    if not n_classes:
-        return y[..., None]
-    one_hot: Floats = (y[..., None] == np.arange(n_classes)).astype(float)
-    return one_hot

@@ -12,7 +12,7 @@ from .cells import Cell, as_number, as_text, as_typed, is_missing
 from .columns import ColumnOptions, Label, Levels, holds_numbers, read_numbers
 from .table import Table
 
-Task: TypeAlias = Literal["regression", "classification"]
+TaskName: TypeAlias = Literal["regression", "classification"]
 
 Bounds: TypeAlias = tuple[float | None, float | None]
 
@@ -35,7 +35,7 @@ class ColumnSettings(ColumnOptions):
 
 class Target(Frozen):
     name: str
-    task: Task
+    task: TaskName
     classes: tuple[Label, ...] = ()
     unit: str | None = None
     bounds: Bounds | None = None
@@ -77,7 +77,7 @@ def _order(label: Label) -> tuple[bool, float, str]:
     return number is None, number or 0.0, as_text(label)
 
 
-def guess_task(table: Table, name: str) -> tuple[Task, list[Notice]]:
+def guess_task(table: Table, name: str) -> tuple[TaskName, list[Notice]]:
     cells = table.columns[name]
     if not holds_numbers(cells):
         return "classification", []

@@ -21,7 +21,7 @@ from .samples import Samples
 from .schema import Schema, read_ids
 from .spectra import align_all, common_axis, resampling_warning
 from .table import Table
-from .target import ColumnSettings, Target, Task, guess_task
+from .target import ColumnSettings, Target, TaskName, guess_task
 
 SPECTRUM = "spectrum"
 
@@ -29,7 +29,7 @@ _TARGET = "the target"
 
 
 class DataOptions(LabelOptions):
-    task: Task | None = None
+    task: TaskName | None = None
     """Default: classification for text, else regression."""
     group: str | None = None
     """The column that marks replicates of one specimen. A group is never split across folds."""
@@ -129,7 +129,7 @@ class TrainingSet:
 
 
 def build_training_set(
-    table: Table, options: DataOptions, tasks: Mapping[str, Task] | None = None
+    table: Table, options: DataOptions, tasks: Mapping[str, TaskName] | None = None
 ) -> TrainingSet:
     """`tasks` are those of targets whose task is settled already."""
     if options.target is None and options.y is None and not table.spectra:
@@ -192,7 +192,11 @@ def build_training_set(
 
 
 def _describe_target(
-    table: Table, name: str, options: DataOptions, tasks: Mapping[str, Task], warnings: list[Notice]
+    table: Table,
+    name: str,
+    options: DataOptions,
+    tasks: Mapping[str, TaskName],
+    warnings: list[Notice],
 ) -> Target:
     if all(map(is_missing, table.columns[name])):
         raise InputError(f"The target {quote(name)} is missing for every sample. Fill it in.")

@@ -7,6 +7,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from ..frozen import Frozen
+from ..limits import Limits
 
 Auto: TypeAlias = Literal["auto"]
 Components: TypeAlias = Annotated[int, Field(ge=1, le=100)]
@@ -18,6 +19,9 @@ class Method(Frozen):
     def cost(self, n_rows: int, width: int) -> float:
         """Rough seconds for one fit. A formula, not a clock, so that choices are repeatable."""
         return 0.0
+
+    def check_limits(self, width: int, limits: Limits) -> None:
+        """Refuse parameters that ask too much of the service."""
 
 
 class BareKind:

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from ..data.cells import LARGEST_NUMBER
 from ..data.layout import Layout
-from ..numerics.arrays import Arrays, Floats, blocks
+from ..data.samples import Samples
+from ..numerics.arrays import Arrays, Flags, Floats, blocks
 from .method import BareKind, Method
 
 _ROUNDING = 1e-14
@@ -36,6 +37,10 @@ class _Rescale(Method):
 
     def _bounds(self) -> tuple[float, float]:
         return -LARGEST_NUMBER, LARGEST_NUMBER
+
+    def decisive(self, samples: Samples) -> Flags:
+        """The samples without whose group the fit would be another."""
+        return np.ones(len(samples), bool)
 
     def fit(self, values: Floats, layout: Layout) -> Arrays:
         low, high = column_range(values)
@@ -72,6 +77,15 @@ class MinMax(_Rescale):
     def _bounds(self) -> tuple[float, float]:
         return (0.0, 1.0) if self.clip else super()._bounds()
 
+    def decisive(self, samples: Samples) -> Flags:
+        holders = []
+        for column in np.flatnonzero(samples.layout.continuous):
+            values = samples.values[:, column]
+            for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
+                if len(groups := np.unique(samples.groups[values == extreme])) == 1:
+                    holders.append(groups[0])
+        return np.isin(samples.groups, holders)
+
 
 class ZScore(_Rescale):
     """(a − mean) / standard deviation, the latter over n."""
@@ -98,6 +112,9 @@ class NoNormalising(Method):
 
     def apply(self, state: Arrays, values: Floats) -> Floats:
         return np.ascontiguousarray(values, float)
+
+    def decisive(self, samples: Samples) -> Flags:
+        return np.zeros(len(samples), bool)
 
 
 AnyNormaliser: TypeAlias = Annotated[

@@ -1,7 +1,7 @@
 """A recipe: every choice that turns samples into a predictor."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,7 @@ from .learners.local_pls import LocalPls
 from .learners.neural_net import NeuralNet
 from .learners.pls import PartialLeastSquares
 from .method import Auto, BareKind, Method
+from .missing import MissingValues
 from .normalise import AnyNormaliser, MinMax
 from .preprocess import AnyStep
 from .projection import AnyProjection, NoProjection
@@ -35,6 +36,7 @@ class Ensemble(Method):
     """A member takes what it leaves unset from the outer recipe, whose `preprocess` runs first."""
     weights: list[Annotated[float, Field(gt=0, le=1e12)]] | None = None
     """One a member. Default: equal."""
+    averages_neighbours: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -58,6 +60,8 @@ class Recipe(Frozen):
     select: AnySelector = NoSelection.model_construct()
     project: AnyProjection = NoProjection.model_construct()
     distance: Distance = "euclidean"
+    missing_values: MissingValues = "skip"
+    """What a distance makes of a training sample's missing value: nothing, or the column's mean."""
     k: Count | Auto | None = None
     """Default: 3, or all samples if fewer; "auto" for `local_pls`."""
     weighting: Weighting = "inverse_distance"

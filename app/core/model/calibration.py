@@ -64,7 +64,7 @@ class Calibration:
         for pipeline in self.predictor.pipelines:
             values += sum(array.size for array in pipeline.learned.values() if array.ndim > 1)
             seconds += sum(step.cost(1, 0) for step in pipeline.recipe.preprocess) + 1e-4
-            seconds += 2e-3 * (pipeline.recipe.learner.kind == "local_pls")
+            seconds += pipeline.recipe.sole_learner.query_seconds
         return seconds + 3e-10 * values
 
     def estimate(self, values: Floats, confidence: float, alarm_rate: float) -> Estimates:

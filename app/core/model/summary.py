@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from ..data.columns import Label
 from ..data.layout import Feature, FeatureName
 from ..data.statistics import Validation
-from ..data.target import Bounds, Task
+from ..data.target import Bounds, TaskName
 from ..frozen import Frozen, Notice
 from ..methods.recipe import Recipe
 from ..training.plan import AnyPlan
@@ -79,7 +79,7 @@ ChosenBy: TypeAlias = Literal["user", "comparison", "auto"]
 
 
 class CalibrationSummary(Frozen):
-    task: Task
+    task: TaskName
     classes: tuple[Label, ...] | None
     unit: str | None = None
     bounds: Bounds | None = None

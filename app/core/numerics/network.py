@@ -26,6 +26,11 @@ class Networks:
         outputs: Floats = hidden @ self.output_weights + self.output_bias
         return outputs
 
+    def predict(self, inputs: Floats) -> Floats:
+        """Values, or the probabilities of classes."""
+        outputs = self.outputs(inputs)
+        return outputs if outputs.shape[-1] == 1 else softmax(outputs)
+
 
 def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))

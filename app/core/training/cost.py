@@ -1,14 +1,10 @@
 """Rough seconds of work on one core. Formulas, not clocks, so that choices are repeatable."""
 
 from ..methods.attribute_weights import MOST_ROWS
-from ..methods.learners.knn import NearestNeighbours
-from ..methods.learners.neural_net import NeuralNet
-from ..methods.learners.pls import PartialLeastSquares
 from ..methods.projection import Projection
 from ..methods.recipe import Recipe
-from ..methods.selection.fitness import MOST_NETWORK_ROWS, MOST_SCORED_ROWS
-from ..methods.selection.genetic import Genetic
 from .auto import AutoRecipe
+from .features import MOST_WRAPPED_ROWS
 from .plan import Plan
 from .tuning import ParameterGrid, needs_only_a_search
 
@@ -51,20 +47,10 @@ def _leaf_seconds(recipe: Recipe, n_rows: int, width: int) -> float:
         else:
             each = 5e-4 + weighing + learner.cost(rows, width)
             seconds += 6 * (len(grid.projections) * each + recipe.project.cost(rows, width))
-    if isinstance(select := recipe.select, Genetic):
-        masks = select.population * min(select.generations, 3 * select.patience + 5)
-        seconds += masks * (1e-8 * width + _mask_seconds(recipe, n_rows))
-    return seconds
+    return seconds + recipe.select.n_masks * (1e-8 * width + _mask_seconds(recipe, n_rows))
 
 
 def _mask_seconds(recipe: Recipe, n_rows: int) -> float:
-    learner, rows = recipe.sole_learner, min(n_rows, MOST_SCORED_ROWS)
-    if not isinstance(recipe.project, Projection):
-        if isinstance(learner, NearestNeighbours):
-            return 1.5e-5 + 4e-9 * rows**2
-        if isinstance(learner, PartialLeastSquares):
-            return 6e-5 + 2e-6 * rows
-        if isinstance(learner, NeuralNet):
-            return 1e-4 + learner.hidden * (1.5e-5 + 2e-7 * min(rows, MOST_NETWORK_ROWS))
-    rows = min(rows, MOST_NETWORK_ROWS)
-    return 5e-4 + 1.5e-5 * rows + learner.cost(rows, 20)
+    learner, rows = recipe.sole_learner, min(n_rows, MOST_WRAPPED_ROWS)
+    quick = None if isinstance(recipe.project, Projection) else learner.fitness_seconds(n_rows)
+    return quick or 5e-4 + 1.5e-5 * rows + learner.cost(rows, 20)

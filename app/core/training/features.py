@@ -9,21 +9,18 @@ from ..data.folds import make_folds, thin
 from ..data.layout import Layout
 from ..data.samples import Samples
 from ..errors import InputError
-from ..methods.learners.knn import NearestNeighbours
-from ..methods.learners.neural_net import NeuralNet
-from ..methods.learners.pls import PartialLeastSquares
+from ..methods.missing import completed
 from ..methods.normalise import AnyNormaliser
 from ..methods.preprocess.chain import Chain
 from ..methods.projection import NoProjection
 from ..methods.recipe import Recipe
-from ..methods.selection.fitness import neighbour_fitness, network_fitness, pls_fitness
 from ..methods.selection.selector import Evidence, Fitness
 from ..methods.transform import transformed
 from ..neighbours.metric import Metric
 from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
 from .tuning import best_trial, tune
 
-_MOST_WRAPPED_ROWS = 200
+MOST_WRAPPED_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +38,7 @@ class FeatureMaker:
         layout = preprocessed.layout
         scaling = recipe.normalise.fit(preprocessed.values, layout)
         scaled = samples.with_values(recipe.normalise.apply(scaling, preprocessed.values), layout)
+        scaled = completed(scaled, recipe.missing_values)
         evidence = Evidence(preprocessed, partial(_fitness, recipe, scaled, seed), seed, in_fold)
         maker = cls(chain, recipe.normalise, scaling, recipe.select.fit(evidence))
         if not maker.layout.weights.any():
@@ -75,20 +73,13 @@ def _fitness(recipe: Recipe, scaled: Samples, seed: int) -> Fitness:
     """The recipe's own learner as a judge of masks. Attribute weights are learned afterwards."""
     if scaled.n_groups < 2:
         raise InputError("Genetic selection needs at least 2 samples, or 2 groups, to compare.")
-    learner, scaled = recipe.learner, transformed(scaled, recipe.transform)
+    learner, scaled = recipe.sole_learner, transformed(scaled, recipe.transform)
     if isinstance(recipe.project, NoProjection):
-        Metric(
-            recipe.distance, scaled.layout, scaled.layout.weights
-        )  # refuses a bad distance early
-        if isinstance(learner, NearestNeighbours):
-            k = recipe.k if isinstance(recipe.k, int) else 3
-            return neighbour_fitness(scaled, recipe.distance, k, recipe.weighting, seed)
-        if isinstance(learner, PartialLeastSquares):
-            components = None if learner.components == "auto" else learner.components
-            return pls_fitness(scaled, components, seed)
-        if isinstance(learner, NeuralNet):
-            return network_fitness(scaled, learner, seed)
-    few = thin(scaled, _MOST_WRAPPED_ROWS, seed)
+        Metric(recipe.distance, scaled.layout, scaled.layout.weights)  # Refuses a bad distance.
+        k = recipe.k if isinstance(recipe.k, int) else 3
+        if fitness := learner.fitness(scaled, recipe.distance, k, recipe.weighting, seed):
+            return fitness
+    few = thin(scaled, MOST_WRAPPED_ROWS, seed)
     fixed = tune(recipe.changed(attribute_weights="given", transform="none"), few, seed)
     folds = make_folds(few, 3, seed)
 

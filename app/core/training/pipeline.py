@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from ..data.samples import Samples
+from ..data.task import Task
 from ..errors import InputError
-from ..methods.learners.learner import as_shares
+from ..methods.missing import completed
 from ..methods.projection import Projection, check_components
 from ..methods.recipe import Recipe
 from ..methods.space import Lookup, Space
-from ..methods.transform import Transform, restored, transformed
+from ..methods.transform import restored, transformed
 from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
 from .features import FeatureMaker
 from .tuning import design_width, fit_spaces, tune
@@ -24,6 +25,7 @@ class Pipeline:
     maker: FeatureMaker
     space: Space
     learned: Arrays
+    task: Task
 
     @classmethod
     def fit(cls, recipe: Recipe, samples: Samples, seed: int, *, in_fold: bool) -> "Pipeline":
@@ -42,7 +44,7 @@ class Pipeline:
         [space] = fit_spaces(
             recipe, [recipe.project], transformed(features, recipe.transform), seed
         )
-        return cls(recipe, maker, space, recipe.sole_learner.fit(space, seed))
+        return cls(recipe, maker, space, recipe.sole_learner.fit(space, seed), samples.task)
 
     def save(self, *, searchable: bool) -> Arrays:
         """What is named `derived` can be made again from the samples, so a store may drop it."""
@@ -58,12 +60,12 @@ class Pipeline:
     def load(cls, recipe: Recipe, state: Arrays, samples: Samples) -> "Pipeline":
         state, learner = state | unnest("derived", state), recipe.sole_learner
         maker = FeatureMaker.load(recipe, state, samples.layout)
-        known = partial(_features, maker, samples, recipe.transform)
+        known = partial(_features, recipe, maker, samples)
         space = Space(maker.layout, recipe.distance, unnest("space", state), known)
         learned = unnest("learner", state)
         if not learned.keys() >= set(learner.derived):
             learned |= learner.derive(learned, space)
-        return cls(recipe, maker, space, learned)
+        return cls(recipe, maker, space, learned, samples.task)
 
     def place(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
         """The queries that have a place in the space, and which those are."""
@@ -79,10 +81,9 @@ class Pipeline:
 
     def predict(self, lookup: Lookup) -> Floats:
         outputs = self.recipe.sole_learner.predict(self.learned, lookup)
-        return (
-            as_shares(outputs) if outputs.shape[1] > 1 else restored(outputs, self.recipe.transform)
-        )
+        return self.task.tidy(restored(outputs, self.recipe.transform))
 
 
-def _features(maker: FeatureMaker, samples: Samples, transform: Transform) -> Samples:
-    return transformed(samples.with_values(maker.apply(samples.values), maker.layout), transform)
+def _features(recipe: Recipe, maker: FeatureMaker, samples: Samples) -> Samples:
+    features = samples.with_values(maker.apply(samples.values), maker.layout)
+    return transformed(completed(features, recipe.missing_values), recipe.transform)

@@ -5,9 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BeforeValidator, Discriminator, Tag
 
 from ..limits import Limits
-from ..methods.learners.neural_net import NeuralNet
 from ..methods.recipe import Recipe
-from ..methods.selection.genetic import Genetic
 from .auto import AutoRecipe
 
 Plan: TypeAlias = Recipe | AutoRecipe
@@ -41,10 +39,5 @@ def check_limits(plans: list[Plan], width: int, limits: Limits) -> None:
     count = len(leaves) + len(plans) - len(recipes)
     limits.check("max_recipes", count, "The number of recipes and ensemble members")
     for leaf in leaves:
-        if isinstance(select := leaf.select, Genetic):
-            masks = select.population * select.generations
-            limits.check("max_genetic_masks", masks, "The genetic population × generations")
-            limits.check_unpacked(8 * select.population * width, "the genetic population")
-        if isinstance(network := leaf.learner, NeuralNet):
-            weights = network.hidden * width * network.restarts
-            limits.check("max_network_weights", weights, "Hidden units × features × restarts")
+        leaf.select.check_limits(width, limits)
+        leaf.learner.check_limits(width, limits)

@@ -9,7 +9,6 @@ from pydantic import Field
 from ..data.folds import make_folds
 from ..data.samples import Samples
 from ..data.statistics import Scheme
-from ..methods.normalise import MinMax, ZScore
 from ..methods.preprocess.chain import Chain
 from ..methods.recipe import Recipe
 from ..numerics.arrays import Flags, Integers
@@ -86,15 +85,7 @@ def _must_refit(plans: list[Plan], samples: Samples) -> Flags:
         or recipe.k > len(samples) - np.bincount(samples.groups).max()
         or recipe.select.learns
         or any(step.learns for step in recipe.preprocess)
-        or isinstance(recipe.normalise, ZScore)
+        or recipe.missing_values != "skip"
     ):
         return np.ones(len(samples), bool)
-    holders = []
-    if isinstance(recipe.normalise, MinMax):
-        _, preprocessed = Chain.fit(recipe.preprocess, samples)
-        for column in np.flatnonzero(preprocessed.layout.continuous):
-            values = preprocessed.values[:, column]
-            for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
-                if len(groups := np.unique(samples.groups[values == extreme])) == 1:
-                    holders.append(groups[0])
-    return np.isin(samples.groups, holders)
+    return recipe.normalise.decisive(Chain.fit(recipe.preprocess, samples)[1])

@@ -8,14 +8,13 @@ import numpy as np
 from ..data.folds import make_folds, others, spread_rows, thin
 from ..data.samples import Samples
 from ..methods.attribute_weights import learn_weights
-from ..methods.learners.knn import NearestNeighbours
-from ..methods.learners.learner import Learner, as_shares
+from ..methods.learners.learner import Learner
 from ..methods.method import Method
 from ..methods.projection import Projection
 from ..methods.recipe import Recipe
 from ..methods.space import Lookup, Space
 from ..methods.transform import restored, transformed
-from ..numerics.arrays import Arrays, Floats, Integers, row_squares
+from ..numerics.arrays import Arrays, Floats, Integers
 
 _MOST_HELD_OUT = 3000
 _MOST_VALUES = 20_000_000
@@ -104,16 +103,13 @@ def _sweep(
         lookup = Lookup(space, queries, max(grid.ks), recipe.weighting, apart)
         outputs = grid.learners[0].sweep(grid.learners, grid.ks, lookup, seed)
         parts.append(outputs.reshape(-1, *outputs.shape[2:]))
-    outputs = restored(np.concatenate(parts), recipe.transform)
-    return as_shares(outputs) if known.n_classes else outputs
+    return known.task.tidy(restored(np.concatenate(parts), recipe.transform))
 
 
 def losses(outputs: Floats, samples: Samples, rows: Integers) -> Floats:
     """Mean squared errors (Brier scores) of (..., rows, outputs); no answer counts as the mean."""
-    targets = samples.targets
-    answers = np.where(np.isnan(outputs), targets.mean(axis=0), outputs)
-    means: Floats = row_squares(answers - targets[rows]).mean(axis=-1)
-    return means
+    answers = np.where(np.isnan(outputs), samples.targets.mean(axis=0), outputs)
+    return samples.task.loss(samples.y[rows], answers)
 
 
 def best_trial(
@@ -145,7 +141,7 @@ def _best(grid: ParameterGrid, outputs: Floats, features: Samples, rows: Integer
 def needs_only_a_search(recipe: Recipe) -> bool:
     """Whether, once the features are made, a held-out sample just has to skip its own group."""
     return (
-        isinstance(recipe.learner, NearestNeighbours)
+        recipe.learner.averages_neighbours
         and not isinstance(recipe.project, Projection)
         and recipe.attribute_weights == "given"
     )

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..data.folds import make_folds, others
-from ..data.samples import Samples, target_matrix
+from ..data.samples import Samples
+from ..data.task import Task
 from ..errors import InputError
 from ..methods.space import Lookup
 from ..numerics.arrays import Flags, Floats, Integers
@@ -45,11 +46,11 @@ class HeldOut:
     @classmethod
     def of_values(cls, rows: Integers, values: Floats, n_classes: int) -> "HeldOut":
         """Where only the answers were kept, each class counts as certain."""
-        return cls(rows, target_matrix(values, n_classes), values)
+        return cls(rows, Task.of(n_classes).outputs(values), values)
 
     def loss(self, samples: Samples) -> tuple[float, float]:
         """What recipes are ranked by: wrong classes first, then the squared error."""
-        wrong = float(np.mean(self.values != samples.y[self.rows])) if samples.n_classes else 0.0
+        wrong = samples.task.mistakes(samples.y[self.rows], self.values)
         return wrong, float(losses(self.outputs, samples, self.rows))
 
 

@@ -3,8 +3,12 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from ...data.samples import Samples
 from ...neighbours.index import Neighbours
+from ...neighbours.metric import Distance
 from ...numerics.arrays import Arrays, Floats, sum_by
+from ..selection.fitness import MOST_SCORED_ROWS, neighbour_fitness
+from ..selection.selector import Fitness
 from ..space import Lookup, Space, Weighting
 from .learner import Learner
 
@@ -29,10 +33,19 @@ class NearestNeighbours(Learner):
 
     kind: Literal["knn"] = "knn"
     uses_neighbours: ClassVar[bool] = True
+    averages_neighbours: ClassVar[bool] = True
     tuning_rows: ClassVar[int] = 50_000
 
     def k_choices(self, n_rows: int) -> list[int]:
         return [k for k in _TRIED if k <= n_rows]
+
+    def fitness(
+        self, samples: Samples, distance: Distance, k: int, weighting: Weighting, seed: int
+    ) -> Fitness:
+        return neighbour_fitness(samples, distance, k, weighting, seed)
+
+    def fitness_seconds(self, n_rows: int) -> float:
+        return 1.5e-5 + 4e-9 * min(n_rows, MOST_SCORED_ROWS) ** 2
 
     def fit(self, space: Space, seed: int) -> Arrays:
         return {"y": space.known.y, "n_classes": np.array(space.known.n_classes)}

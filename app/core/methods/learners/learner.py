@@ -2,18 +2,25 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-import numpy as np
-
+from ...data.samples import Samples
+from ...neighbours.metric import Distance
 from ...numerics.arrays import Arrays, Floats
 from ...numerics.kernels import Kernel
 from ..method import Method
-from ..space import Lookup, Space
+from ..selection.selector import Fitness
+from ..space import Lookup, Space, Weighting
 
 
 class Learner(Method):
     """Its outputs have shape (queries, 1) for a number, else (queries, classes)."""
 
     uses_neighbours: ClassVar[bool] = False
+    averages_neighbours: ClassVar[bool] = False
+    """Whether its answer is just a weighted mean, or vote, of the neighbours."""
+    linear: ClassVar[bool] = False
+    """Whether it is linear in its inputs. Its state then holds `coefficients` and `mean`."""
+    query_seconds: ClassVar[float] = 0.0
+    """For one answer, beyond the search and the products with its state."""
     default_k: ClassVar[int | None] = 3
     """None: chosen by cross-validation."""
     tuning_rows: ClassVar[int] = 20_000
@@ -35,6 +42,16 @@ class Learner(Method):
     def check(self, n_rows: int, width: int) -> None:
         """Refuse parameters that this much data cannot support."""
 
+    def fitness(
+        self, samples: Samples, distance: Distance, k: int, weighting: Weighting, seed: int
+    ) -> Fitness | None:
+        """Its way to score many masks of features at once, if it has one."""
+        return None
+
+    def fitness_seconds(self, n_rows: int) -> float | None:
+        """For one mask, in that way."""
+        return None
+
     @abstractmethod
     def fit(self, space: Space, seed: int) -> Arrays: ...
 
@@ -51,11 +68,3 @@ class Learner(Method):
         cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
     ) -> Floats:
         """(ks, variants, queries, outputs): what each would predict, sharing the work."""
-
-
-def as_shares(outputs: Floats) -> Floats:
-    """Fitted class indicators as probabilities: clipped at 0 and scaled to sum to 1."""
-    shares = np.maximum(outputs, 0)
-    shares += shares.sum(axis=-1, keepdims=True) == 0
-    scaled: Floats = shares / shares.sum(axis=-1, keepdims=True)
-    return scaled

@@ -28,6 +28,7 @@ class LocalPls(Learner):
     components: Components | Auto = "auto"
     uses_neighbours: ClassVar[bool] = True
     default_k: ClassVar[int | None] = None
+    query_seconds: ClassVar[float] = 2e-3
     tuning_rows: ClassVar[int] = 3000
     derived: ClassVar[tuple[str, ...]] = ("design", "targets")
 

@@ -4,10 +4,15 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
+from ...data.samples import Samples
+from ...limits import Limits
+from ...neighbours.metric import Distance
 from ...numerics.arrays import Arrays, Floats
-from ...numerics.network import Networks, softmax, train
+from ...numerics.network import Networks, train
 from ..method import Auto
-from ..space import Lookup, Space
+from ..selection.fitness import MOST_NETWORK_ROWS, network_fitness
+from ..selection.selector import Fitness
+from ..space import Lookup, Space, Weighting
 from .learner import Learner
 
 _PENALTIES = (1.0, 0.1, 0.01, 1e-3, 1e-4)
@@ -30,6 +35,10 @@ class NeuralNet(Learner):
         size = self.restarts * self.hidden * (n_rows * (6 + min(width, 200) / 8) + 20 * 200)
         return self.iterations * (1.5e-4 + 7e-10 * size)
 
+    def check_limits(self, width: int, limits: Limits) -> None:
+        weights = self.hidden * width * self.restarts
+        limits.check("max_network_weights", weights, "Hidden units × features × restarts")
+
     def variants(self, n_rows: int, width: int) -> list[Self]:
         penalties = _PENALTIES if self.penalty == "auto" else [self.penalty]
         return [self.model_copy(update={"penalty": penalty}) for penalty in penalties]
@@ -38,12 +47,20 @@ class NeuralNet(Learner):
         inputs, draws = space.inputs(space.known.values)[None], np.random.default_rng(seed)
         return train(inputs, space.known.targets, penalties, self.hidden, self.iterations, draws)
 
+    def fitness(
+        self, samples: Samples, distance: Distance, k: int, weighting: Weighting, seed: int
+    ) -> Fitness:
+        return network_fitness(samples, self.hidden, self.iterations, seed)
+
+    def fitness_seconds(self, n_rows: int) -> float:
+        return 1e-4 + self.hidden * (1.5e-5 + 2e-7 * min(n_rows, MOST_NETWORK_ROWS))
+
     def fit(self, space: Space, seed: int) -> Arrays:
         networks, losses = self._train(space, np.full(self.restarts, self.penalty), seed)
         return {name: array[losses.argmin()] for name, array in vars(networks).items()}
 
     def predict(self, state: Arrays, lookup: Lookup) -> Floats:
-        return read_outputs(Networks(**state), lookup.space.inputs(lookup.features))
+        return Networks(**state).predict(lookup.space.inputs(lookup.features))
 
     @classmethod
     def sweep(
@@ -51,9 +68,4 @@ class NeuralNet(Learner):
     ) -> Floats:
         penalties = np.array([variant.penalty for variant in variants])
         networks, _ = variants[0]._train(lookup.space, penalties, seed)
-        return read_outputs(networks, lookup.space.inputs(lookup.features))[None]
-
-
-def read_outputs(networks: Networks, inputs: Floats) -> Floats:
-    outputs = networks.outputs(inputs)
-    return outputs if outputs.shape[-1] == 1 else softmax(outputs)
+        return networks.predict(lookup.space.inputs(lookup.features))[None]

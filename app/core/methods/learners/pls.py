@@ -1,13 +1,17 @@
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from ...data.samples import Samples
+from ...neighbours.metric import Distance
 from ...numerics.arrays import Arrays, Floats
 from ...numerics.pls import Factors, fit_pls
 from ..method import Auto, Components
 from ..projection import check_components
-from ..space import Lookup, Space
+from ..selection.fitness import MOST_SCORED_ROWS, pls_fitness
+from ..selection.selector import Fitness
+from ..space import Lookup, Space, Weighting
 from .learner import Learner
 
 _MOST_TRIED = 25
@@ -18,6 +22,7 @@ class PartialLeastSquares(Learner):
 
     kind: Literal["pls"] = "pls"
     components: Components | Auto = "auto"
+    linear: ClassVar[bool] = True
 
     def cost(self, n_rows: int, width: int) -> float:
         return 1e-3 + 2e-8 * n_rows * width
@@ -35,6 +40,14 @@ class PartialLeastSquares(Learner):
         targets = space.known.targets
         mean = targets.mean(axis=0)
         return fit_pls(space.inputs(space.known.values), targets - mean, int(self.components)), mean
+
+    def fitness(
+        self, samples: Samples, distance: Distance, k: int, weighting: Weighting, seed: int
+    ) -> Fitness:
+        return pls_fitness(samples, None if self.components == "auto" else self.components, seed)
+
+    def fitness_seconds(self, n_rows: int) -> float:
+        return 6e-5 + 2e-6 * min(n_rows, MOST_SCORED_ROWS)
 
     def fit(self, space: Space, seed: int) -> Arrays:
         factors, mean = self._factors(space)

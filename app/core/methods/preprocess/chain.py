@@ -74,9 +74,10 @@ class Chain:
 
 def _fit_step(step: Step, samples: Samples) -> tuple[_Link, Samples]:
     key = step.model_dump_json()
-    if key in samples.memo:
-        fitted: tuple[_Link, Samples] = samples.memo[key]
-        return fitted
+    if key in samples.shared:
+        # Steps never see the target, so another target's samples may have left this.
+        link, changed = samples.shared[key]
+        return link, replace(changed, y=samples.y, n_classes=samples.n_classes)
     if samples.origin and not step.learns:
         # The step treats each spectrum alone, so every fold can take its rows from one run.
         whole, rows = samples.origin
@@ -85,5 +86,5 @@ def _fit_step(step: Step, samples: Samples) -> tuple[_Link, Samples]:
     axis = samples.layout.axis
     link = _Link(step, step.fit(samples.spectra, axis), axis)
     layout = replace(samples.layout, axis=step.output_axis(axis))
-    samples.memo[key] = link, samples.with_values(link.apply(samples.values), layout)
+    samples.shared[key] = link, samples.with_values(link.apply(samples.values), layout)
     return _fit_step(step, samples)

@@ -11,11 +11,9 @@ import numpy as np
 from ...data.folds import make_folds, others, thin
 from ...data.samples import Samples
 from ...neighbours.metric import Distance
-from ...numerics.arrays import Flags, Floats, Integers, blocks, row_squares, sum_by
+from ...numerics.arrays import Flags, Floats, Integers, blocks, sum_by
 from ...numerics.network import train
 from ...numerics.pls import fit_pls
-from ..learners.learner import as_shares
-from ..learners.neural_net import NeuralNet, read_outputs
 from ..space import Weighting
 from .masks import KeptColumns, pair_sums
 from .selector import Fitness, RoughFitness
@@ -46,8 +44,7 @@ def _in_blocks(score: Fitness, size: int, size_a_feature: int) -> Fitness:
 
 def _errors(outputs: Floats, samples: Samples) -> Floats:
     """The RMSE, or the root of the Brier score, of outputs (..., rows, outputs)."""
-    outputs = as_shares(outputs) if samples.n_classes else outputs
-    errors: Floats = np.sqrt(row_squares(outputs - samples.targets).mean(axis=-1))
+    errors: Floats = np.sqrt(samples.task.loss(samples.y, samples.task.tidy(outputs)))
     return errors
 
 
@@ -127,18 +124,17 @@ def pls_fitness(samples: Samples, components: int | None, seed: int) -> Fitness:
     return _folded(samples, make_folds(samples, 5, seed), predict, 1e-9)
 
 
-def network_fitness(samples: Samples, network: NeuralNet, seed: int) -> Fitness:
+def network_fitness(samples: Samples, hidden: int, iterations: int, seed: int) -> Fitness:
     """Three-fold, from one start, with a training so short that it hardly needs a penalty."""
     samples = thin(samples, MOST_NETWORK_ROWS, seed)
     folds = make_folds(samples, 3, seed)
 
     def predict(most: int, inputs: Floats, targets: Floats, queries: Floats) -> Floats:
         penalties, draws = np.full(len(inputs), _NETWORK_PENALTY), np.random.default_rng(seed)
-        iterations = min(network.iterations, most)
         networks, _ = train(
-            inputs, targets, penalties, network.hidden, iterations, draws, same_start=True
+            inputs, targets, penalties, hidden, min(iterations, most), draws, same_start=True
         )
-        return read_outputs(networks, queries)[:, None]
+        return networks.predict(queries)[:, None]
 
     return RoughFitness(
         *(_folded(samples, folds, partial(predict, most), 0.01) for most in _NETWORK_ITERATIONS)

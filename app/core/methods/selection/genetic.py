@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ...errors import InputError
+from ...limits import Limits
 from ...numerics.arrays import Arrays, Flags, Floats, Integers
 from .selector import Evidence, Fitness, RoughFitness, Selector
 
@@ -37,6 +38,15 @@ class Genetic(Selector):
     """No mask ever keeps more channels and columns than this."""
     band_width: Annotated[int, Field(ge=1, le=100_000)] = 1
     """This many neighbouring channels share a bit."""
+
+    @property
+    def n_masks(self) -> int:
+        return self.population * min(self.generations, 3 * self.patience + 5)
+
+    def check_limits(self, width: int, limits: Limits) -> None:
+        masks = self.population * self.generations
+        limits.check("max_genetic_masks", masks, "The genetic population × generations")
+        limits.check_unpacked(8 * self.population * width, "the genetic population")
 
     def fit(self, evidence: Evidence) -> Arrays:
         layout = evidence.preprocessed.layout

@@ -37,6 +37,11 @@ class Evidence:
 class Selector(Method):
     learns: ClassVar[bool] = True
 
+    @property
+    def n_masks(self) -> int:
+        """About how many it asks the learner to score."""
+        return 0
+
     @abstractmethod
     def fit(self, evidence: Evidence) -> Arrays:
         """At least a `mask` over the features."""

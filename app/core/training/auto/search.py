@@ -115,7 +115,7 @@ class Search:
         def ranks() -> Iterator[tuple[float, View]]:
             for _, alike in groupby(views, key=lambda view: (view.before, view.filter)):
                 # A fresh copy shares these first steps, and lets their output go afterwards.
-                fresh = replace(samples, origin=None)
+                fresh = replace(samples, origin=None, shared={})
                 for view in alike:
                     with suppress(InputError):
                         yield screen(view.recipe(), fresh, self.seed), view
@@ -142,7 +142,7 @@ class Search:
         if len(few) == len(self.samples) or not any(s.removes_intensity for s in recipe.preprocess):
             return True
         try:
-            Chain.fit(recipe.preprocess, replace(self.samples, origin=None))
+            Chain.fit(recipe.preprocess, replace(self.samples, origin=None, shared={}))
         except InputError:
             return False
         return True

@@ -10,7 +10,6 @@ from ...data.folds import others
 from ...data.samples import Samples
 from ...methods.attribute_weights import MOST_BANDS
 from ...methods.learners.kernel_ridge import KernelRidge, typical_distance
-from ...methods.learners.learner import as_shares
 from ...methods.projection import Projection
 from ...methods.recipe import Recipe
 from ...methods.transform import restored, transformed
@@ -89,7 +88,7 @@ def _try_kernels(
             np.array([variant.penalty for variant in alike]),
         )
         outputs = restored(targets - residuals, recipe.transform)
-        outputs = as_shares(outputs) if known.n_classes else outputs
+        outputs = known.task.tidy(outputs)
         errors.append(losses(outputs, features, np.arange(len(known))))
         surprises.append(surprise)
     loss = np.concatenate(errors)
