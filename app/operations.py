@@ -1,7 +1,8 @@
 """Everything that Vicinal does. Routes, OpenAPI, commands and the Python client are made from this.
 
 A row names its handler, a function `(Service, Request[Options]) -> Reply` in `service/`, whose
-annotations give the options and the reply. Nothing is imported until a row is used.
+annotations give the options and the reply. A plain function runs in a thread; a coroutine starts
+on the event loop (see `service/scheduler.py`). Nothing is imported until a row is used.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from importlib import import_module
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_type_hints
 
 if TYPE_CHECKING:
@@ -79,9 +81,20 @@ class Operation:
             return ({200: reply} if reply else {}) | {self.status: Changed, 202: Accepted}
         return {self.status if reply or File in kinds else 204: reply}
 
+    @cached_property
+    def _awaits(self) -> bool:
+        return iscoroutinefunction(self.handler)
+
+    async def perform(self, service: "Service", request: "Request[Any]") -> Any:
+        """For the scheduler to run: its reply, a `File`, a job that is `Started`, or None."""
+        if self._awaits:
+            return await self.handler(service, request)
+        await service.scheduler.leave_loop()
+        return self.handler(service, request)
+
     def invoke(self, service: "Service", request: "Request[Any]") -> Any:
-        """Runs it in this thread: its reply, a `File`, a job that is `Started`, or None."""
-        return service.scheduler.blocking(self.handler(service, request))
+        """`perform`, in this thread."""
+        return service.scheduler.blocking(self.perform(service, request))
 
 
 _ask = partial(Operation, takes_samples=True)
@@ -115,7 +128,7 @@ OPERATIONS = (
         "queries.evaluate",
         "Score a model on samples whose reference values are known.",
     ),
-    _ask("inspect", "POST /inspect", "queries.inspect", "Show how files are read."),
+    _ask("inspect", "POST /inspect", "inspection.inspect", "Show how files are read."),
     _read("models", "GET /models", "catalogue.list_models", "List the models."),
     _read("report", "GET /models/{name}", "catalogue.get_report", "Show a model's report."),
     _read(
@@ -127,7 +140,7 @@ OPERATIONS = (
     _read(
         "samples",
         "GET /models/{name}/samples",
-        "catalogue.list_samples",
+        "samples.list_samples",
         "List a model's training samples.",
         files=(CSV,),
     ),

@@ -19,15 +19,15 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from ..core.errors import StorageError, quote
+from ..operations import OPERATIONS, Operation
 from ..service import Service
 from ..service.metrics import Metrics
 from ..settings import Settings
-from .endpoint import Endpoint, Operation
+from .endpoint import Endpoint
 from .guard import Guard
 from .logs import start_logging
 from .observer import Observer
 from .problems import refuse
-from .routes import Routes
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
@@ -36,7 +36,8 @@ _SWITCH_SECONDS = 0.0002
 
 
 def create_app(settings: Settings) -> FastAPI:
-    service, metrics, guard = Service(settings), Metrics(), Guard(settings)
+    metrics, guard = Metrics(), Guard(settings)
+    service = Service(settings, metrics=metrics)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -45,7 +46,7 @@ def create_app(settings: Settings) -> FastAPI:
         gc.freeze()  # Else a large reply makes the collector walk every imported module.
         with suppress(StorageError):  # A read-only folder still serves.
             service.store.sweep()
-        Thread(target=service.queries.preload, daemon=True).start()
+        Thread(target=service.preload, daemon=True).start()
         yield
         await to_thread.run_sync(service.close)
 
@@ -57,22 +58,22 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    operations = Routes(service, metrics).operations()
     by_path: dict[str, list[Operation]] = {}
-    for operation in operations:
+    for operation in OPERATIONS:
         by_path.setdefault(operation.path, []).append(operation)
-    endpoints = {path: Endpoint(same, service, guard) for path, same in by_path.items()}
     # First, as the router tries each path in turn.
-    app.router.routes[:0] = [Route(path, endpoint) for path, endpoint in endpoints.items()]
+    app.router.routes[:0] = [
+        Route(path, Endpoint(operations, service, guard)) for path, operations in by_path.items()
+    ]
     app.add_route("/", _page)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Observer, metrics=metrics, direct={"/predict": endpoints["/predict"]})
+    app.add_middleware(Observer, metrics=metrics)
 
     @cache
     def document() -> dict[str, Any]:
         from .openapi import describe
 
-        return describe(operations)
+        return describe(OPERATIONS)
 
     app.openapi = document  # type: ignore[method-assign]
     return app

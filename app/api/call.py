@@ -10,10 +10,11 @@ from starlette.types import Receive
 
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
+from ..operations import Operation
 from ..readers import Upload, parse_json
-from ..service import Service
 from ..service.batch import Batch
 from ..service.parsing import Options, add_fields, from_text, parse_options
+from ..service.request import Request
 
 _FORM_LABEL = "application/x-www-form-urlencoded"
 _VAGUE_LABELS = ("text/plain", "application/octet-stream")
@@ -40,7 +41,7 @@ async def read_body(receive: Receive, headers: dict[str, str], limits: Limits) -
 
 @dataclass(slots=True)
 class Call:
-    service: Service
+    limits: Limits
     path: dict[str, str]
     """The values in the route's path."""
     query: bytes
@@ -58,20 +59,18 @@ class Call:
             return bool(_JSON_START.match(self.body))
         return label in ("application/json", _FORM_LABEL, "") or label.endswith("+json")
 
-    def options(self, kind: type[Options]) -> Options:
-        """For a route that takes no samples."""
-        fields = self._json() if self.is_json else self._form()[0]
-        return self._parse(kind, fields)
-
-    def samples(self, kind: type[Options]) -> tuple[Batch, Options]:
+    def request(self, operation: Operation) -> Request[Any]:
         fields, uploads, references = (self._json(), [], None) if self.is_json else self._form()
-        batch = Batch(fields.pop("samples", None), self.body, uploads, (), references)
-        if "references" in fields:
-            raise InputError("`references` is a file. Send it as a part of a multipart body.")
-        return batch, self._parse(kind, fields)
+        batch = Batch()
+        if operation.takes_samples:
+            batch = Batch(fields.pop("samples", None), self.body, uploads, (), references)
+            if "references" in fields:
+                raise InputError("`references` is a file. Send it as a part of a multipart body.")
+        options, header = self._parse(operation.options, fields), self.headers.get
+        return Request(options, self.path, batch, header("if-match"), header("idempotency-key"))
 
     def _parse(self, kind: type[Options], fields: dict[str, Any]) -> Options:
-        limits = self.service.settings
+        limits = self.limits
         if self.query:
             pairs = parse_qsl(self.query.decode(errors="replace"), keep_blank_values=True)
             add_fields(fields, from_text(pairs, limits))
@@ -84,7 +83,7 @@ class Call:
         if not self.body:
             return {}
         try:
-            content = parse_json(self.body, "the body", self.service.settings)
+            content = parse_json(self.body, "the body", self.limits)
         except InputError as error:
             if self.body.lstrip().startswith(b"{"):
                 raise
@@ -98,5 +97,5 @@ class Call:
             return {}, [Upload("", self.body)] if self.body else [], None
         from .forms import parse_form
 
-        form = parse_form(self.body, self.headers["content-type"], self.service.settings)
-        return from_text(form.texts, self.service.settings), form.files, form.references
+        form = parse_form(self.body, self.headers["content-type"], self.limits)
+        return from_text(form.texts, self.limits), form.files, form.references

@@ -4,9 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from ..service import logger
 from ..service.audit import request_id
-
-logger = logging.getLogger("vicinal")
 
 
 class JsonFormatter(logging.Formatter):

@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping
 from http import HTTPMethod
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..service import logger
 from ..service.audit import request_id
 from ..service.metrics import Metrics
-from .logs import logger
 
 _ID = re.compile(rb"[\w.-]{1,64}")
 _METHODS = frozenset(HTTPMethod)
@@ -23,9 +22,8 @@ _HEADERS = (
 
 
 class Observer:
-    def __init__(self, app: ASGIApp, metrics: Metrics, direct: Mapping[str, ASGIApp]) -> None:
-        """The paths in `direct` are spared the framework's middleware and router."""
-        self._app, self._metrics, self._direct = app, metrics, direct
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -46,7 +44,7 @@ class Observer:
             await send(message)
 
         try:
-            await self._direct.get(scope["path"], self._app)(scope, receive, send_with_headers)
+            await self._app(scope, receive, send_with_headers)
         finally:
             fields = {"method": scope["method"], "path": scope["path"][:200], "status": status}
             fields["ms"] = round(1000 * (perf_counter() - started), 2)

@@ -1,6 +1,5 @@
 """The OpenAPI document, made from the same classes that check requests and shape replies."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,9 +9,9 @@ from pydantic_core.core_schema import ModelSchema
 
 from .. import __version__
 from ..core.field_notes import field_notes
+from ..operations import Operation
 from ..service.parsing import NESTED
 from ..service.replies import Problem
-from .endpoint import Operation
 from .problems import MEDIA_TYPE
 
 Schema = dict[str, Any]
@@ -29,6 +28,18 @@ _SAMPLE: Schema = {
 _FILE: Schema = {"type": "string", "format": "binary"}
 
 _MODEL = "demo"
+_TEXT: Schema = {"schema": {"type": "string"}}
+_PATH_VALUES: dict[str, Schema] = {
+    "name": _TEXT | {"example": _MODEL},
+    "version": {"schema": {"type": "integer", "minimum": 1}},
+}
+_CHANGE_HEADERS = [
+    {"name": name, "in": "header", "description": meaning} | _TEXT
+    for name, meaning in {
+        "If-Match": "Go on only if the current version has this fingerprint, else answer 412.",
+        "Idempotency-Key": "A repeat with this key gets the first reply, and changes nothing.",
+    }.items()
+]
 _CARS = [
     {"id": "a", "mileage": 18457, "doors": 2, "colour": "red", "price": 9500},
     {"id": "b", "mileage": 26292, "doors": 4, "colour": "blue", "price": 8900},
@@ -44,6 +55,7 @@ _EXAMPLES: dict[str, Schema] = {
     "evaluate": {"model": _MODEL, "samples": [_NEW_CAR | {"price": 8200}]},
     "inspect": {"axis": [850, 852, 854], "samples": [[2.61, 2.62, 2.64]]},
     "add_samples": {"samples": [_NEW_CAR | {"price": 8200}]},
+    "refit": {"recipe": {"k": 2}},
     "make_current": {"version": 1},
 }
 
@@ -88,32 +100,39 @@ def describe(operations: Sequence[Operation]) -> Schema:
 
 
 def _operation(operation: Operation, options: Schema, replies: dict[Any, Schema]) -> Schema:
-    name = operation.handler.__name__
     parameters = [
-        {"name": part, "in": "path", "required": True, "schema": {"type": "string"}}
-        | ({"example": _MODEL} if part == "name" else {})
-        for part in re.findall(r"\{(\w+)", operation.path)
+        {"name": name, "in": "path", "required": True} | _PATH_VALUES.get(name, _TEXT)
+        for name in operation.arguments
     ]
-    if operation.method != "PUT":
+    has_body = operation.method in ("POST", "PUT")
+    if operation.takes_samples or not (has_body and options.get("required")):
         parameters += _query_parameters(options)
+    if operation.access == "change":
+        parameters += _CHANGE_HEADERS
     responses: Schema = {
         str(status): {"description": "Accepted as a job" if status == 202 else "Success"}
-        | _content("text/plain" if kind is str else "application/json", replies.get(kind))
+        | _content("application/json", replies.get(kind))
         for status, kind in operation.replies.items()
     }
+    for media_type in operation.files:
+        files = responses[str(operation.status)].setdefault("content", {})
+        files[media_type] = _TEXT if media_type.startswith("text/") else {"schema": _FILE}
     for statuses, meaning in ("4XX", "The request is refused"), ("5XX", "The server failed"):
         responses[statuses] = {"description": meaning} | _content(MEDIA_TYPE, replies[Problem])
     described: Schema = {
-        "operationId": name,
-        "summary": operation.handler.__doc__,
+        "operationId": operation.name,
+        "summary": operation.summary,
         "parameters": parameters,
         "responses": responses,
         "security": [] if operation.access == "public" else [{}, {"key": []}],
     }
-    if name in _EXAMPLES:
+    if has_body:
         content = _sample_bodies(options) if operation.takes_samples else {}
-        content.setdefault("application/json", {"schema": options})["example"] = _EXAMPLES[name]
-        described["requestBody"] = {"required": True, "content": content}
+        as_json = content.setdefault("application/json", {"schema": options})
+        if operation.name in _EXAMPLES:
+            as_json["example"] = _EXAMPLES[operation.name]
+        required = operation.takes_samples or bool(options.get("required"))
+        described["requestBody"] = {"required": required, "content": content}
     return described
 
 

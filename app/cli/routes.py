@@ -63,7 +63,7 @@ ROUTES = {
     "samples": Route(
         "meat --limit 500",
         _NAME,
-        options.PageOptions,
+        options.SampleOptions,
         views.training_samples,
         tables.training_samples,
     ),

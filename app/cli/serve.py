@@ -17,9 +17,9 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..api.logs import JsonFormatter, logger, start_logging
+from ..api.logs import JsonFormatter, start_logging
 from ..core.errors import InputError, UnavailableError, quote
-from ..service import Service
+from ..service import Service, logger
 from ..settings import Settings, read_settings
 from .exits import Exit
 from .flags import add_models_flag, settings_from

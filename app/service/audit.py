@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from ..store import Identity
 from ..store.disk import writing
 from ..store.workspace import file_lock
 
@@ -22,10 +23,17 @@ class Audit:
         """Raises if nothing can be appended."""
         self._append(b"")
 
-    def record(self, event: str, model: str, version: int | None, **details: object) -> None:
+    def record(self, event: str, subject: Identity | str, **details: object) -> None:
+        """`subject` is a version, or the name of a model that has none."""
         if self.enabled:
+            entry: dict[str, object]
             entry = {"time": datetime.now(UTC), "request_id": request_id.get(), "event": event}
-            self._append(to_json(entry | {"model": model, "version": version} | details) + b"\n")
+            if isinstance(subject, Identity):
+                entry |= {"model": subject.name, "version": subject.version}
+                entry |= dict.fromkeys(("fingerprint", "checksum"), subject.fingerprint)
+            else:
+                entry |= {"model": subject, "version": None}
+            self._append(to_json(entry | details) + b"\n")
 
     def _append(self, line: bytes) -> None:
         if self._path is None:

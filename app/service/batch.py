@@ -25,7 +25,7 @@ from .options import SourceOptions
 
 @dataclass(frozen=True)
 class Batch:
-    """One of `samples`, `uploads` and `paths`."""
+    """One of `samples`, `uploads`, `paths` and `table`."""
 
     samples: object = None
     """Parsed JSON."""
@@ -34,6 +34,13 @@ class Batch:
     uploads: Sequence[Upload] = ()
     paths: Sequence[Path] = ()
     references: Upload | None = None
+    table: Table | None = None
+    """Samples that were read from `body` already."""
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether reading it is as quick as its size suggests, which a file's need not be."""
+        return not (self.uploads or self.paths or self.references)
 
     def read(self, options: SourceOptions, limits: Limits, *, training: bool = False) -> Table:
         table = self._read_samples(options, limits, training)
@@ -58,6 +65,8 @@ class Batch:
         return read_references(sheets[0], options, limits)
 
     def _read_samples(self, options: SourceOptions, limits: Limits, training: bool) -> Table:
+        if self.table is not None:
+            return self.table
         if self.samples is not None:
             if self.uploads:
                 raise InputError("Send `samples` or files, not both.")
@@ -73,7 +82,7 @@ class Batch:
 
     def digests(self) -> list[dict[str, str]]:
         """The SHA-256 of each file, or of the body."""
-        sent = [Upload("", self.body)] if self.samples is not None else list(self.uploads)
+        sent = list(self.uploads) if self.uploads or self.paths else [Upload("", self.body)]
         sent += [self.references] if self.references else []
         found = [(one.name, hashlib.sha256(one.content).hexdigest()) for one in sent]
         for path in list_files(self.paths):

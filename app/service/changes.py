@@ -61,7 +61,8 @@ class Changes:
         self._store.identify(name)
         table = batch.read(options, self._settings)
         change = self._edited(
-            name, lambda model, version: Fit.adding(model, version, table, options)
+            name,
+            lambda model, version: Fit.adding(model, version, table, options, options.instrument),
         )
         return self._submit(change, "add_samples", inputs=self._inputs(batch))
 
@@ -73,7 +74,7 @@ class Changes:
         self._audit.check()
         stored = self._store.make_current(name, version)
         self._announce("make_current", name, version)
-        return Report.of(name, version, stored.manifest)
+        return Report.of(stored.identity, stored.manifest)
 
     def delete(self, name: str) -> None:
         self._audit.check()
@@ -86,7 +87,7 @@ class Changes:
             return None
         identity = Identity(record.model, record.version, record.checksum.encode())
         manifest = self._store.manifest_of(identity)
-        return Report.of(record.model, record.version, manifest) if manifest else None
+        return Report.of(identity, manifest) if manifest else None
 
     def _inputs(self, batch: Batch) -> list[dict[str, str]]:
         return batch.digests() if self._audit.enabled else []
@@ -148,7 +149,9 @@ class Changes:
         fields = {"event": event, "model": name, "version": version}
         logger.info("A model changed", extra={"fields": fields})
         try:
-            self._audit.record(event, name, version, **details)
+            self._audit.record(
+                event, self._store.identify(name, version) if version else name, **details
+            )
         except StorageError as error:
             # The change is made, so its caller must not be told that it failed.
             logger.error(str(error), extra={"fields": fields})
@@ -159,7 +162,9 @@ def _started(service: Service, job: Job, wait: bool) -> Started:
 
     def end(version: Future[int]) -> None:
         try:
-            report = service.catalogue.report(job.record.model, version.result())
+            if service.metrics:
+                service.metrics.count_job(job.record.state)
+            report = Report.of(*service.store.describe(job.record.model, version.result()))
             outcome.set_result(Changed(**dict(report)))
         except Exception as error:
             outcome.set_exception(error)

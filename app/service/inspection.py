@@ -10,15 +10,16 @@ from ..core.data.columns import kind_by_content
 from ..core.data.schema import read_ids
 from ..core.data.spectra import checked_blocks
 from ..core.data.table import Table
-from ..core.limits import Limits
 from ..core.numerics.arrays import Floats
-from .batch import Batch
+from . import Service
 from .options import InspectOptions
 from .replies import ColumnKind, Inspection
+from .request import Request
 
 
-def inspect(batch: Batch, options: InspectOptions, limits: Limits) -> Inspection:
-    table = batch.read(options, limits)
+def inspect(service: Service, request: Request[InspectOptions]) -> Inspection:
+    options, limits = request.options, service.settings
+    table = request.batch.read(options, limits)
     blocks = [block for _, block in checked_blocks(table)]
     start = options.offset
     end = None if options.limit is None else start + options.limit

@@ -1,6 +1,6 @@
 """What each use case takes besides its samples."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Discriminator, Field, Tag
 
@@ -61,11 +61,21 @@ class FitOptions(SourceOptions, WaitOptions, Procedure, _Recipes, DataOptions, _
         return Procedure(validation=self.validation, seed=self.seed)
 
 
-class QueryOptions(SourceOptions, VersionOptions, _Named):
+class _Measured(Frozen):
+    instrument: str | None = None
+    """Which of the model's other instruments measured the samples. Default: its own."""
+
+
+class QueryOptions(SourceOptions, _Measured, VersionOptions, _Named):
     pass
 
 
-class _IntervalOptions(QueryOptions):
+class VerdictOptions(QueryOptions):
+    alarm_rate: Annotated[float, Field(ge=0.001, le=0.2)] = 0.01
+    """The share of ordinary samples that may be called outliers."""
+
+
+class _IntervalOptions(VerdictOptions):
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
     """The share of true values that the intervals should hold."""
 
@@ -73,15 +83,23 @@ class _IntervalOptions(QueryOptions):
 class PredictOptions(_IntervalOptions):
     explain: bool = False
     """Add the neighbours, their weights, and what makes up each distance."""
+    diagnostics: bool = False
+    """Add each check behind the verdict, with its limit."""
 
 
-class NeighbourOptions(QueryOptions):
+class TargetOptions(VersionOptions):
+    target: str | None = None
+    """One of the model's targets. Default: the first."""
+
+
+class NeighbourOptions(TargetOptions, QueryOptions):
     k: Number | None = None
     """Default: the model's."""
 
 
 class EvaluateOptions(LabelOptions, _IntervalOptions):
-    pass
+    group: str | None = None
+    """The column that marks replicates, for `repeatability`. Default: the model's."""
 
 
 class InspectOptions(SourceOptions):
@@ -91,7 +109,7 @@ class InspectOptions(SourceOptions):
     """The most samples to show. Default: all."""
 
 
-class AdditionOptions(SourceOptions, WaitOptions, LabelOptions):
+class AdditionOptions(SourceOptions, WaitOptions, _Measured, LabelOptions):
     pass
 
 
@@ -100,10 +118,18 @@ class CurrentOptions(Frozen):
     """The version that is to answer from now on."""
 
 
-class PageOptions(VersionOptions):
+class SampleOptions(VersionOptions):
+    search: str = ""
+    """Show the samples whose id holds this text, in any letter case."""
     offset: Offset = 0
-    """The index of the first sample to show."""
-    limit: Offset = 100
-    """The most samples to show."""
+    """How many samples to pass over."""
+    limit: Offset | None = None
+    """The most samples to show. Default: 100, or all in a file."""
     index: list[Offset] = []
     """Show just these samples, in this order."""
+    format: Literal["json", "csv"] = "json"
+    """`csv` gives a file that /fit takes."""
+
+    @property
+    def most(self) -> int | None:
+        return 100 if self.limit is None and self.format == "json" else self.limit

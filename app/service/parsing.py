@@ -29,11 +29,21 @@ def from_text(pairs: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any
         opening = text.lstrip("\ufeff \t\r\n")[:1]
         if name in REPEATABLE:
             fields.setdefault(name, []).extend(_items(text, limits) if opening == "[" else [text])
+        elif name == "target":
+            _add_target(fields, _items(text, limits) if opening == "[" else [text], text)
         elif name in NESTED and opening in ("[", "{", '"'):
             add_fields(fields, {name: parse_json(text.encode(), f"`{name}`", limits)})
         else:
             add_fields(fields, {name: text})
     return fields
+
+
+def _add_target(fields: dict[str, Any], items: list[Any], text: str) -> None:
+    """One name stays text; several, or a JSON list of them, are a list."""
+    names = items if all(isinstance(one, str) for one in items) else [text]
+    earlier = fields.get("target", [])
+    names = ([earlier] if isinstance(earlier, str) else earlier) + names
+    fields["target"] = names[0] if len(set(names)) == 1 else names
 
 
 def _items(text: str, limits: Limits) -> list[Any]:

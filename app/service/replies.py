@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
 from http import HTTPStatus
-from typing import Literal
+from typing import Any, Literal, NotRequired, Self
 
 from typing_extensions import TypedDict
 
@@ -12,12 +12,13 @@ from ..core.data.cells import Cell
 from ..core.data.columns import Label
 from ..core.data.layout import Kind
 from ..core.data.statistics import Validation
+from ..core.data.table import Skipped
 from ..core.data.target import TaskName
 from ..core.frozen import Frozen, Notice
 from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
-from ..core.model.summary import Summary
+from ..core.model.summary import Change, Summary
 from ..jobs.queue import JobState
-from ..store import Manifest
+from ..store import Identity, Manifest
 
 STATUSES = {
     "unauthorised": 401,
@@ -26,6 +27,7 @@ STATUSES = {
     "method_not_allowed": 405,
     "conflict": 409,
     "cancelled": 409,
+    "precondition_failed": 412,
     "too_large": 413,
     "bad_input": 422,
     "queue_full": 429,
@@ -63,25 +65,46 @@ class File:
     """What to save it as. None: it is for showing."""
 
 
+class NamedVersion(TypedDict):
+    model: str
+    version: int
+    fingerprint: str
+
+
+def naming(identity: Identity) -> NamedVersion:
+    name, version, _ = identity
+    return {"model": name, "version": version, "fingerprint": identity.fingerprint}
+
+
 class _Version(Frozen):
     model: str
     version: int
+    fingerprint: str
+    """A hash of this version, which tells it from any other of the same name and number."""
     created: datetime
 
 
 class Report(Summary, _Version):
     @classmethod
-    def of(cls, model: str, version: int, manifest: Manifest) -> "Report":
+    def of(cls, identity: Identity, manifest: Manifest, **more: Any) -> Self:
         summary = dict(manifest.model.summary)
-        return cls(model=model, version=version, created=manifest.created, **summary)
+        return cls(**naming(identity), created=manifest.created, **summary, **more)
 
 
 class Brief(_Version):
     task: TaskName
     target: str
+    targets: list[str]
+    instruments: list[str]
     n_samples: int
     n_features: int
     validation: Validation | None
+    change: Change | None
+
+    @classmethod
+    def of(cls, report: Report) -> "Brief":
+        fields = {key: getattr(report, key) for key in cls.model_fields}
+        return cls(**fields | {key: list(fields[key]) for key in ("targets", "instruments")})
 
 
 class Damaged(Frozen):
@@ -105,22 +128,22 @@ class Versions(Frozen):
     damaged: list[Damaged]
 
 
-class _Answer(TypedDict):
-    model: str
-    version: int
+class Answered(NamedVersion):
+    warnings: list[Notice]
+    skipped: list[Skipped]
+    shape: NotRequired[tuple[int, int]]
 
 
-class Predictions(_Answer):
+class Predictions(Answered):
     predictions: list[Prediction]
-    warnings: list[Notice]
 
 
-class Neighbourhoods(_Answer):
+class Neighbourhoods(Answered):
     results: list[Neighbourhood]
-    warnings: list[Notice]
 
 
-class HeldOutSamples(_Answer):
+class HeldOutSamples(NamedVersion):
+    target: str
     predictions: list[HeldOutSample]
 
 
@@ -128,11 +151,12 @@ class TrainingSample(TypedDict):
     id: str
     index: int
     target: Label | None
+    targets: dict[str, Label | None]
     spectrum: list[float] | None
     columns: dict[str, Cell]
 
 
-class TrainingSamples(_Answer):
+class TrainingSamples(NamedVersion):
     total: int
     axis: list[float] | None
     samples: list[TrainingSample]

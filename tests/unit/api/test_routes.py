@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from app.core.model import answers
 from app.core.model.model import Model
 from tests.support.samples import (
     AXIS,
@@ -42,14 +43,14 @@ def test_a_large_batch_is_answered_in_order(client):
 
 def test_only_small_queries_of_a_warm_model_run_on_the_event_loop(client, monkeypatch):
     fit_spectra(client)
-    threads, predict = [], Model.predict
+    threads, predict = [], answers.predict
     loop = client.portal.call(threading.get_ident)
 
-    def watched(*arguments):
+    def watched(*arguments, **options):
         threads.append(threading.get_ident())
-        return predict(*arguments)
+        return predict(*arguments, **options)
 
-    monkeypatch.setattr(Model, "predict", watched)
+    monkeypatch.setattr(answers, "predict", watched)
     for n_rows, on_loop in (1, False), (1, True), (500, False):
         answered(client.post("/predict", json=spectra(n_rows)[0].tolist()))
         assert (threads[-1] == loop) is on_loop
@@ -60,8 +61,8 @@ def test_evaluate(client):
     values, y = spectra(40, seed=1)
     found = answered(client.post("/evaluate", files={"file": ("t.csv", as_csv(values, y))}))
     predicted = oracle(60).predict(values)
-    answers = answered(client.post("/predict", json=values.tolist()))["predictions"]
-    low, high = np.array([one["interval"] for one in answers]).T
+    given = answered(client.post("/predict", json=values.tolist()))["predictions"]
+    low, high = np.array([one["interval"] for one in given]).T
     expected = {
         "rmse": np.sqrt(np.mean((predicted - y) ** 2)),
         "bias": np.mean(predicted - y),

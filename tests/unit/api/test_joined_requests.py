@@ -5,7 +5,7 @@ import asyncio
 import httpx2
 import pytest
 
-from app.core.model.model import Model
+from app.core.model import answers
 
 
 @pytest.fixture
@@ -36,13 +36,13 @@ def test_each_gets_the_answer_that_it_would_get_alone(app, client, monkeypatch):
         {"model": "up", "samples": [{"x": 20.2}]},
     ]
     alone = [client.post("/predict", json=body) for body in bodies]
-    sizes, predict = [], Model.predict
+    sizes, predict = [], answers.predict
 
-    def counted(model, queries, *options):
+    def counted(model, queries, question):
         sizes.append(len(queries.ids))
-        return predict(model, queries, *options)
+        return predict(model, queries, question)
 
-    monkeypatch.setattr(Model, "predict", counted)
+    monkeypatch.setattr(answers, "predict", counted)
     together = send_together(app, bodies)
     assert [reply.json() for reply in together] == [reply.json() for reply in alone]
     assert [reply.is_success for reply in together] == [True, True, False, True, True, True]
@@ -50,11 +50,11 @@ def test_each_gets_the_answer_that_it_would_get_alone(app, client, monkeypatch):
 
 
 def test_a_failure_reaches_all_that_waited_and_no_later_one(app, monkeypatch):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise MemoryError
 
     bodies = [{"model": "up", "samples": [{"x": 2}]}] * 3
     with monkeypatch.context() as patch:
-        patch.setattr(Model, "predict", fail)
+        patch.setattr(answers, "predict", fail)
         assert [reply.status_code for reply in send_together(app, bodies)] == [503] * 3
     assert [reply.status_code for reply in send_together(app, bodies)] == [200] * 3

@@ -1,0 +1,73 @@
+"""A model's training samples, a page at a time or as one file."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..core.data.cells import Cell
+from ..core.data.editing import as_table
+from ..core.errors import NotFoundError
+from ..core.numerics.arrays import Integers
+from ..store import StoredModel
+from . import Service
+from .options import SampleOptions
+from .replies import File, TrainingSample, TrainingSamples, naming
+from .request import Request
+from .sheets import as_file
+
+
+def list_samples(service: Service, request: Request[SampleOptions]) -> TrainingSamples | File:
+    options = request.options
+    stored = service.store.open(request.name, options.version)
+    ids = stored.model.training.ids
+    if max(options.index, default=0) >= len(ids):
+        raise NotFoundError(
+            f"There is no sample at index {max(options.index)}: the model has {len(ids)}, from 0."
+        )
+    found = np.arange(len(ids))
+    if wanted := options.search.strip().casefold():
+        found = found[[wanted in name.casefold() for name in ids.tolist()]]
+    if options.index:
+        rows = np.array(options.index)[np.isin(options.index, found)]
+    else:
+        rows = found[options.offset :][: options.most]
+    size = 32 * len(rows) * stored.model.summary.n_features
+    service.settings.check_unpacked(size, "the samples asked for (see `offset` and `limit`)")
+    return _file(stored, rows) if options.format == "csv" else _page(stored, rows, len(found))
+
+
+def _file(stored: StoredModel, rows: Integers) -> File:
+    training = stored.model.training
+    table, id_column = as_table(training, rows), training.schema.id_column or "id"
+    # A target or feature may have that name already.
+    while id_column in table.columns and id_column != training.schema.id_column:
+        id_column = f"sample_{id_column}"
+    columns = {id_column: training.ids[rows].tolist(), **table.columns}
+    headings = list(columns)
+    lines: Iterable[list[Cell]] = map(list, zip(*columns.values(), strict=True))
+    for spectra in table.spectra:
+        headings += [np.format_float_positional(x, trim="-") for x in np.asarray(spectra.axis)]
+        pairs = zip(lines, spectra.values, strict=True)
+        lines = (cells + values.tolist() for cells, values in pairs)
+    name, version, _ = stored.identity
+    return as_file("csv", f"{name}-{version}-samples", headings, lines)
+
+
+def _page(stored: StoredModel, rows: Integers, total: int) -> TrainingSamples:
+    training = stored.model.training
+    table, targets = as_table(training, rows), [one.name for one in training.schema.targets]
+    columns = {name: cells for name, cells in table.columns.items() if name not in targets}
+    spectra = table.spectra[0] if table.spectra else None
+    samples: list[TrainingSample] = [
+        {
+            "id": str(training.ids[index]),
+            "index": index,
+            "target": table.columns[targets[0]][row],
+            "targets": {name: table.columns[name][row] for name in targets},
+            "spectrum": spectra.values[row].tolist() if spectra else None,
+            "columns": {name: cells[row] for name, cells in columns.items()},
+        }
+        for row, index in enumerate(rows.tolist())
+    ]
+    axis = None if spectra is None or spectra.axis is None else spectra.axis.tolist()
+    return {**naming(stored.identity), "total": total, "axis": axis, "samples": samples}
