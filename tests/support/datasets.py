@@ -98,7 +98,7 @@ class DataSet:
 def take(table: Table, rows: list[int]) -> Table:
     [block] = table.spectra
     columns = {name: [cells[row] for row in rows] for name, cells in table.columns.items()}
-    return Table(len(rows), columns, (replace(block, values=block.values[rows]),))
+    return Table(len(rows), columns, (replace(block, values=block.values[rows]),), typed=False)
 
 
 def data_sets(names: list[str] | None = None) -> list[DataSet]:

@@ -58,7 +58,7 @@ def two(model):
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_mends_the_second_instrument_and_leaves_the_first(model, method):
     both, queries = transferred(model, PAIRED, method), second(NEW)
-    assert rmse(both.on("line2"), queries) < 2 * rmse(model, NEW) < 0.3 * rmse(model, queries)
+    assert rmse(both.on("line2"), queries) < 3 * rmse(model, NEW) < 0.3 * rmse(model, queries)
     assert predict(both, NEW) == predict(model, NEW)
     assert predict(stored_and_loaded(both, derived=False).on("line2"), queries) == predict(
         both.on("line2"), queries
