@@ -4,7 +4,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY app app
 # With Dask, so that the one image is also the scheduler and the worker of a cluster.
 RUN python -m venv /opt/vicinal \
-    && /opt/vicinal/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster]"
+    && /opt/vicinal/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster,postgres]"
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home vicinal && install -d -o vicinal -g vicinal /models
