@@ -1,6 +1,8 @@
 """The ASGI application, set up from the environment: `uvicorn app.main:app`."""
 
 from .api.application import create_app
+from .jobs.cores import pin_blas
 from .settings import read_settings
 
+pin_blas()
 app = create_app(read_settings())

@@ -87,10 +87,24 @@ class Operation:
 
     async def perform(self, service: "Service", request: "Request[Any]") -> Any:
         """For the scheduler to run: its reply, a `File`, a job that is `Started`, or None."""
+        if self.access == "change":
+            await service.scheduler.leave_loop()
+            return self._change(service, request)
         if self._awaits:
             return await self.handler(service, request)
         await service.scheduler.leave_loop()
         return self.handler(service, request)
+
+    def _change(self, service: "Service", request: "Request[Any]") -> Any:
+        def run(request: "Request[Any]") -> Any:
+            if request.if_match is not None and "name" in request.path:
+                service.require(request.name)
+                request.check_current(service.store, request.name)
+            return service.scheduler.blocking(self.handler(service, request))
+
+        if request.idempotency_key is None or getattr(request.options, "dry_run", False):
+            return run(request)
+        return service.receipts.once(self.name, request, run, self.replies.get(self.status))
 
     def invoke(self, service: "Service", request: "Request[Any]") -> Any:
         """`perform`, in this thread."""
@@ -114,6 +128,13 @@ OPERATIONS = (
         "changes.fit",
         "Fit and validate a model, as the next version of its name.",
         takes_samples=True,
+        status=201,
+    ),
+    _change(
+        "refit",
+        "POST /models/{name}/refit",
+        "changes.refit",
+        "Fit again on the stored samples. Options that are not sent stay as they were asked for.",
         status=201,
     ),
     _ask(
@@ -158,6 +179,20 @@ OPERATIONS = (
         "changes.retire_sample",
         "Retire the training samples with an id, as a new version with the same recipe.",
     ),
+    _change(
+        "set-instrument",
+        "PUT /models/{name}/instruments/{instrument}",
+        "changes.set_instrument",
+        "Transfer a model to another instrument, from standards that were measured on it.",
+        takes_samples=True,
+        status=201,
+    ),
+    _change(
+        "remove-instrument",
+        "DELETE /models/{name}/instruments/{instrument}",
+        "changes.remove_instrument",
+        "Remove an instrument, as a new version.",
+    ),
     _read(
         "versions",
         "GET /models/{name}/versions",
@@ -171,11 +206,18 @@ OPERATIONS = (
         "Make an earlier or later version the one that answers.",
     ),
     _change(
+        "delete-version",
+        "DELETE /models/{name}/versions/{version}",
+        "changes.delete_version",
+        "Delete a version that is not current. Its number is not used again.",
+    ),
+    _change(
         "delete",
         "DELETE /models/{name}",
         "changes.delete_model",
-        "Delete a model and all its versions.",
+        "Delete a model and all its versions, and cancel its jobs.",
     ),
+    _read("jobs", "GET /jobs", "status.list_jobs", "List the jobs, newest first."),
     _read("job", "GET /jobs/{id}", "status.get_job", "Show a job's state, progress and result."),
     _change("cancel", "DELETE /jobs/{id}", "status.cancel_job", "Cancel a job that has not ended."),
     _read(None, "GET /health", "status.health", "Say that the service is up.", access="public"),

@@ -6,10 +6,12 @@ import pytest
 from fastapi.testclient import TestClient
 
 from app.api.application import create_app
+from app.jobs.cores import pin_blas
 from app.settings import Settings
 
 
 def pytest_sessionstart():
+    pin_blas()
     # A shell's background job ignores Ctrl-C, and so would every process that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

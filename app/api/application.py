@@ -45,7 +45,7 @@ def create_app(settings: Settings) -> FastAPI:
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # Else a large reply makes the collector walk every imported module.
         with suppress(StorageError):  # A read-only folder still serves.
-            service.store.sweep()
+            service.sweep()
         Thread(target=service.preload, daemon=True).start()
         yield
         await to_thread.run_sync(service.close)

@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 
 from ..core.errors import InputError, StorageError
 from ..core.limits import MEGABYTE
-from ..jobs.process import kill_workers
+from ..jobs.parent import kill_workers
 from ..operations import COMMANDS
 from ..service import Service
 from ..service.batch import Batch
@@ -42,7 +42,7 @@ class Local:
             raise InputError("Jobs that run unattended need a server. Name one with --url.")
         if operation.access == "change":
             with suppress(StorageError):  # The change itself will say what is wrong.
-                self._service.store.sweep()
+                self._service.sweep()
         path = {name: getattr(request, name) for name in operation.arguments}
         asked = ServiceRequest(call.parse(operation.options), path, call.batch)
         answer = operation.invoke(self._service, asked)

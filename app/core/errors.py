@@ -24,6 +24,10 @@ class ConflictError(VicinalError):
     code = "conflict"
 
 
+class PreconditionError(VicinalError):
+    code = "precondition_failed"
+
+
 class BusyError(VicinalError):
     code = "queue_full"
 
@@ -46,6 +50,11 @@ class CancelledError(VicinalError):
 
 class UnavailableError(VicinalError):
     code = "unavailable"
+
+
+def error_of(code: str, detail: str) -> VicinalError:
+    """One that was told by another process."""
+    return next(kind for kind in VicinalError.__subclasses__() if kind.code == code)(detail)
 
 
 def quote(value: object, width: int = 60) -> str:

@@ -6,7 +6,9 @@ from pathlib import Path
 from ..core.errors import ConflictError
 from ..service import Service
 from ..service.batch import Batch
+from ..service.changes import fit
 from ..service.options import FitOptions
+from ..service.request import Request
 
 FOLDER = Path(__file__).parent
 
@@ -32,7 +34,7 @@ def fit_examples(service: Service) -> list[str]:
             continue
         batch = Batch(paths=[FOLDER / f"{name}.csv"])
         with suppress(ConflictError):  # The name is taken, in other letter case or by a file.
-            job = service.changes.fit(batch, FitOptions.model_validate({"model": name, **options}))
-            job.outcome.result()
+            chosen = FitOptions.model_validate({"model": name, **options})
+            fit(service, Request(chosen, batch=batch)).outcome.result()
             fitted.append(name)
     return fitted

@@ -12,6 +12,7 @@ from joblib import Parallel, delayed, parallel_config
 from .. import __version__
 from ..core.errors import UnavailableError, VicinalError, quote
 from ..core.training.runner import Result
+from .cores import pin_blas
 
 CONNECT_SECONDS = 5.0
 PATIENCE_SECONDS = 30.0
@@ -81,6 +82,7 @@ def _run_if_same(version: str, task: Callable[[], Result]) -> Result:
             f"A Dask worker has Vicinal {__version__}, but this is {version}. Install the same "
             "version everywhere."
         )
+    pin_blas()
     return task()
 
 

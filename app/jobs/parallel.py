@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from threading import Thread
 from typing import TypeAlias
 
 from ..core.errors import UnavailableError
 from ..core.training.runner import Result, Workload
-from .cores import count_cores, pin_blas
+from .cores import count_cores
+from .parent import end_with
 
 Progress: TypeAlias = Callable[[float], None]
 
@@ -42,7 +42,6 @@ class ParallelRunner:
     def _finished(
         self, tasks: Sequence[Callable[[], Result]], load: Workload
     ) -> Iterator[tuple[int, Result]]:
-        pin_blas()
         numbered = [partial(_run, number, task) for number, task in enumerate(tasks)]
         if self.scheduler:
             yield from _on_cluster(self.scheduler, numbered)
@@ -69,31 +68,14 @@ class ParallelRunner:
                 n_jobs=n_jobs,
                 max_nbytes=None,
                 inner_max_num_threads=1,
-                initializer=_end_with,
+                initializer=end_with,
                 initargs=(os.getpid(),),
             )
         return config
 
 
 def _run(number: int, task: Callable[[], Result]) -> tuple[int, Result]:
-    pin_blas()
     return number, task()
-
-
-def _end_with(parent: int) -> None:
-    """A worker must not outlive a parent that was killed."""
-    import time
-
-    import psutil
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(address: str, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""Fitting in a process of its own, which can be killed and cannot stall the server."""
+"""Writing a model's next version, here or in a process that can be killed and stalls no server."""
 
 import json
 import os
@@ -8,32 +8,73 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event, Thread
+from typing import Any, Protocol, TypeAlias
 
-from ..core.errors import FitFailedError, VicinalError
-from ..core.model.fitting import Fit
-from ..store import write_version
+from ..core.data.training_set import TrainingSet
+from ..core.errors import FitFailedError, UnreadableModelError, error_of
+from ..core.limits import Limits
+from ..core.model.model import Model
+from ..core.training.plan import Plan, check_limits
+from ..core.training.runner import Runner
+from ..store import Identity, Store, StoredModel, write_version
+from .cores import ONE_THREAD, one_blas_thread
 from .parallel import ParallelRunner, Progress
+from .parent import kill_workers
 
 FAULT = "The fit failed on a fault in Vicinal. Nothing was published. See the log."
 
-_ERRORS = {error.code: error for error in VicinalError.__subclasses__()}
 _POLL_SECONDS = 0.05
+
+
+class Fitting(Protocol):
+    @property
+    def training(self) -> TrainingSet: ...
+    @property
+    def plans(self) -> list[Plan]: ...
+    @property
+    def seconds(self) -> float: ...
+    def run(self, runner: Runner, /) -> Model: ...
+
+
+@dataclass(frozen=True)
+class Planned:
+    fit: Fitting
+    reply: dict[str, Any] = field(default_factory=dict)
+    """What the reply says besides the new version's report."""
+
+    def check_limits(self, limits: Limits) -> None:
+        schema = self.fit.training.schema
+        limits.check("max_samples", len(self.fit.training), "The number of training samples")
+        n_classes = max(len(target.classes) for target in schema.targets)
+        limits.check("max_classes", n_classes, "The number of classes")
+        check_limits(self.fit.plans, schema.layout.width, limits)
+
+
+Edit: TypeAlias = Callable[[StoredModel], Planned]
+"""A change to whichever version is current when its turn comes. It must be picklable."""
 
 
 @dataclass(frozen=True)
 class FitTask:
-    """A fit, where to run its folds, and the folder to write the model into."""
-
-    fit: Fit
+    change: Planned | Edit
+    base: Identity | None
+    """The version that it changes, or whose files it may share."""
+    store: Path
+    limits: Limits
     runner: ParallelRunner
     folder: Path
+    """Where to write the model."""
 
-    def run(self, progress: Progress) -> None:
+    def run(self, progress: Progress, base: StoredModel | None = None) -> dict[str, Any]:
+        """Gives `Planned.reply`. `base` spares loading that version again."""
         try:
-            write_version(self.fit.run(replace(self.runner, progress=progress)), self.folder)
+            with one_blas_thread():
+                planned, base = self._plan(base)
+                model = planned.fit.run(replace(self.runner, progress=progress))
+            write_version(model, self.folder, base)
         except MemoryError as error:
             raise FitFailedError(
                 "The fit ran out of memory. Use fewer samples, or lower VICINAL_CORES."
@@ -43,42 +84,59 @@ class FitTask:
                 "A process of the fit died, perhaps for lack of memory. Nothing was published. "
                 "Try again, or lower VICINAL_CORES."
             ) from error
+        return planned.reply
 
-    def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> None:
+    def _plan(self, base: StoredModel | None) -> tuple[Planned, StoredModel | None]:
+        if isinstance(self.change, Planned):
+            with suppress(UnreadableModelError):  # A new fit is how a damaged model is mended.
+                base = base or self._open_base() if self.base else None
+            return self.change, base
+        planned = self.change(base := base or self._open_base())
+        planned.check_limits(self.limits)
+        return planned, base
+
+    def _open_base(self) -> StoredModel:
+        name, version, _ = self.base or ("", None, b"")
+        return Store(self.store).open(name, version)
+
+    def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> dict[str, Any]:
         """`run` in a child process. Once `should_stop`, it is killed and this raises."""
         paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
+        # joblib's tracker cleans up after the child, and need not warn that it does.
+        variables = {"PYTHONPATH": paths, "PYTHONWARNINGS": "ignore:resource_tracker"}
         ended = Event()
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            [sys.executable, "-P", "-m", f"{__package__}.worker", str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # joblib's tracker cleans up after the child, and need not warn that it does.
-            env=os.environ | {"PYTHONPATH": paths, "PYTHONWARNINGS": "ignore:resource_tracker"},
+            env=os.environ | ONE_THREAD | variables,
             process_group=0,  # Or Ctrl-C could reach the child while it still starts up.
-            bufsize=0,
         ) as child:
             guard = Thread(target=_kill_on_request, args=(child, should_stop, ended), daemon=True)
             guard.start()
             try:
-                self._converse(child, progress)
+                return self._converse(child, progress)
+            except BaseException:
+                _kill(child)
+                raise
             finally:
                 ended.set()
                 guard.join()
 
-    def _converse(self, child: "subprocess.Popen[bytes]", progress: Progress) -> None:
+    def _converse(self, child: "subprocess.Popen[bytes]", progress: Progress) -> dict[str, Any]:
         if child.stdin is None or child.stdout is None:
             raise TypeError("The child needs both pipes.")
         # Only objects that this program made are pickled, and only down this pipe.
-        with suppress(OSError), open(child.stdin.fileno(), "wb", closefd=False) as pipe:
+        with suppress(OSError), child.stdin as pipe:
             pickle.dump(self, pipe, pickle.HIGHEST_PROTOCOL)
         for line in child.stdout:
             match json.loads(line):
                 case {"progress": share}:
                     progress(share)
                 case {"code": code, "detail": detail}:
-                    raise _ERRORS[code](detail)
-                case _:
-                    return
+                    raise error_of(code, detail)
+                case {"reply": reply}:
+                    return dict(reply)
         raise FitFailedError(
             f"The process of the fit died (exit code {child.wait()}), perhaps for lack of memory. "
             "Nothing was published. See the server's log, and try again."
@@ -90,17 +148,11 @@ def _kill_on_request(
 ) -> None:
     while not ended.wait(_POLL_SECONDS):
         if should_stop():
-            kill_workers(child.pid)
-            child.kill()
+            _kill(child)
             return
 
 
-def kill_workers(parent: int) -> None:
-    """Its resource trackers are spared: they clean up, and end when the others have."""
-    import psutil
-
-    with suppress(psutil.Error):
-        for process in psutil.Process(parent).children(recursive=True):
-            with suppress(psutil.Error):
-                if "resource_tracker" not in " ".join(process.cmdline()):
-                    process.kill()
+def _kill(child: "subprocess.Popen[bytes]") -> None:
+    if child.poll() is None:
+        kill_workers(child.pid)
+        child.kill()

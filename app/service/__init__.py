@@ -5,11 +5,12 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from ..core.errors import NotFoundError, VicinalError
-from ..jobs.cores import pin_blas
+from ..core.errors import NotFoundError, StorageError, VicinalError
+from ..jobs.queue import JobQueue
 from ..settings import Settings
-from ..store import Store
+from ..store import Identity, Store
 from .audit import Audit
+from .receipts import Receipts
 from .scheduler import Scheduler
 
 if TYPE_CHECKING:
@@ -22,18 +23,41 @@ class Service:
     def __init__(
         self, settings: Settings, *, serving: bool = True, metrics: "Metrics | None" = None
     ) -> None:
-        """While `serving`, long fits run in child processes, so that they delay no request."""
-        from .changes import Changes
-
-        pin_blas()
-        self.settings, self.metrics = settings, metrics
+        """While `serving`, even the largest fits run in child processes, to delay no request."""
+        self.settings, self.serving, self.metrics = settings, serving, metrics
         self.store = Store(settings.models, settings.cache_mb)
         self.scheduler = Scheduler(settings.cores)
         self.audit = Audit(settings.audit_log)
-        self.changes = Changes(self.store, settings, self.audit, serving)
-        self.jobs = self.changes.jobs
+        self.jobs = JobQueue(self.store, settings.parallel_fits, settings.max_queued_jobs)
+        self.receipts = Receipts(self.jobs)
         self.answered_kinds: WeakKeyDictionary[Hashable, set[type]] = WeakKeyDictionary()
         """For each loaded model, the kinds of question that it has answered."""
+
+    def require(self, name: str) -> None:
+        """Refuses an unknown model. One whose first fit is under way is known."""
+        try:
+            self.store.versions(name)
+        except NotFoundError:
+            if not self.jobs.is_changing(name):
+                self.store.versions(name)  # That fit may just have ended.
+
+    def announce(self, event: str, subject: Identity | str, **details: object) -> None:
+        """Log a change that has been made to a version, or to a whole model."""
+        name, version = subject[:2] if isinstance(subject, Identity) else (subject, None)
+        fields = {"event": event, "model": name, "version": version}
+        logger.info("A model changed", extra={"fields": fields})
+        try:
+            self.audit.record(event, subject, **details)
+        except StorageError as error:
+            # The change is made, so its caller must not be told that it failed.
+            logger.error(str(error), extra={"fields": fields})
+
+    def sweep(self) -> None:
+        """Finish or remove what killed processes left behind."""
+        if self.jobs.records.unsettled:
+            with self.store.workspace.locked():
+                self.jobs.records.settle()
+        self.store.sweep()
 
     def preload(self) -> None:
         """Load the current versions, as far as the cache has room."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from pydantic_core import to_json
 
 from ..core.data.table import Table
 from ..core.errors import InputError
@@ -41,6 +42,14 @@ class Batch:
     def is_parsed(self) -> bool:
         """Whether reading it is as quick as its size suggests, which a file's need not be."""
         return not (self.uploads or self.paths or self.references)
+
+    @property
+    def size(self) -> int:
+        """About the bytes that were sent; 0 if there are no samples."""
+        if self.body or self.table or self.samples is not None:
+            return len(self.body) or 1
+        sent = sum(len(upload.content) for upload in self.uploads)
+        return sent + sum(path.stat().st_size for path in list_files(self.paths))
 
     def read(self, options: SourceOptions, limits: Limits, *, training: bool = False) -> Table:
         table = self._read_samples(options, limits, training)
@@ -82,7 +91,9 @@ class Batch:
 
     def digests(self) -> list[dict[str, str]]:
         """The SHA-256 of each file, or of the body."""
-        sent = list(self.uploads) if self.uploads or self.paths else [Upload("", self.body)]
+        sent = list(self.uploads)
+        if self.samples is not None or self.table:
+            sent.append(Upload("", self.body or to_json(self.samples)))
         sent += [self.references] if self.references else []
         found = [(one.name, hashlib.sha256(one.content).hexdigest()) for one in sent]
         for path in list_files(self.paths):

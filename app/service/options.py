@@ -8,8 +8,10 @@ from ..core.data.references import LabelOptions
 from ..core.data.training_set import DataOptions
 from ..core.frozen import Frozen
 from ..core.methods.recipe import Recipe
+from ..core.model.standards import StandardOptions
 from ..core.model.summary import Procedure
 from ..core.training.plan import AnyPlan, Plan
+from ..jobs.records import JobState
 from ..readers import ReadOptions
 
 Number: TypeAlias = Annotated[int, Field(ge=1, le=10**9)]
@@ -59,6 +61,30 @@ class FitOptions(SourceOptions, WaitOptions, Procedure, _Recipes, DataOptions, _
     @property
     def procedure(self) -> Procedure:
         return Procedure(validation=self.validation, seed=self.seed)
+
+
+class RefitOptions(WaitOptions, Procedure, DataOptions):
+    """What is not sent stays as it was first asked for."""
+
+    recipe: Plans | None = None
+    """One recipe; a list of them, of which the best is kept; or "auto"."""
+
+    @property
+    def plans(self) -> list[Plan] | None:
+        return self.recipe if isinstance(self.recipe, list | None) else [self.recipe]
+
+
+class InstrumentOptions(SourceOptions, WaitOptions, StandardOptions):
+    pass
+
+
+class JobOptions(Frozen):
+    model: str | None = None
+    """Show only this model's."""
+    state: JobState | None = None
+    """Show only those in this state."""
+    limit: Offset = 100
+    """The most jobs to show."""
 
 
 class _Measured(Frozen):

@@ -17,7 +17,7 @@ from ..core.data.target import TaskName
 from ..core.frozen import Frozen, Notice
 from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
 from ..core.model.summary import Change, Summary
-from ..jobs.queue import JobState
+from ..jobs.records import JobState
 from ..store import Identity, Manifest
 
 STATUSES = {
@@ -83,12 +83,16 @@ class _Version(Frozen):
     """A hash of this version, which tells it from any other of the same name and number."""
     created: datetime
 
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.model, self.version, self.fingerprint.encode())
+
 
 class Report(Summary, _Version):
     @classmethod
     def of(cls, identity: Identity, manifest: Manifest, **more: Any) -> Self:
         summary = dict(manifest.model.summary)
-        return cls(**naming(identity), created=manifest.created, **summary, **more)
+        return cls(**{**naming(identity), "created": manifest.created, **summary, **more})
 
 
 class Brief(_Version):
@@ -197,12 +201,18 @@ class Accepted(Frozen):
 class JobStatus(Frozen):
     job: str
     model: str
+    created: datetime
     state: JobState
     progress: float
     """From 0 to 1."""
-    result: Report | None
+    result: Changed | None
     """Once it is done, unless the model was deleted since."""
     error: Problem | None
+
+
+class Jobs(Frozen):
+    jobs: list[JobStatus]
+    """Newest first."""
 
 
 class Health(Frozen):

@@ -1,31 +1,52 @@
 """The state of jobs, and of the service itself."""
 
+from datetime import UTC, datetime
+from itertools import islice
+
 from .. import __version__
 from ..core.errors import NotFoundError
-from ..jobs.queue import Record
+from ..jobs.records import Record, arrival
 from . import Service
-from .options import NoOptions
-from .replies import File, Health, JobStatus, Problem
+from .options import JobOptions, NoOptions
+from .replies import Changed, File, Health, Jobs, JobStatus, Problem
 from .request import Request
 
 
+def list_jobs(service: Service, request: Request[JobOptions]) -> Jobs:
+    options = request.options
+    wanted = (
+        record
+        for record in service.jobs.recent()
+        if options.model in (None, record.model) and options.state in (None, record.state)
+    )
+    return Jobs(jobs=[_status(service, record) for record in islice(wanted, options.limit)])
+
+
 def get_job(service: Service, request: Request[NoOptions]) -> JobStatus:
-    return _status(service, request.path["id"], service.jobs.read(request.path["id"]))
+    return _status(service, service.jobs.read(request.path["id"]))
 
 
 def cancel_job(service: Service, request: Request[NoOptions]) -> JobStatus:
-    return _status(service, request.path["id"], service.jobs.cancel(request.path["id"]))
+    return _status(service, service.jobs.cancel(request.path["id"]))
 
 
-def _status(service: Service, job: str, record: Record) -> JobStatus:
+def _status(service: Service, record: Record) -> JobStatus:
     return JobStatus(
-        job=job,
+        job=record.job,
         model=record.model,
+        created=datetime.fromtimestamp(arrival(record.job), UTC),
         state=record.state,
         progress=record.progress,
-        result=service.changes.result(record),
+        result=_result(service, record),
         error=Problem.of(record.error.code, record.error.detail) if record.error else None,
     )
+
+
+def _result(service: Service, record: Record) -> Changed | None:
+    """What a job published, unless it is gone: the name and number may be another's by now."""
+    if (identity := record.identity) and (manifest := service.store.manifest_of(identity)):
+        return Changed.of(identity, manifest, **record.reply)
+    return None
 
 
 async def health(service: Service, request: Request[NoOptions]) -> Health:

@@ -13,9 +13,9 @@ def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _WINDOWS_DEVICE.fullmatch(name)
 
 
-def check_name(name: str) -> None:
+def check_name(name: str, what: str = "a model") -> None:
     if not is_name(name):
         raise InputError(
-            f"{quote(name)} cannot name a model. Use up to 64 of A-Z, a-z, 0-9, '.', '_' and '-', "
+            f"{quote(name)} cannot name {what}. Use up to 64 of A-Z, a-z, 0-9, '.', '_' and '-', "
             "starting with a letter or digit, not ending in '.', and no Windows device such as NUL."
         )

@@ -48,6 +48,9 @@ class Store:
     def versions(self, name: str) -> list[int]:
         return self._finder.versions(name)
 
+    def next_number(self, name: str) -> int:
+        return self._finder.next_number(name)
+
     def check_free(self, name: str) -> None:
         self._finder.check_free(name)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import get_ident
 from typing import TYPE_CHECKING
 
 from .disk import entries, move, writing
@@ -42,12 +43,21 @@ class Workspace:
     def __init__(self, root: Path) -> None:
         self.folder = root / ".work"
         self._claims = self.folder / "claims"
+        self._holder: int | None = None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """For short changes. It shuts out every other thread, worker and replica."""
+        """For short changes. It shuts out every other thread, worker and replica, and nests."""
+        if self._holder == get_ident():
+            with writing():
+                yield
+            return
         with writing(), file_lock(self.folder / "store.lock"):
-            yield
+            self._holder = get_ident()
+            try:
+                yield
+            finally:
+                self._holder = None
 
     def claim(self) -> Claim:
         """Call it while `locked`. The folder's name is unique, and sorts by age."""

@@ -11,20 +11,22 @@ import httpx2
 import numpy as np
 import psutil
 
-from .ledger import SPECTRA, Ledger, State, brute_force, connect, require
+from .ledger import SPECTRA, Ledger, brute_force, connect, require
 from .processes import Server, vicinal
 
 _QUERY = SPECTRA[:2].mean(axis=0)
 
 
 def leftovers(models: Path) -> list[Path]:
-    """Whatever is neither a model, a job's record nor the store's lock."""
-    scratch = [*models.glob(".work/*"), *models.glob(".work/claims/*")]
-    found = [path for path in scratch if path.name not in ("claims", "jobs", "store.lock")]
-    found += [path for path in models.glob(".work/jobs/*") if path.suffix != ".json"]
+    """Whatever is neither a model nor one of the workspace's lasting records."""
+    lasting = "claims", "jobs", "receipts", "metrics", "store.lock"
+    found = [path for path in models.glob(".work/*") if path.name not in lasting]
+    found += [*models.glob(".work/claims/*"), *models.glob(".work/*/*.tmp")]
+    found += models.glob("*/arrays/unswept")
     for model in set(models.glob("*")) - {models / ".work"}:
         parts = list(model.iterdir()) or [model]
-        found += [path for path in parts if path.name != "current" and not path.name.isdigit()]
+        known = "current", "last", "arrays"
+        found += [path for path in parts if path.name not in known and not path.name.isdigit()]
     return found
 
 
@@ -70,13 +72,11 @@ def _recover(client: httpx2.Client, ledger: Ledger, counts: Counter[str]) -> Non
     if change:
         counts[f"cut {change.kind}"] += 1
         allowed["made"] = change.after
-        if before.versions and change.kind != "delete":
-            allowed["stored"] = State(change.after.versions, before.current)
     if ledger.job:
         state = client.get(f"/jobs/{ledger.job}").json()["state"]
         require(state in ("done", "failed"), f"The job {ledger.job} is {state}")
         counts[f"job {state}"] += 1
-        allowed = {"made": allowed["made"]} if state == "done" else allowed
+        allowed = {"made": allowed["made"]} if state == "done" else {"absent": before}
     matches = [key for key, one in allowed.items() if (list(one.versions), one.current) == found]
     require(matches, f"{ledger.name} has the versions and current version {found}")
     counts[matches[0]] += change is not None

@@ -9,10 +9,11 @@ from itertools import count
 import pytest
 
 from app.core.errors import StorageError
-from app.jobs.queue import JobQueue
+from app.operations import COMMANDS
 from app.service import Service
 from app.service.batch import Batch
-from app.service.options import AdditionOptions, FitOptions
+from app.service.replies import Started
+from app.service.request import Request
 from app.settings import Settings
 from app.store import Store
 from tests.support.constant import publish, value_of
@@ -26,21 +27,29 @@ def with_third(version):
     return {"m": (BEFORE["m"][0] | {3: version}, 3)}
 
 
-def fit(changes, name):
-    options = FitOptions(model=name, y=[30.0], validation="none")
-    return changes.fit(Batch([[1, 2, 3, 4]]), options).outcome.result()
+def change(command, name="m", samples=None, **options):
+    def send(service):
+        operation = COMMANDS[command]
+        chosen = operation.options.model_validate(options)
+        key = command if command in ("fit", "add") else None
+        request = Request(chosen, {"name": name, "version": "1"}, Batch(samples), None, key)
+        reply = operation.invoke(service, request)
+        return reply.outcome.result() if isinstance(reply, Started) else reply
+
+    return send
 
 
-def add(changes):
-    return changes.add("m", Batch([[1, 2, 3, 4]]), AdditionOptions(y=[1])).outcome.result()
+def fit(name):
+    return change("fit", samples=[[1, 2, 3, 4]], model=name, y=[30.0], validation="none")
 
 
 CHANGES = {
-    "first fit": (lambda changes: fit(changes, "new"), BEFORE | {"new": ({1: (30, 1)}, 1)}),
-    "refit": (lambda changes: fit(changes, "m"), with_third((30, 1))),
-    "add": (add, with_third((20, 7))),
-    "roll back": (lambda changes: changes.make_current("m", 1), {"m": (BEFORE["m"][0], 1)}),
-    "delete": (lambda changes: changes.delete("m"), {}),
+    "first fit": (fit("new"), BEFORE | {"new": ({1: (30, 1)}, 1)}),
+    "second fit": (fit("m"), with_third((30, 1))),
+    "add": (change("add", samples=[[1, 2, 3, 4]], y=[1]), with_third((20, 7))),
+    "roll back": (change("rollback", version=1), {"m": (BEFORE["m"][0], 1)}),
+    "delete a version": (change("delete-version"), {"m": ({2: (20, 6)}, 2)}),
+    "delete": (change("delete"), {}),
 }
 
 
@@ -87,35 +96,47 @@ def before_each(steps, hook):
         yield
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows cannot copy a file that is locked")
-@pytest.mark.parametrize("kind", CHANGES)
-def test_a_crash_at_any_step_leaves_the_old_or_the_new(service, models, tmp_path, kind):
-    change, after = CHANGES[kind]
+def restarts_after_kills(service, send, scratch):
+    """A service for each step of the change, on the folder as a kill there would leave it."""
     copies = []
 
     def copy():
         """No process holds the locks in a copy, just as after a kill."""
-        copies.append(shutil.copytree(models, tmp_path / str(len(copies))))
+        copies.append(shutil.copytree(service.store.root, scratch / str(len(copies))))
 
     with before_each(["fsync", "replace", "rmdir"], copy):
-        change(service.changes)
+        send(service)
     copy()
-    stored_only = {"m": (after["m"][0], 2)} if after else BEFORE
-    found = []
     for folder in copies:
-        (store := Store(folder)).sweep()
-        assert not leftovers(folder)
-        found.append(contents(folder))
-        assert found[-1] in (BEFORE, stored_only, after)
-        for record in folder.glob(".work/jobs/*"):
-            state = JobQueue(store.workspace, 1, 1).read(record.stem).state
-            assert state == "failed" or (state, found[-1]) == ("done", after)
+        with closing(Service(Settings(models=folder))) as restarted:
+            restarted.sweep()
+            assert not leftovers(folder)
+            yield restarted
+
+
+needs_copies = pytest.mark.skipif(os.name == "nt", reason="Windows cannot copy a locked file")
+
+
+@needs_copies
+@pytest.mark.parametrize("kind", CHANGES)
+def test_a_crash_at_any_step_leaves_the_old_or_the_new(service, tmp_path, kind):
+    send, after = CHANGES[kind]
+    found = []
+    for restarted in restarts_after_kills(service, send, tmp_path):
+        found.append(contents(restarted.store.root))
+        assert found[-1] in (BEFORE, after)
+        for record in restarted.jobs.recent():
+            assert record.state == ("done" if found[-1] == after else "failed")
+        if kind in ("first fit", "second fit", "add"):
+            # Sent again with its key, it is made exactly once.
+            assert send(restarted).version == (1 if kind == "first fit" else 3)
+            assert contents(restarted.store.root) == after
     assert (found[0], found[-1]) == (BEFORE, after)
 
 
 @pytest.mark.parametrize("kind", CHANGES)
 def test_a_full_disk_at_any_step_is_told_and_changes_nothing(service, models, kind):
-    change, after = CHANGES[kind]
+    send, after = CHANGES[kind]
     for failing in count():
         steps = count()
 
@@ -125,7 +146,7 @@ def test_a_full_disk_at_any_step_is_told_and_changes_nothing(service, models, ki
 
         try:
             with before_each(["fsync", "replace"], fail):
-                change(service.changes)
+                send(service)
         except StorageError as error:
             detail = str(error)
         else:
@@ -139,10 +160,11 @@ def test_a_full_disk_at_any_step_is_told_and_changes_nothing(service, models, ki
             continue
         assert "No space left on device. Free some disk space" in detail
         assert contents(models) == BEFORE
+        service.sweep()
         assert not leftovers(models)
     assert failing
 
 
 def test_a_server_killed_at_random_loses_nothing(tmp_path):
     counts = crash(tmp_path, kills=3, longest=2, workers=1)
-    assert counts["absent"] + counts["made"] + counts["stored"] == 9
+    assert counts["absent"] + counts["made"] == 9

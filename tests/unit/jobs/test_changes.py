@@ -29,11 +29,15 @@ def send(client, path, rows, **options):
 
 
 def seen(client, name):
-    """All that a user can learn of a model, but for its name, number and date."""
+    """All that a user can learn of a model, but for its name and history."""
     report = client.get(f"/models/{name}").json()
     samples = client.get(f"/models/{name}/samples").json()["samples"]
     predictions = send(client, "/predict", KNOWN + NEW, model=name).json()["predictions"]
-    return report | dict.fromkeys(["model", "version", "created"]), samples, predictions
+    return (
+        report | dict.fromkeys(["model", "version", "fingerprint", "created", "change"]),
+        samples,
+        predictions,
+    )
 
 
 def test_changed_samples_give_the_model_that_a_fit_of_them_would(client):

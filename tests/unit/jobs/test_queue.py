@@ -1,22 +1,23 @@
 """The order and states of jobs whose work the test controls. Two queues stand for two workers."""
 
+from itertools import count
 from threading import Event
 
 import pytest
 
 from app.core.errors import BusyError, FitFailedError, InputError, NotFoundError, UnavailableError
-from app.jobs import queue
+from app.jobs import queue, records
 from app.jobs.queue import JobQueue
-from app.store import Identity, Workspace
+from app.store import Store
 from tests.support.crashes import leftovers
 from tests.support.server import wait_until
 
-PUBLISHED = Identity("m", 7, b"abc")
+NAMES = map(str, count())
 
 
 @pytest.fixture
 def queues(models):
-    both = [JobQueue(Workspace(models), parallel=2, most_queued=2) for _ in range(2)]
+    both = [JobQueue(Store(models), parallel=2, most_queued=2) for _ in range(2)]
     yield both
     for one in both:
         one.close()
@@ -26,15 +27,26 @@ def queues(models):
 class Held:
     """A job that runs until it is let go."""
 
-    def __init__(self, on, model="m", quick=False, edits=False):
-        self.started, self._gate = Event(), Event()
-        self.job = on.submit(model, self._work, quick=quick, edits=edits)
+    def __init__(self, on, model=None, quick=False):
+        self.started, self._gate, self._quick = Event(), Event(), quick
+        self.job = on.submit(model or next(NAMES), self._work)
+        assert self.job.checked.wait(60)
+        if not self.job.accepted:
+            self.job.outcome.result()
+        if model is None and not quick:
+            wait_until(lambda: any(self.job.folder.glob("cores-*")))
 
     def _work(self, job):
+        job.accept() if self._quick else job.count_as_long()
+        job.wait_for_model()
+        if not self._quick:
+            job.wait_for_cores()
+        job.update(state="running")
         self.started.set()
         while not self._gate.wait(0.005):
             job.report(0.5)
-        return PUBLISHED
+        job.update(state="done", progress=1.0, version=7)
+        return 7
 
     def finish(self):
         self._gate.set()
@@ -75,22 +87,23 @@ def test_another_worker_cancels_queued_and_running_jobs(queues):
     assert not queued.started.is_set()
 
 
-def test_edits_of_one_model_run_in_the_order_they_came(queues):
-    order, first = [], Held(queues[0], edits=True)
+def test_changes_to_one_model_run_in_the_order_they_came(queues):
+    order, first = [], Held(queues[0], "m")
 
     def submit(number):
         def work(job):
+            job.wait_for_model()
             order.append(number)
-            return PUBLISHED
 
-        return queues[number % 2].submit("m", work, quick=number != 3, edits=True)
+        return queues[number % 2].submit("m", work)
 
     jobs = [submit(number) for number in range(8)]
-    Held(queues[1], "other", quick=True, edits=True).finish()
+    Held(queues[1], "other", quick=True).finish()
     assert not order
     first.finish()
-    assert [job.outcome.result(60) for job in jobs] == [7] * 8
-    assert order == list(range(8))
+    with queues[0].turn("m"):
+        assert order == list(range(8))
+    assert not any(job.outcome.exception(60) for job in jobs)
 
 
 def test_a_flood_of_quick_jobs_is_bounded_too(queues, monkeypatch):
@@ -117,7 +130,7 @@ def test_a_failure_is_recorded(queues, raised, told):
     def work(job):
         raise raised
 
-    job = queues[0].submit("m", work, quick=True, edits=False)
+    job = queues[0].submit("m", work)
     assert isinstance(job.outcome.exception(60), told)
     record = queues[1].read(job.id)
     assert (record.state, record.error.code) == ("failed", told.code)
@@ -125,7 +138,8 @@ def test_a_failure_is_recorded(queues, raised, told):
 
 
 def test_old_jobs_are_forgotten_unless_they_still_run(queues, monkeypatch):
-    monkeypatch.setattr(queue, "_KEPT_RECORDS", 2)
+    monkeypatch.setattr(records, "KEPT_RECORDS", 2)
+    monkeypatch.setattr(records, "KEPT_SECONDS", 0)
     long, ids = Held(queues[0]), []
     wait_until(lambda: queues[1].read(long.job.id).progress)
     for _ in range(4):

@@ -1,0 +1,112 @@
+"""What is remembered of each job, in the store's workspace, for every worker and replica to see."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from ..core.errors import NotFoundError, UnreadableModelError, quote
+from ..core.frozen import Frozen, Notice
+from ..store import Identity, Store
+from ..store.disk import entries, move, replace_file, writing
+
+JobState: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
+
+KEPT_RECORDS = 1000
+KEPT_SECONDS = 25 * 3600
+"""A record goes when it is past both."""
+
+_ID = re.compile(r"[0-9a-f]{24}")
+
+
+class Record(Frozen):
+    job: str = ""
+    model: str
+    state: JobState = "queued"
+    progress: float = 0.0
+    version: int | None = None
+    checksum: str = ""
+    reply: dict[str, Any] = {}
+    """The fields of the reply that its version does not hold; all, if the request had a key."""
+    error: Notice | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("queued", "running")
+
+    @property
+    def identity(self) -> Identity | None:
+        return Identity(self.model, self.version, self.checksum.encode()) if self.version else None
+
+
+def arrival(job: str) -> float:
+    """When it came, in seconds since 1970."""
+    return int(job[:16], 16) / 1e9
+
+
+class Records:
+    def __init__(self, store: Store) -> None:
+        self._store, self._folder = store, store.workspace.folder / "jobs"
+        self._pending = store.workspace.folder / "publishing.json"
+
+    def ids(self) -> list[str]:
+        """Newest first."""
+        names = (name.removesuffix(".json") for name in entries(self._folder))
+        return sorted(filter(_ID.fullmatch, names), reverse=True)
+
+    def read(self, job: str) -> Record:
+        with suppress(OSError, ValueError):
+            if _ID.fullmatch(job):
+                record = Record.model_validate_json(self._path(job).read_bytes())
+                return record.model_copy(update={"job": job})
+        raise NotFoundError(
+            f"There is no job {quote(job)}. The last {KEPT_RECORDS:,} jobs are remembered."
+        )
+
+    def write(self, record: Record, scratch: Path) -> None:
+        with writing():
+            self._folder.mkdir(exist_ok=True)
+            replace_file(self._path(record.job), record.model_dump_json().encode(), scratch)
+
+    def forget(self, job: str) -> None:
+        with suppress(OSError):
+            self._path(job).unlink()
+
+    def forget_old(self, live: set[str]) -> None:
+        for job in reversed(self.ids()[KEPT_RECORDS:]):
+            if arrival(job) > time.time() - KEPT_SECONDS:
+                break
+            if job not in live:
+                self.forget(job)
+
+    @contextmanager
+    def publishing(self, done: Record, scratch: Path) -> Iterator[None]:
+        """Call it while locked. Even after a kill, the job is `done` if its version exists."""
+        replace_file(self._pending, done.model_dump_json().encode(), scratch)
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Whoever takes the lock next does it then.
+                self.settle()
+
+    @property
+    def unsettled(self) -> bool:
+        return self._pending.exists()
+
+    def settle(self) -> None:
+        """Call it while locked. Finishes a publication that got as far as storing its version."""
+        if not self.unsettled:
+            return
+        with suppress(NotFoundError, ValueError):
+            done = Record.model_validate_json(self._pending.read_bytes())
+            if (stored := self._store.identify(done.model, done.version)) == done.identity:
+                with suppress(UnreadableModelError):
+                    if self._store.identify(done.model) != stored:
+                        self._store.make_current(done.model, stored.version)
+                move(self._pending, self._path(done.job))
+        self._pending.unlink(missing_ok=True)
+
+    def _path(self, job: str) -> Path:
+        return self._folder / f"{job}.json"
