@@ -1,12 +1,15 @@
-"""Zip containers (plain zips, xlsx, npz), unpacked in memory and within the limits."""
+"""Zips (xlsx and npz too) and gzip streams, unpacked in memory and within the limits."""
 
+import gzip
 import io
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import BinaryIO
 
 from ..core.errors import quote
+from ..core.limits import MEGABYTE
 from .source import Source
 
 _FAILURES = (
@@ -20,13 +23,15 @@ _FAILURES = (
     ValueError,
 )
 _ENCRYPTED = 0x1
+_MOST_RATIO = 1032
+"""Deflate cannot pack tighter than this."""
 
 
 class Archive:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, stream: BinaryIO | None = None) -> None:
         self._source = source
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(source.content))
+            self._zip = zipfile.ZipFile(stream or io.BytesIO(source.content))
         except _FAILURES as error:
             raise source.damaged("its zip directory is missing or wrong") from error
         self.members = [
@@ -34,14 +39,18 @@ class Archive:
         ]
         self.names = {member.filename for member in self.members}
 
-    def unpack(self, members: Sequence[zipfile.ZipInfo]) -> Iterator[tuple[str, bytes]]:
-        """Each member's name and bytes. All sizes are checked before the first is unpacked."""
+    def reserve(self, members: Sequence[zipfile.ZipInfo]) -> None:
+        """Checks all their sizes, before the first is unpacked."""
         total = sum(member.file_size for member in members)
         self._source.budget.add_unpacked(total, self._source.label)
-        for member in members:
-            yield member.filename, self._read(member)
 
-    def _read(self, member: zipfile.ZipInfo) -> bytes:
+    def unpack(self, members: Sequence[zipfile.ZipInfo]) -> Iterator[tuple[str, bytes]]:
+        """Each member's name and bytes."""
+        self.reserve(members)
+        for member in members:
+            yield member.filename, self.read(member)
+
+    def read(self, member: zipfile.ZipInfo) -> bytes:
         name = quote(member.filename)
         if member.flag_bits & _ENCRYPTED:
             raise self._source.refuse(f"{name} has a password. Pack it without one.")
@@ -56,3 +65,36 @@ class Archive:
         if len(content) != member.file_size:
             raise self._source.damaged(f"{name} is not of its stated size")
         return content
+
+
+def gunzip(source: Source) -> bytes:
+    try:
+        # A whole stream ends in its size, modulo 4 GB. That refuses most bombs at once.
+        stated = int.from_bytes(source.content[-4:], "little")
+        if stated <= _MOST_RATIO * len(source.content):
+            source.limits.check_unpacked(stated, source.label)
+        with gzip.GzipFile(fileobj=io.BytesIO(source.content)) as stream:
+            return _gather(source, iter(lambda: stream.read(MEGABYTE), b""))
+    except _FAILURES as error:
+        raise source.damaged("it does not unpack") from error
+
+
+def inflate(source: Source, packed: memoryview) -> bytes:
+    """A zlib stream, which does not state its size."""
+    stream, step = zlib.decompressobj(), 4 * MEGABYTE // _MOST_RATIO
+    try:
+        pieces = (stream.decompress(packed[at : at + step]) for at in range(0, len(packed), step))
+        content = _gather(source, pieces)
+    except zlib.error as error:
+        raise source.damaged("it does not unpack") from error
+    if not stream.eof:
+        raise source.damaged("its packed data stop early")
+    return content
+
+
+def _gather(source: Source, pieces: Iterator[bytes]) -> bytes:
+    content = io.BytesIO()
+    for piece in pieces:
+        source.budget.add_unpacked(len(piece), source.label)
+        content.write(piece)
+    return content.getvalue()

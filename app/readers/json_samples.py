@@ -14,6 +14,8 @@ from ..core.data.table import Spectra, Table
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
 from ..core.numerics.arrays import Floats
+from .options import ReadOptions
+from .source import Faults, apply_options
 
 _SPECTRUM, _AXIS = "spectrum", "axis"
 _NUMBERS = frozenset({int, float})
@@ -30,7 +32,13 @@ def parse_json(content: bytes, what: str, limits: Limits) -> Any:
         raise InputError(f"Cannot read {what} as JSON: {error}.") from None
 
 
-def read_samples(samples: object, limits: Limits, *, refuse_nested: bool = False) -> Table:
+def read_samples(
+    samples: object,
+    limits: Limits,
+    options: ReadOptions | None = None,
+    *,
+    refuse_nested: bool = False,
+) -> Table:
     """A list or object in a column is kept as text, as an extra column may hold anything.
 
     With `refuse_nested`, it is an error where the column would become a feature.
@@ -41,27 +49,39 @@ def read_samples(samples: object, limits: Limits, *, refuse_nested: bool = False
             "a list of numbers."
         )
     limits.check("max_samples", len(samples), "The number of samples")
+    faults = Faults(options is not None and options.skip_bad)
     if all(type(sample) is list for sample in samples):
-        return Table(len(samples), {}, tuple(_blocks(samples, [None] * len(samples), limits)))
-    rows = [_as_object(sample, row) for row, sample in enumerate(samples)]
+        spectra = tuple(_blocks(samples, [None] * len(samples), limits, faults))
+        table = Table(len(samples), {}, spectra, faults=faults)
+    else:
+        table = _read_objects(samples, limits, faults, refuse_nested)
+    return apply_options(table, options) if options else table
+
+
+def _read_objects(samples: list[Any], limits: Limits, faults: Faults, refuse_nested: bool) -> Table:
+    rows = [_as_object(sample, row, faults) for row, sample in enumerate(samples)]
     columns = _gather(rows, limits)
     spectra: tuple[Spectra, ...] = ()
     if (values := _take(columns, _SPECTRUM)) is not None:
-        spectra = tuple(_blocks(values, _take(columns, _AXIS) or [None] * len(rows), limits))
+        spectra = tuple(
+            _blocks(values, _take(columns, _AXIS) or [None] * len(rows), limits, faults)
+        )
     refuse_nested = refuse_nested and not spectra
-    cells = {name: _cells(name, column, refuse_nested) for name, column in columns.items()}
-    return Table(len(rows), cells, spectra)
+    cells = {name: _cells(name, column, refuse_nested, faults) for name, column in columns.items()}
+    return Table(len(rows), cells, spectra, faults=faults)
 
 
-def _as_object(sample: object, row: int) -> dict[str, Any]:
+def _as_object(sample: object, row: int, faults: Faults) -> dict[str, Any]:
     if isinstance(sample, dict):
         return sample
     if isinstance(sample, list):
         return {_SPECTRUM: sample}
-    raise InputError(
+    reason = (
         f"Sample {row} is {quote(sample)}, but must be an object of named values or a list of "
         "numbers. Send one spectrum as [[1, 2, 3]]."
     )
+    faults.add(row, InputError(reason))
+    return {}
 
 
 def _gather(rows: list[dict[str, Any]], limits: Limits) -> dict[str, list[Any]]:
@@ -93,14 +113,16 @@ def _take(columns: dict[str, list[Any]], wanted: str) -> list[Any] | None:
     return None
 
 
-def _cells(name: str, column: list[Any], refuse_nested: bool) -> list[Cell]:
+def _cells(name: str, column: list[Any], refuse_nested: bool, faults: Faults) -> list[Cell]:
     for row, cell in enumerate(column):
         if type(cell) in _NUMBERS:
             if not -LARGEST_NUMBER <= cell <= LARGEST_NUMBER:
-                raise InputError(
+                reason = (
                     f"Column {quote(name)}, sample {row}: {quote(cell)} is not a number within "
                     f"±{LARGEST_NUMBER:g}. Send null for a missing value."
                 )
+                faults.add(row, InputError(reason))
+                column[row] = None
         elif isinstance(cell, list | dict):
             if refuse_nested:
                 raise InputError(
@@ -111,42 +133,43 @@ def _cells(name: str, column: list[Any], refuse_nested: bool) -> list[Cell]:
     return column
 
 
-def _blocks(spectra: Sequence[Any], axes: Sequence[Any], limits: Limits) -> Iterator[Spectra]:
+def _blocks(
+    spectra: list[Any], axes: Sequence[Any], limits: Limits, faults: Faults
+) -> Iterator[Spectra]:
     for row, spectrum in enumerate(spectra):
         if type(spectrum) is not list:
-            raise InputError(
-                f"Sample {row} has no list under `{_SPECTRUM}`. Send one for every sample."
-            )
+            reason = f"Sample {row} has no list under `{_SPECTRUM}`. Send one for every sample."
+            faults.add(row, InputError(reason))
+            spectra[row] = []
     start = 0
     for (length, axis), alike in groupby(zip(map(len, spectra), axes, strict=True)):
         limits.check("max_channels", length, f"The number of channels of sample {start}")
         if axis is not None and type(axis) is not list:
             raise InputError(f"The `{_AXIS}` of sample {start} must be a list of numbers.")
         end = start + len(list(alike))
-        positions = None if axis is None else _numbers([axis], start, _AXIS)[0]
-        yield Spectra(_numbers(spectra[start:end], start, _SPECTRUM), positions)
+        positions = None if axis is None else _numbers([axis], start, _AXIS, faults)[0]
+        yield Spectra(_numbers(spectra[start:end], start, _SPECTRUM, faults), positions)
         start = end
 
 
-def _numbers(lists: Sequence[list[Any]], first_row: int, what: str) -> Floats:
+def _numbers(lists: Sequence[list[Any]], first_row: int, what: str, faults: Faults) -> Floats:
     numbers = np.empty((len(lists), len(lists[0])))
-    # Twice as quick as numpy's own conversion of a list.
+    # Twice as quick as numpy's own conversion of a list. Row by row, which lets other threads run.
     packing = struct.Struct(f"{numbers.shape[1]}d")
-    with suppress(OverflowError, struct.error):
-        # Row by row, which lets other threads run. True would be packed as 1.
-        for row, values in enumerate(lists):
-            if not _NUMBERS.issuperset(map(type, values)):
-                break
-            packing.pack_into(numbers.data, row * packing.size, *values)
-        else:
-            return numbers
-    row, channel, value = next(
-        (row, channel, value)
-        for row, values in enumerate(lists, first_row)
-        for channel, value in enumerate(values)
-        if type(value) not in _NUMBERS or abs(value) > LARGEST_NUMBER
-    )
-    raise InputError(
-        f"The {what} of sample {row} holds {quote(to_json(value).decode())} at channel {channel}. "
-        f"Every value must be a number within ±{LARGEST_NUMBER:g}."
-    )
+    for row, values in enumerate(lists):
+        with suppress(OverflowError, struct.error):
+            if _NUMBERS.issuperset(map(type, values)):  # True would be packed as 1.
+                packing.pack_into(numbers.data, row * packing.size, *values)
+                continue
+        channel, value = next(
+            (channel, value)
+            for channel, value in enumerate(values)
+            if type(value) not in _NUMBERS or abs(value) > LARGEST_NUMBER
+        )
+        reason = (
+            f"The {what} of sample {first_row + row} holds {quote(to_json(value).decode())} at "
+            f"channel {channel}. Every value must be a number within ±{LARGEST_NUMBER:g}."
+        )
+        faults.add(first_row + row, InputError(reason))
+        numbers[row] = np.nan
+    return numbers

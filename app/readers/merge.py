@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
+import numpy as np
+
 from ..core.data.cells import Cell, fold
-from ..core.data.table import LazyTexts, Table
+from ..core.data.table import LazyTexts, Skipped, Table
 from ..core.errors import InputError, quote_some
 from ..core.frozen import Notice
 from ..core.limits import Limits
-from .naming import NamedFile, name_samples
+from .naming import NamedFile, name_samples, name_substances
 
 
 @dataclass(frozen=True)
@@ -21,45 +23,68 @@ class Part:
     path: str
     label: str
     table: Table
+    failure: str | None = None
+    """Why the file could not be read, under `skip_bad`."""
 
 
 def merge(unread: Iterable[Part], limits: Limits) -> Table:
-    parts: list[Part] = []
+    """Tables among spectra are set aside as `sheets`. A file that failed counts as one row sent."""
+    sent: list[Part] = []
     n_rows = 0
     for part in unread:
         n_rows += part.table.n_rows
         limits.check("max_samples", n_rows, f"The number of samples, with {part.label},")
-        parts.append(part)
-    if not parts:
-        raise InputError("There is no file to read. Send at least one.")
-    only = parts[0].table
-    if len(parts) == 1 and (only.names is None or not (only.names or parts[0].path)):
-        return replace(only, names=None)
-    _require_spectra_in_all_or_none(parts)
+        sent.append(part)
+    if all(part.failure for part in sent):
+        raise InputError(
+            sent[0].failure if sent else "There is no file to read. Send at least one."
+        )
+    sheets = {}
+    if any(part.table.spectra for part in sent):
+        sheets = {one.path: one.table for one in sent if not one.table.spectra and not one.failure}
+        sent = [part for part in sent if part.table.spectra or part.failure]
+    only = sent[0].table
+    if len(sent) == 1 and (only.names is None or not (only.names or sent[0].path)):
+        return replace(only, names=None, sheets=sheets)
+    table = replace(_stack([part for part in sent if not part.failure], limits), sheets=sheets)
+    if not any(part.failure for part in sent):
+        return table
+    counts = [part.table.n_rows or 1 for part in sent]
+    was_read = np.repeat([not part.failure for part in sent], counts)
+    skipped = tuple(Skipped(source=one.path, detail=one.failure) for one in sent if one.failure)
+    return replace(table, skipped=skipped, sent=(np.flatnonzero(was_read), len(was_read)))
+
+
+def _stack(parts: Sequence[Part], limits: Limits) -> Table:
     tables = [part.table for part in parts]
-    names = name_samples([NamedFile(p.path, p.table.n_rows, p.table.names or ()) for p in parts])
+    starts = [0, *accumulate(table.n_rows for table in tables)]
+    files = [NamedFile(part.path, part.table.n_rows, part.table.names or ()) for part in parts]
+    names, spellings = name_samples(files)
     columns, notices = _stack_columns(parts, names, limits)
-    formats = {table.format for table in tables}
+    formats, marks = {table.format for table in tables}, {table.decimal for table in tables}
+    # No closure and no hold on the spectra, so that the table can be sent to another process.
+    places = [(part.label, part.table.places) for part in parts]
     return Table(
-        n_rows=n_rows,
+        n_rows=starts[-1],
         columns=columns,
         spectra=tuple(block for table in tables for block in table.spectra),
         names=names,
-        places=_stack_places(parts, n_rows),
+        places=LazyTexts(starts[-1], partial(_place, starts, places)),
         typed=all(table.typed for table in tables),
         format=formats.pop() if len(formats) == 1 else "mixed",
         warnings=(*_one_of_each(w for table in tables for w in table.warnings), *notices),
+        paths=[part.path for part in parts for _ in range(part.table.n_rows)],
+        spellings=spellings,
+        substances=name_substances(files) if all(t.names is not None for t in tables) else None,
+        kinds={name: kind for table in tables for name, kind in table.kinds.items()},
+        decimal=marks.pop() if len(marks) == 1 else None,
+        faults={
+            start + row: reason
+            for start, table in zip(starts, tables, strict=False)
+            for row, reason in table.faults.items()
+        },
+        doubt=next((table.doubt for table in tables if table.doubt), None),
     )
-
-
-def _require_spectra_in_all_or_none(parts: Sequence[Part]) -> None:
-    with_spectra = [part.label for part in parts if part.table.spectra]
-    without = [part.label for part in parts if not part.table.spectra]
-    if with_spectra and without:
-        raise InputError(
-            f"There are spectra in {with_spectra[0]} but none in {without[0]}. Leave that file "
-            "out, or send it as `references` if it holds reference values."
-        )
 
 
 def _stack_columns(
@@ -93,13 +118,6 @@ def _stack_columns(
             detail = f"Other files have columns that {part.label} lacks: {quote_some(absent)}."
             notices.append(Notice(code="columns_differ", detail=f"{detail} They count as missing."))
     return columns, _one_of_each(notices)
-
-
-def _stack_places(parts: Sequence[Part], n_rows: int) -> LazyTexts:
-    # No closure and no hold on the spectra, so that the table can be sent to another process.
-    starts = [0, *accumulate(part.table.n_rows for part in parts)]
-    files = [(part.label, part.table.places) for part in parts]
-    return LazyTexts(n_rows, partial(_place, starts, files))
 
 
 def _place(starts: list[int], files: list[tuple[str, Sequence[str] | None]], row: int) -> str:

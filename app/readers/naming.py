@@ -1,18 +1,13 @@
 """Sample ids made from file names."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-
-class FileNames(list[str]):
-    """Sample ids that remember, for joining references, how each one's file may be spelled."""
-
-    def __init__(self, names: Iterable[str], spellings: Sequence[tuple[str, ...]]) -> None:
-        super().__init__(names)
-        self.spellings = spellings
+_REPEAT = re.compile(r"(.*[^ _(-])[ _(-]{1,2}(\d{1,3})\)?")
 
 
 @dataclass(frozen=True)
@@ -23,7 +18,8 @@ class NamedFile:
     """The file's own names for its samples, if it has any."""
 
 
-def name_samples(files: Sequence[NamedFile]) -> FileNames:
+def name_samples(files: Sequence[NamedFile]) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Each sample's id, and the other ways in which a sheet may name it."""
     paths = [_as_path(file.path, number) for number, file in enumerate(files, 1)]
     stems = _distinct([(path.stem, path.name, _in_folder(path), str(path)) for path in paths])
     namesakes = Counter(path.name for path in paths)
@@ -38,12 +34,42 @@ def name_samples(files: Sequence[NamedFile]) -> FileNames:
             choices += [(f"{stem}#{number}",) for number in range(1, file.n_samples + 1)]
         written = [str(path), _in_folder(path), *[path.name] * (namesakes[path.name] == 1)]
         bare = [text.removesuffix(path.suffix) for text in written]
-        spellings += [(*written, *bare)] * file.n_samples
-    return FileNames(_distinct(choices), spellings)
+        whole = (*written, *bare, *(f"{text}.gz" for text in written if _is_packed(file.path)))
+        if file.headings:
+            spellings += [(f"{stem}#{number + 1}", *whole) for number in range(file.n_samples)]
+        else:
+            spellings += [whole] * file.n_samples
+    return _distinct(choices), spellings
+
+
+def name_substances(files: Sequence[NamedFile]) -> list[str]:
+    """What each spectrum is: its heading; else its folder, among several; else its file's name."""
+    paths = [_as_path(file.path, number) for number, file in enumerate(files, 1)]
+    by_folder = len({path.parent for path in paths}) > 1 and all(p.parent.name for p in paths)
+    names = [
+        name
+        for file, path in zip(files, paths, strict=True)
+        for name in file.headings or [path.parent.name if by_folder else path.stem] * file.n_samples
+    ]
+    # caffeine_1 and caffeine_2 are repeats, but Nylon 6 and Nylon 12 are two substances.
+    numbered = {name: match for name in set(names) if (match := _REPEAT.fullmatch(name))}
+    numbers: dict[str, set[int]] = {}
+    for match in numbered.values():
+        numbers.setdefault(match[1], set()).add(int(match[2]))
+    for name in numbers.keys() & names:
+        numbers[name].add(1)
+    runs = {name for name, run in numbers.items() if min(run) <= 1 < len(run) > max(run) - min(run)}
+    plain = {name: match[1] for name, match in numbered.items() if match[1] in runs}
+    return [plain.get(name, name) for name in names]
+
+
+def _is_packed(name: str) -> bool:
+    return name.lower().endswith(".gz")
 
 
 def _as_path(name: str, number: int) -> PurePosixPath:
     # macOS stores accents as separate characters, and a local name need not be valid Unicode.
+    name = name[:-3] if _is_packed(name) else name
     text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
     path = PurePosixPath(text.replace("\\", "/"))
     return path if path.name else PurePosixPath(f"file{number}")

@@ -36,6 +36,8 @@ class ReadOptions(Frozen):
     """What the values measure, for files that do not state it."""
     missing: Annotated[list[str | float], Field(max_length=100)] | None = None
     """The cell texts that mean no value, in place of NA, N/A, NaN, null and the like."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is the first of February, for a column whose dates leave that open."""
     skip_bad: bool = False
     """Go on without files and rows that cannot be read, and list them in `skipped`."""
     join: str | None = None

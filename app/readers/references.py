@@ -6,48 +6,111 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.data.cells import Cell, as_text, find_name, fold
-from ..core.data.table import Table
+from ..core.data.table import Join, Skipped, Table
 from ..core.errors import InputError, quote, quote_some
 from ..core.frozen import Notice
-from .naming import FileNames
+from .options import ReadOptions
+from .source import apply_options
+
+_RIVAL_SHARE = 0.8
+"""A column that names this share as many samples as the best may be the true key, with typos."""
 
 
-def join_references(samples: Table, references: Table, id_column: str | None) -> Table:
+def attach_references(
+    samples: Table, references: Table | None, options: ReadOptions, id_column: str | None = None
+) -> Table:
+    """The samples joined to `references`, or else to a sheet that came among their files."""
+    sheets = samples.sheets
+    if references is None and not sheets:
+        return samples
+    samples = replace(samples, sheets={})
+    if references is not None:
+        if sheets:
+            detail = f"`references` was used, and not {quote_some(sheets)} among the spectra."
+            samples = samples.warn("sheet_unused", detail)
+        return _join(samples, references, "references", id_column, options.join)
+    if len(sheets) > 1:
+        raise InputError(
+            f"There are no spectra in {quote_some(sheets)}. Beside spectra, send one table of "
+            "reference values at most."
+        )
+    ((name, sheet),) = sheets.items()
+    try:
+        return _join(samples, apply_options(sheet, options), name, id_column, options.join)
+    except _NoKeyError as error:
+        reason = f"There are spectra in other files but none in {quote(name)}. {error}"
+        if not options.skip_bad:
+            raise InputError(reason) from None
+        return replace(samples, skipped=(*samples.skipped, Skipped(source=name, detail=reason)))
+
+
+class _NoKeyError(InputError):
+    """No column of a sheet names the samples."""
+
+
+def _join(
+    samples: Table, references: Table, source: str, id_column: str | None, wanted: str | None
+) -> Table:
     """The samples with the references' columns added, and their ids in `names`."""
     own_column = find_name(id_column or "id", samples.columns) or find_name("id", samples.columns)
     ids, spellings = _identify(samples, own_column)
-    column = _join_column(references, id_column, ids, spellings)
+    hits = _count_hits(references, ids, spellings)
+    if wanted:
+        column = references.require(wanted, "join")
+    elif id_column and (own_column is None or find_name(id_column, references.columns)):
+        column = references.require(id_column, "id")
+    else:
+        column = _choose(references, hits, ids, spellings)
     keys = _keys(references.columns[column])
     _refuse_duplicates(references, keys, column)
     matches = _match(ids, spellings, keys)
-    rows = [row for row in matches if row is not None]
-    used = set(rows)
+    used = set(matches)
     unused = [key or references.place(row) for row, key in enumerate(keys) if row not in used]
-    if len(rows) < len(ids):
-        unmatched = [name for name, row in zip(ids, matches, strict=True) if row is None]
+    unmatched = {sample: ids[sample] for sample, row in enumerate(matches) if row is None}
+    if unmatched and (not samples.skip_bad or len(unmatched) == len(ids)):
         raise InputError(
             f"These samples have no row in `references` (column {quote(column)}): "
-            f"{quote_some(unmatched, 30)}. Rows that match no sample: {quote_some(unused, 30)}. "
-            "Mend the names, or leave those samples out."
+            f"{quote_some(unmatched.values(), 30)}. Rows that match no sample: "
+            f"{quote_some(unused, 30)}. Mend the names, or leave those samples out."
         )
     added = {
-        name: [cells[row] for row in rows]
+        name: [None if row is None else cells[row] for row in matches]
         for name, cells in references.columns.items()
-        if name != column
+        if name != column and not (own_column and fold(name) == fold(own_column))
     }
     if clashes := [name for name in added if name in samples.columns]:
         raise InputError(
             f"Both the samples and `references` have the columns {quote_some(clashes)}. "
             "Keep each in one place."
         )
-    if id_column is not None and find_name(id_column, samples.columns) is None:
+    if id_column is not None and find_name(id_column, [*samples.columns, *added]) is None:
         added = {column: list(ids), **added}
-    return replace(
+    notices = _notices(keys, [row for row in matches if row is not None], unused)
+    if fold(column) != "id" and "id" in map(fold, hits) and not (wanted or id_column):
+        detail = f"`references` was joined on {quote(column)}, which names the samples best."
+        notices.append(Notice(code="joined_on", detail=detail))
+    joined = replace(
         samples,
         columns={**samples.columns, **added},
         names=ids,
         typed=samples.typed and references.typed,
-        warnings=(*samples.warnings, *references.warnings, *_notices(keys, rows, unused)),
+        warnings=(*samples.warnings, *references.warnings, *notices),
+        kinds={**references.kinds, **samples.kinds},
+        decimal=references.decimal,
+        skipped=(*samples.skipped, *references.skipped),
+        join=Join(
+            source=source,
+            column=column,
+            matches=hits,
+            unmatched_samples=list(unmatched.values()),
+            unmatched_rows=unused,
+        ),
+    )
+    return joined.skip(
+        {
+            sample: f"The sample {quote(name)} has no row in `references` (column {quote(column)})."
+            for sample, name in unmatched.items()
+        }
     )
 
 
@@ -64,36 +127,45 @@ def _identify(
     if own_column is not None:
         return _keys(samples.columns[own_column]), none
     if names is None:
-        return [str(row) for row in range(samples.n_rows)], none
-    return list(names), names.spellings if isinstance(names, FileNames) else none
+        return list(map(str, samples.row_numbers.tolist())), none
+    return list(names), samples.spellings or none
 
 
-def _join_column(
-    references: Table, wanted: str | None, ids: list[str], spellings: Sequence[tuple[str, ...]]
-) -> str:
-    if wanted is not None:
-        return references.require(wanted, "id")
-    known = {fold(name) for name in ids} | {fold(n) for names in set(spellings) for n in names}
-    hits = {
-        name: len(known.intersection(_loose(key) for key in _keys(cells)))
+def _count_hits(
+    references: Table, ids: list[str], spellings: Sequence[tuple[str, ...]]
+) -> dict[str, int]:
+    """How many samples each column names."""
+    owners: dict[str, list[int]] = {}
+    for sample, (name, others) in enumerate(zip(ids, spellings, strict=True)):
+        for spelling in {name, *others}:
+            owners.setdefault(_loose(spelling), []).append(sample)
+    return {
+        name: len({one for key in {*map(_loose, _keys(cells))} for one in owners.get(key, ())})
         for name, cells in references.columns.items()
     }
-    named_id = find_name("id", references.columns)
-    best = max(hits, key=hits.__getitem__, default=None)
-    if named_id is not None and (hits[named_id] or not any(hits.values())):
-        return named_id
-    if best is None or not hits[best]:
-        raise InputError(
+
+
+def _choose(
+    references: Table, hits: dict[str, int], ids: list[str], spellings: Sequence[tuple[str, ...]]
+) -> str:
+    """The column that names most samples, unless another names about as many, differently."""
+    if not any(hits.values()):
+        raise _NoKeyError(
             f"No column of `references` ({quote_some(references.columns)}) holds the samples' "
             f"names, which are {quote_some(ids)}. Add one, named id."
         )
-    rivals = [name for name, count in hits.items() if count == hits[best]]
-    pairings = {tuple(_match(ids, spellings, _keys(references.columns[name]))) for name in rivals}
-    if len(pairings) > 1:
-        raise InputError(
-            f"The columns {quote_some(rivals)} of `references` all hold the samples' names. "
-            "Choose one with `id`."
-        )
+    keys = {name: _keys(references.columns[name]) for name in hits if hits[name]}
+    # A column that repeats itself, such as a count, is no key.
+    unique = [name for name, own in keys.items() if len({*own} - {""}) == len(own) - own.count("")]
+    best = max(keys, key=lambda name: (hits[name], fold(name) == "id", name in unique))
+    rivals = [name for name in unique if name != best and hits[name] >= _RIVAL_SHARE * hits[best]]
+    for rival in rivals:
+        pairs = zip(*(_match(ids, spellings, keys[name]) for name in (best, rival)), strict=True)
+        if any(None not in rows and rows[0] != rows[1] for rows in pairs):
+            raise InputError(
+                f"The columns {quote(best)} and {quote(rival)} of `references` both hold the "
+                "samples' names, but in different rows. Choose one with `join`."
+            )
     return best
 
 

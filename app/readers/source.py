@@ -2,13 +2,16 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ..core.data.cells import as_text
+from ..core.data.form import with_missing, with_units
 from ..core.data.table import Spectra, Table
+from ..core.data.units import Units
 from ..core.errors import InputError, quote
 from ..core.frozen import Notice
 from ..core.limits import Limits
@@ -29,9 +32,21 @@ class Budget:
         self.limits.check("max_files", self.n_files, f"The number of files, with {label},")
 
     def add_unpacked(self, n_bytes: int, label: str) -> None:
-        what = f"{label} and the files before it" if self.n_unpacked else label
+        what = f"{label} and the files before it" if self.n_files > 1 else label
         self.n_unpacked += n_bytes
         self.limits.check_unpacked(self.n_unpacked, what)
+
+
+class Faults(dict[int, str]):
+    """Why each bad row cannot be read. Without `skip_bad`, the first is an error."""
+
+    def __init__(self, skip_bad: bool) -> None:
+        self._skip_bad = skip_bad
+
+    def add(self, row: int, error: InputError) -> None:
+        if not self._skip_bad:
+            raise error
+        self.setdefault(row, str(error))
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,10 @@ class Source:
 
     def damaged(self, reason: str) -> InputError:
         return self.refuse(f"it is cut short or damaged ({reason}). Copy or export it again.")
+
+    def taken(self, what: str) -> Notice:
+        """Says which part of a file was read, where another might be expected."""
+        return Notice(code="signal_taken", detail=f"From {self.label}, {what} was taken.")
 
     def require(self, offset: int, n_bytes: int, what: str) -> None:
         if offset < 0 or n_bytes < 0 or offset + n_bytes > len(self.content):
@@ -107,3 +126,25 @@ def spectra_table(
         format=format,
         warnings=tuple(warnings),
     )
+
+
+def image_table(source: Source, format: str, image: Spectra) -> Table:
+    """The pixels of values of shape (lines, pixels a line, channels), as views."""
+    cube = image.values
+    n_lines, width, n_channels = cube.shape
+    source.check_shape(n_lines * width, n_channels)
+    # Lines that do not follow each other in memory cannot be one view.
+    is_flat = cube.strides[0] == width * cube.strides[1] or 1 in (n_lines, width)
+    parts = [cube.reshape(-1, n_channels)] if is_flat else list(cube)
+    blocks = tuple(replace(image, values=part) for part in parts)
+    return Table(n_lines * width, spectra=blocks, format=format, shape=(n_lines, width))
+
+
+def apply_options(table: Table, options: ReadOptions) -> Table:
+    """The table under the options that hold for every format, without its bad rows."""
+    table = with_units(table, Units(options.axis_unit, options.signal))
+    if options.skip_bad or options.day_first is not None:
+        table = replace(table, skip_bad=options.skip_bad, day_first=options.day_first)
+    if options.missing is not None:
+        table = with_missing(table, tuple(map(as_text, options.missing)))
+    return table.skip(table.faults)

@@ -14,7 +14,8 @@ from ..core.limits import Limits
 from ..readers import (
     ReadOptions,
     Upload,
-    join_references,
+    apply_options,
+    attach_references,
     list_files,
     read_files,
     read_paths,
@@ -55,18 +56,13 @@ class Batch:
         table = self._read_samples(options, limits, training)
         if options.axis is not None:
             table = _with_axis(table, options.axis, limits)
-        if self.references:
-            reading = ReadOptions(
-                encoding=options.encoding, sheet=options.sheet, decimal=options.decimal
-            )
-            references = read_references(self.references, reading, limits)
-            table = join_references(table, references, options.id)
-        return table
+        sheet = read_references(self.references, options, limits) if self.references else None
+        return attach_references(table, sheet, options, options.id)
 
     def read_values(self, options: ReadOptions, limits: Limits) -> Table:
         """A table of ids and values, in which no column is taken for a spectrum."""
         if self.samples is not None:
-            return read_samples(self.samples, limits, refuse_nested=True)
+            return read_samples(self.samples, limits, options, refuse_nested=True)
         sheets = [*self.uploads, *([self.references] if self.references else [])]
         sheets += [Upload(str(path), path.read_bytes()) for path in list_files(self.paths)]
         if len(sheets) != 1:
@@ -75,11 +71,11 @@ class Batch:
 
     def _read_samples(self, options: SourceOptions, limits: Limits, training: bool) -> Table:
         if self.table is not None:
-            return self.table
+            return apply_options(self.table, options)
         if self.samples is not None:
             if self.uploads:
                 raise InputError("Send `samples` or files, not both.")
-            return read_samples(self.samples, limits, refuse_nested=training)
+            return read_samples(self.samples, limits, options, refuse_nested=training)
         if self.uploads:
             return read_files(self.uploads, options, limits)
         if self.paths:

@@ -39,7 +39,8 @@ class Inquiry:
             await service.scheduler.leave_loop()
             stored = stored or service.store.open(options.model, options.version)
         model = stored.model.on(options.instrument)
-        return cls(service, request, stored, model, request.batch.read(options, service.settings))
+        table = model.training.schema.adapt(request.batch.read(options, service.settings))
+        return cls(service, request, stored, model, table)
 
     async def answer(
         self,

@@ -1,59 +1,98 @@
 """Showing how files are read."""
 
-from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 
-from ..core.data.cells import Cell, as_typed, find_name
-from ..core.data.columns import kind_by_content
+from ..core.data.amounts import unit_of
+from ..core.data.cells import Cell, as_text, as_typed, find_name, is_missing
+from ..core.data.columns import doubts_about_text, kind_by_content
 from ..core.data.schema import read_ids
-from ..core.data.spectra import checked_blocks
+from ..core.data.spectra import check_spectra
 from ..core.data.table import Table
-from ..core.numerics.arrays import Floats
+from ..core.errors import InputError, quote
 from . import Service
 from .options import InspectOptions
-from .replies import ColumnKind, Inspection
+from .replies import ColumnContents, ColumnKind, Inspection
 from .request import Request
+
+_MOST_LEVELS = 100
 
 
 def inspect(service: Service, request: Request[InspectOptions]) -> Inspection:
     options, limits = request.options, service.settings
-    table = request.batch.read(options, limits)
-    blocks = [block for _, block in checked_blocks(table)]
-    start = options.offset
-    end = None if options.limit is None else start + options.limit
-    count = len(range(table.n_rows)[start:end])
+    table, _ = request.batch.read(options, limits).attempt(check_spectra)
+    if table.doubt:
+        raise InputError(table.doubt)
+    blocks, rows = table.spectra, np.arange(table.n_rows)[options.offset :][: options.limit]
     width = max((block.values.shape[1] for block in blocks), default=0) + len(table.columns)
-    limits.check_unpacked(32 * count * width, "the samples to show (see `limit`)")
-
-    named_id = find_name("id", table.columns)
-    id_column = table.require(options.id, "id") if options.id else named_id
-    ids = read_ids(table, id_column)[start:end]
-    samples: list[dict[str, Cell | list[float]]] = [{id_column or "id": name} for name in ids]
-    columns: dict[str, ColumnKind] = {}
-    for name, cells in table.columns.items():
-        if name != id_column:
-            columns[name] = {"kind": kind_by_content(cells)}
-            for sample, cell in zip(samples, cells[start:end], strict=True):
-                sample[name] = cell if table.typed else as_typed(cell)
+    limits.check_unpacked(32 * len(rows) * width, "the samples to show (see `limit`)")
 
     axis = blocks[0].axis if blocks else None
     shared = all(np.array_equal(np.asarray(block.axis), np.asarray(axis)) for block in blocks)
-    spectra = islice(_spectra(table), start, end)
-    for sample, (spectrum, own_axis) in zip(samples, spectra, strict=False):
-        sample["spectrum"] = spectrum.tolist()
-        if not shared and own_axis is not None:
-            sample["axis"] = own_axis.tolist()
+    axis_units = {block.units.axis_unit for block in blocks} or {None}
+    signals = {block.units.signal for block in blocks} or {None}
+    own = {"spectrum": bool(blocks), "axis": not shared}
+    own |= {"axis_unit": len(axis_units) > 1, "signal": len(signals) > 1}
+    table = _without_columns(table, [key for key in own if own[key] and key in table.columns])
+
+    id_column = table.require(options.id, "id") if options.id else find_name("id", table.columns)
+    columns: dict[str, ColumnKind] = {
+        name: {"kind": kind_by_content(table, name)} for name in table.columns if name != id_column
+    }
+    texts = [name for name, column in columns.items() if column["kind"] == "nominal"]
     return {
         "format": table.format,
         "n_samples": table.n_rows,
         "axis": axis.tolist() if shared and axis is not None else None,
+        "axis_unit": None if own["axis_unit"] else axis_units.pop(),
+        "signal": None if own["signal"] else signals.pop(),
+        "shape": table.shape,
+        "id_column": id_column,
         "columns": columns,
-        "samples": samples,
-        "warnings": list(table.warnings),
+        "contents": {name: _contents(table.columns[name]) for name in columns},
+        "join": table.join,
+        "skipped": list(table.skipped),
+        "samples": _samples(table.take(rows), id_column, own) if len(rows) else [],
+        "warnings": [*table.warnings, *chain(*(doubts_about_text(table, name) for name in texts))],
     }
 
 
-def _spectra(table: Table) -> Iterator[tuple[Floats, Floats | None]]:
-    return ((spectrum, block.axis) for block in table.spectra for spectrum in block.values)
+def _without_columns(table: Table, names: list[str]) -> Table:
+    for name in names:
+        detail = f"Column {quote(name)} is not shown, as each sample has a {name} of its own."
+        table = table.warn("column_hidden", detail)
+    return replace(
+        table, columns={k: cells for k, cells in table.columns.items() if k not in names}
+    )
+
+
+def _contents(cells: list[Cell]) -> ColumnContents:
+    distinct = dict.fromkeys(cells)
+    absent = set(filter(is_missing, distinct))
+    levels = dict.fromkeys(as_text(cell) for cell in distinct if cell not in absent)
+    return {
+        "n_missing": sum(map(cells.count, absent)),
+        "n_distinct": len(levels),
+        "levels": list(levels)[:_MOST_LEVELS],
+        "unit": unit_of(distinct),
+    }
+
+
+def _samples(
+    table: Table, id_column: str | None, own: dict[str, bool]
+) -> list[dict[str, Cell | list[float]]]:
+    """`own` says which of a spectrum's fields are shown for each sample."""
+    ids = read_ids(table, id_column)
+    samples: list[dict[str, Cell | list[float]]] = [{id_column or "id": name} for name in ids]
+    for name, cells in table.columns.items():
+        for sample, cell in zip(samples, cells if name != id_column else (), strict=False):
+            sample[name] = cell if table.typed else as_typed(cell)
+    spectra = chain.from_iterable(zip(repeat(block), block.values) for block in table.spectra)
+    for sample, (block, spectrum) in zip(samples, spectra, strict=False):
+        sample["spectrum"] = spectrum.astype(float).tolist()
+        if own["axis"] and block.axis is not None:
+            sample["axis"] = block.axis.tolist()
+        sample |= {key: getattr(block.units, key) for key in ("axis_unit", "signal") if own[key]}
+    return samples

@@ -1,7 +1,7 @@
 """What one cell of a table means: missing, a number or a level; and how names match."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from ..errors import InputError, quote, quote_some
@@ -17,6 +17,12 @@ _LEADING_ZERO = re.compile(r"[+-]?0[0-9]")
 _LARGEST_EXACT_INTEGER = 2**53
 
 
+class _Verbatim(str):
+    """A text such as NA that `missing` says is a value."""
+
+    __slots__ = ()
+
+
 def fold(name: str) -> str:
     """The spelling in which names and levels match loosely."""
     return name.strip().casefold()
@@ -24,7 +30,22 @@ def fold(name: str) -> str:
 
 def is_missing(cell: Cell) -> bool:
     # Letter case matters: Na is sodium.
-    return cell is None or (isinstance(cell, str) and cell.strip() in _MISSING)
+    return cell is None or (
+        isinstance(cell, str) and cell.strip() in _MISSING and not isinstance(cell, _Verbatim)
+    )
+
+
+def mark_missing(cells: Sequence[Cell], texts: Iterable[str]) -> list[Cell]:
+    """The cells with just these texts, and empty ones, meaning no value. -999 is also -999.0."""
+    listed = {"", *map(str.strip, texts)}
+    numbers = {as_number(text) for text in listed} - {None}
+    changed: dict[Cell, Cell] = {}
+    for cell in set(cells):
+        if as_text(cell) in listed or as_number(cell) in numbers:
+            changed[cell] = None
+        elif is_missing(cell):
+            changed[cell] = _Verbatim(as_text(cell))
+    return [changed.get(cell, cell) for cell in cells]
 
 
 def as_number(cell: Cell) -> float | None:

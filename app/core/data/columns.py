@@ -1,7 +1,8 @@
 """Deciding what a named column is, and turning its cells into numbers."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 from ..errors import InputError, quote, quote_some
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Floats
+from .amounts import unit_of
 from .cells import LARGEST_NUMBER, Cell, as_number, as_text, find_name, fold, is_missing
+from .dates import as_days, day_order, holds_dates, spell_date
 from .layout import Feature, Kind
 from .table import Table
 
@@ -18,6 +21,10 @@ Label = StrictBool | StrictInt | float | str
 
 _MOST_NUMBERED_LEVELS = 12
 _MOST_PARTLY_ORDERED_LEVELS = 1000
+_PLAIN_NUMBERS = frozenset({float, type(None)})
+_FEW_LEVELS = 5
+_CODE = re.compile("[A-Z]{2,5}")
+_OR_NOMINAL = ', leave it empty, or fit with the kind "nominal"'
 
 
 class ColumnOptions(Frozen):
@@ -56,33 +63,70 @@ def holds_numbers(cells: Sequence[Cell]) -> bool:
     return not (words and few_values and min(words) >= max(3, 0.1 * total))
 
 
-def kind_by_content(cells: Sequence[Cell]) -> Kind:
-    return "continuous" if holds_numbers(cells) else "nominal"
-
-
-def read_numbers(table: Table, name: str, remedy: str = "") -> Floats:
-    """A column as numbers, NaN where missing."""
+def kind_by_content(table: Table, name: str) -> Kind:
     cells = table.columns[name]
+    if name in table.kinds:
+        return table.kinds[name]
+    return "continuous" if holds_numbers(cells) else "date" if holds_dates(cells) else "nominal"
+
+
+def _encode_cells(
+    table: Table, name: str, codes: Mapping[Cell, float], problems: Mapping[Cell, str]
+) -> Floats:
+    """Each row's code. The rows of a cell that has a problem are refused."""
+    cells = table.columns[name]
+    if problems:
+        table.refuse(
+            (row, f"Column {quote(name)}, {table.place(row)}: {quote(cell)} {problems[cell]}.")
+            for row, cell in enumerate(cells)
+            if cell in problems
+        )
+    return np.array([codes[cell] for cell in cells], float)
+
+
+def read_numbers(
+    table: Table, name: str, remedy: str = "", respelled: Mapping[Cell, Cell] | None = None
+) -> Floats:
+    """A column as numbers, NaN where missing. Cells in `respelled` are read as it has them."""
+    if _PLAIN_NUMBERS.issuperset(map(type, cells := table.columns[name])):
+        values = np.array(cells, float)
+        if not (np.abs(values) > LARGEST_NUMBER).any():
+            return values
     numbers: dict[Cell, float] = {}
+    problems: dict[Cell, str] = {}
     for cell in dict.fromkeys(cells):
-        number = np.nan if is_missing(cell) else as_number(cell)
+        plain = respelled.get(cell, cell) if respelled else cell
+        number = np.nan if is_missing(plain) else as_number(plain)
         if number is None or abs(number) > LARGEST_NUMBER:
             problem = "is not a number" if number is None else f"is beyond ±{LARGEST_NUMBER:g}"
-            raise InputError(
-                f"Column {quote(name)}, {table.place(cells.index(cell))}: {quote(cell)} "
-                f"{problem}. Correct it{remedy}."
-            )
-        numbers[cell] = number
-    return np.array([numbers[cell] for cell in cells])
+            problems[cell] = f"{problem}. Correct it{remedy}"
+        else:
+            numbers[cell] = number
+    return _encode_cells(table, name, numbers, problems)
+
+
+def _read_dates(table: Table, name: str) -> Floats:
+    cells = dict.fromkeys(table.columns[name])
+    proven, doubtful = day_order(cells)
+    day_first = table.day_first if proven is None else proven
+    if day_first is None and doubtful:
+        raise InputError(
+            f"Column {quote(name)} holds dates such as {quote(doubtful)}, which may start with "
+            "the day or the month. Set `day_first` to true or false, or write them as 2024-01-31."
+        )
+    days = {cell: np.nan if is_missing(cell) else as_days(cell, bool(day_first)) for cell in cells}
+    problem = f"is not a date like the others, or like 2024-01-31. Correct it{_OR_NOMINAL}"
+    known = {cell: number for cell, number in days.items() if number is not None}
+    return _encode_cells(table, name, known, dict.fromkeys(days.keys() - known.keys(), problem))
 
 
 def describe_column(table: Table, name: str, options: ColumnOptions) -> Feature:
     cells = table.columns[name]
-    kind = options.kind
-    if kind is None:
-        by_content = kind_by_content(cells)
-        kind = "ordinal" if options.levels else "nominal" if options.differences else by_content
-    if kind == "continuous":
+    implied: Kind | None = (
+        "ordinal" if options.levels else "nominal" if options.differences else None
+    )
+    kind = options.kind or implied or kind_by_content(table, name)
+    if kind in ("continuous", "date"):
         return Feature(name=name, kind=kind, weight=options.weight)
     seen = sorted({as_text(cell) for cell in set(cells) if not is_missing(cell)})
     if kind == "ordinal":
@@ -92,6 +136,25 @@ def describe_column(table: Table, name: str, options: ColumnOptions) -> Feature:
     return Feature(
         name=name, kind=kind, levels=tuple(seen), differences=differences, weight=options.weight
     )
+
+
+def doubts_about_text(table: Table, name: str) -> list[Notice]:
+    """For a column that was taken as nominal by its content."""
+    distinct = dict.fromkeys(table.columns[name])
+    present = [as_text(cell) for cell in distinct if not is_missing(cell)]
+    if len(present) > _FEW_LEVELS and unit_of(distinct):
+        detail = (
+            f"Column {quote(name)} has a unit in its cells, as in {quote(present[0])}, so it is "
+            "text, unless it is the target. For numbers, move the unit to the header."
+        )
+        return [Notice(code="units_in_cells", detail=detail)]
+    if "NA" in distinct and table.missing is None and all(map(_CODE.fullmatch, present)):
+        detail = (
+            f"In column {quote(name)}, 'NA' counts as no value. If it is a code like "
+            f'{quote_some(present, 2)}, set `missing` to [""].'
+        )
+        return [Notice(code="missing_guessed", detail=detail)] if present else []
+    return []
 
 
 def _by_value(name: str, levels: list[str]) -> list[str]:
@@ -168,23 +231,23 @@ class Levels:
 def encode_column(table: Table, name: str, feature: Feature, levels: Levels) -> Floats:
     """The column `name` as `feature` holds it. An unseen nominal level is one past the last."""
     if feature.kind == "continuous":
-        return read_numbers(table, name, ', leave it empty, or fit with the kind "nominal"')
-    cells = table.columns[name]
+        return read_numbers(table, name, _OR_NOMINAL)
+    if feature.kind == "date":
+        return _read_dates(table, name)
     step = 1 / max(1, len(feature.levels) - 1) if feature.kind == "ordinal" else 1.0
     codes: dict[Cell, float] = {}
-    for cell in dict.fromkeys(cells):
+    problems: dict[Cell, str] = {}
+    for cell in dict.fromkeys(table.columns[name]):
         index = np.nan if is_missing(cell) else levels.find(cell)
         if index is None and feature.kind == "ordinal":
-            raise InputError(
-                f"Column {quote(name)}, {table.place(cells.index(cell))}: {quote(cell)} is not "
-                f"one of its levels. Use one of {quote_some(feature.levels)}."
-            )
+            problems[cell] = f"is not one of its levels. Use one of {quote_some(feature.levels)}"
         codes[cell] = len(feature.levels) if index is None else index * step
-    return np.array([codes[cell] for cell in cells], float)
+    return _encode_cells(table, name, codes, problems)
 
 
 def decode_column(feature: Feature, values: Floats) -> list[Cell]:
-    if feature.kind == "continuous":
-        return [None if np.isnan(value) else value for value in values.tolist()]
+    if feature.is_amount:
+        spell = spell_date if feature.kind == "date" else float
+        return [None if np.isnan(value) else spell(value) for value in values.tolist()]
     scale = len(feature.levels) - 1 if feature.kind == "ordinal" else 1
     return [None if np.isnan(code) else feature.levels[round(code * scale)] for code in values]

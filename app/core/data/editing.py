@@ -14,7 +14,6 @@ from .columns import Levels, decode_column, encode_column
 from .layout import Feature
 from .references import LabelOptions, read_references
 from .schema import Schema, read_ids
-from .spectra import align_all, resampling_warning
 from .table import Spectra, Table
 from .target import ColumnSettings, Target
 from .training_set import (
@@ -36,7 +35,7 @@ def as_table(training: TrainingSet, rows: Integers) -> Table:
         columns[feature.name] = decode_column(feature, values[:, index])
     columns |= _target_columns(schema.targets, training.references[rows])
     spectra = _as_sent(training, values[:, : layout.n_channels])
-    return Table(len(rows), columns, spectra, names=training.ids[rows].tolist())
+    return schema.form.apply(Table(len(rows), columns, spectra, names=training.ids[rows].tolist()))
 
 
 def _target_columns(targets: Sequence[Target], references: Floats) -> dict[str, list[Cell]]:
@@ -49,7 +48,10 @@ def _target_columns(targets: Sequence[Target], references: Floats) -> dict[str, 
 def _as_sent(training: TrainingSet, spectra: Floats) -> tuple[Spectra, ...]:
     order = slice(None, None, -1 if training.schema.descending else 1)
     axis = training.schema.layout.axis.positions
-    return (Spectra(spectra[:, order], axis[order]),) if len(axis) else ()
+    form = training.schema.form
+    return (
+        (Spectra(spectra[:, order], axis[order], form.units, form.headings),) if len(axis) else ()
+    )
 
 
 def retire_sample(training: TrainingSet, sample_id: str) -> TrainingSet:
@@ -66,6 +68,10 @@ def retire_sample(training: TrainingSet, sample_id: str) -> TrainingSet:
 
 
 def add_samples(training: TrainingSet, table: Table, options: LabelOptions) -> TrainingSet:
+    return training.schema.adapt(table).attempt(lambda rest: _add(training, rest, options))[1]
+
+
+def _add(training: TrainingSet, table: Table, options: LabelOptions) -> TrainingSet:
     schema, layout = training.schema, training.schema.layout
     references = read_references(table, options, schema.targets)
     table = references.table
@@ -91,17 +97,17 @@ def add_samples(training: TrainingSet, table: Table, options: LabelOptions) -> T
             new.setdefault(find_name(name, old.columns) or name, notes)
     spectra, warnings = old.spectra, list(table.warnings)
     if spectra:
-        axis = layout.axis.positions
-        aligned, resampled = align_all(table, axis, schema.descending, every_channel)
-        spectra += _as_sent(training, aligned)
-        warnings += resampling_warning(axis, resampled)
+        aligned = schema.align(table, every_channel)
+        spectra += _as_sent(training, aligned.values)
+        warnings += aligned.warnings(layout.axis.positions, ids)
     columns = {
         name: [*old.columns.get(name, [None] * old.n_rows), *new.get(name, [None] * len(ids))]
         for name in [*old.columns, *sorted(new.keys() - old.columns.keys())]
     }
     all_ids = [*(old.names or ()), *ids]
     joined = Table(len(all_ids), columns, spectra, all_ids, warnings=tuple(warnings))
-    return _rebuild(training, joined, training.n_received + len(ids))
+    rebuilt = _rebuild(training, schema.form.apply(joined), training.n_received + table.n_sent)
+    return replace(rebuilt, skipped=table.skipped, join=table.join)
 
 
 def _respelled(table: Table, name: str, feature: Feature, levels: Levels) -> list[Cell]:

@@ -15,7 +15,7 @@ FeatureName: TypeAlias = float | str
 
 
 class Feature(Frozen):
-    """A named column. Nominal values are held as their level's index, ordinal ones as 0 to 1."""
+    """A named column. Levels are held as their index, or as 0 to 1 if ordinal; dates as days."""
 
     name: str
     kind: Kind

@@ -10,8 +10,9 @@ from ..frozen import Notice
 from ..numerics.arrays import Flags, Floats
 from .cells import as_text, find_name, is_missing
 from .columns import Levels, encode_column
+from .form import Form, with_columns
 from .layout import Layout
-from .spectra import align_all
+from .spectra import Aligned, align_all
 from .table import Table
 from .target import Target
 
@@ -23,9 +24,12 @@ class Queries:
     values: Floats
     ids: list[str]
     flags: list[list[Notice]]
+    covered: Flags | None = None
+    """(samples, channels): where each spectrum was measured. None for everywhere."""
 
     def __getitem__(self, rows: slice) -> "Queries":
-        return Queries(self.values[rows], self.ids[rows], self.flags[rows])
+        covered = None if self.covered is None else self.covered[rows]
+        return Queries(self.values[rows], self.ids[rows], self.flags[rows], covered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,7 @@ class Schema:
     targets: tuple[Target, ...]
     id_column: str | None
     group_column: str | None
+    form: Form
 
     @property
     def target(self) -> Target:
@@ -54,25 +59,35 @@ class Schema:
     def levels(self) -> list[Levels]:
         return [Levels(column.levels) for column in self.layout.columns]
 
+    def adapt(self, table: Table) -> Table:
+        """The table in the form that the model was fitted with."""
+        return with_columns(self.form.apply(table), (one.name for one in self.layout.columns))
+
     def encode(self, table: Table, needed: Flags, id_column: str | None = None) -> Queries:
         """The table in the model's layout. `needed` marks the channels that must be covered."""
+        table = self.adapt(table)
         flags: list[list[Notice]] = [[] for _ in range(table.n_rows)]
-        parts = [self._spectra(table, needed, flags)] if self.layout.n_channels else []
+        parts, covered = [], None
+        if self.layout.n_channels:
+            aligned = self.align(table, needed)
+            parts, covered = [aligned.values], aligned.covered
+            for row, flag in aligned.flags():
+                flags[row].append(flag)
         for feature, name, levels in zip(
             self.layout.columns, self.find_columns(table), self.levels, strict=True
         ):
             values = encode_column(table, name, feature, levels)
             parts.append(values[:, None])
-            for row in np.flatnonzero(np.isnan(values)):
+            for row in np.flatnonzero(np.isnan(values)).tolist():
                 detail = f"{quote(feature.name)} is missing; the other columns decide."
                 flags[row].append(Notice(code="missing_value", detail=detail))
             if feature.kind == "nominal":
-                for row in np.flatnonzero(values == len(feature.levels)):
+                for row in np.flatnonzero(values == len(feature.levels)).tolist():
                     level = quote(table.columns[name][row])
                     detail = f"No training sample has {level} as its {quote(feature.name)}."
                     flags[row].append(Notice(code="unseen_level", detail=detail))
         ids = read_ids(table, self.find_id_column(table, id_column))
-        return Queries(parts[0] if len(parts) == 1 else np.hstack(parts), ids, flags)
+        return Queries(parts[0] if len(parts) == 1 else np.hstack(parts), ids, flags, covered)
 
     def find_id_column(self, table: Table, option: str | None) -> str | None:
         if option is not None:
@@ -92,7 +107,7 @@ class Schema:
             )
         return [match for match in found.values() if match is not None]
 
-    def _spectra(self, table: Table, needed: Flags, flags: list[list[Notice]]) -> Floats:
+    def align(self, table: Table, needed: Flags) -> Aligned:
         axis = self.layout.axis.positions
         if not table.spectra:
             raise InputError(
@@ -100,16 +115,12 @@ class Schema:
                 f"{axis[-1]:.7g}), and the samples have none. Send it under `spectrum`, "
                 "or in columns headed by numbers."
             )
-        spectra, resampled = align_all(table, axis, self.descending, needed)
-        for row in resampled.nonzero()[0]:
-            detail = "The spectrum is on another axis and was interpolated onto the model's."
-            flags[row].append(Notice(code="resampled", detail=detail))
-        return spectra
+        return align_all(table, axis, self.descending, needed, self.form.units)
 
 
 def read_ids(table: Table, column: str | None, first_number: int = 0) -> list[str]:
     """From the id column, else the file name, else the row number."""
-    defaults = table.names or map(str, range(first_number, first_number + table.n_rows))
+    defaults = table.names or map(str, (first_number + table.row_numbers).tolist())
     if column is None:
         ids = list(defaults)
     else:

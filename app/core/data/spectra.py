@@ -1,15 +1,20 @@
 """Checking spectra and bringing them onto one ascending axis."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, quote_some
 from ..frozen import Notice
 from ..numerics.arrays import Flags, Floats
 from .cells import LARGEST_NUMBER
 from .table import Spectra, Table
+from .units import Units, commonest, convert_axis, convert_signal
+
+Result = TypeVar("Result")
 
 _SAME_POSITION = 0.01
 """Positions this share of a channel apart are equal: exports round the axis."""
@@ -17,24 +22,85 @@ _HOLE = 10
 """A step this many times the usual one is a hole in the axis, not a coarser grid."""
 
 
-def checked_blocks(table: Table) -> Iterator[tuple[int, Spectra]]:
-    """Each block of spectra with its first row, once its numbers are known to be sound."""
+@dataclass(frozen=True)
+class Aligned:
+    """Spectra on one axis, in one signal."""
+
+    values: Floats
+    resampled: Flags
+    """The rows that were interpolated."""
+    converted: dict[int, str]
+    """The rows whose units were changed, and from what to what."""
+    covered: Flags | None
+    """(samples, channels): where each was measured. None for everywhere."""
+
+    def flags(self) -> Iterator[tuple[int, Notice]]:
+        notices = {
+            change: Notice(code="converted", detail=f"The spectrum was converted {change}.")
+            for change in set(self.converted.values())
+        }
+        yield from ((row, notices[change]) for row, change in self.converted.items())
+        detail = "The spectrum is on another axis and was interpolated onto the model's."
+        for row in self.resampled.nonzero()[0].tolist():
+            yield row, Notice(code="resampled", detail=detail)
+
+    def warnings(self, axis: Floats, ids: Sequence[str]) -> list[Notice]:
+        notices = []
+        for change in dict.fromkeys(self.converted.values()):
+            names = (ids[row] for row, own in self.converted.items() if own == change)
+            detail = f"These spectra were converted {change}: {quote_some(names, 30)}."
+            notices.append(Notice(code="converted", detail=detail))
+        if count := np.count_nonzero(self.resampled):
+            detail = (
+                f"The spectra are not all on one axis. {count} were interpolated onto their "
+                f"common range, {axis[0]:.7g} to {axis[-1]:.7g}. Check the calibration of the "
+                "instrument if you did not expect that."
+            )
+            notices.append(Notice(code="resampled", detail=detail))
+        return notices
+
+
+def _each_block(table: Table, work: Callable[[Spectra, str], Result]) -> list[tuple[range, Result]]:
+    """Each block's rows, and what `work` makes of it and its place. What fails is refused."""
+    results = []
+    reasons: dict[int, str] = {}
+    rows = range(0)
+    for block in table.spectra:
+        rows = range(rows.stop, rows.stop + len(block.values))
+        try:
+            results.append((rows, work(block, table.place(rows.start))))
+        except InputError as error:
+            reasons |= dict.fromkeys(rows if table.skip_bad else rows[:1], str(error))
+            if not table.skip_bad:
+                break
+    table.refuse(reasons.items())
+    return results
+
+
+def check_spectra(table: Table) -> None:
+    table.refuse(_bad_values(table))
+    _each_block(table, _check_block)
+
+
+def _bad_values(table: Table) -> Iterator[tuple[int, str]]:
     first_row = 0
     for block in table.spectra:
         values = block.values
-        if not values.shape[1]:
-            raise InputError(f"The spectrum of {table.place(first_row)} is empty.")
-        if not max(float(values.max()), -float(values.min())) <= LARGEST_NUMBER:
-            row, channel = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST_NUMBER))[0]
-            raise InputError(
-                f"The spectrum of {table.place(first_row + int(row))} holds "
-                f"{values[row, channel]} at channel {channel}. "
-                f"Every value must be a number within ±{LARGEST_NUMBER:g}."
-            )
-        if block.axis is not None:
-            _check_axis(block.axis, values.shape[1], table.place(first_row))
-        yield first_row, block
+        if values.size and not max(float(values.max()), -float(values.min())) <= LARGEST_NUMBER:
+            for row, spectrum in enumerate(values, first_row):
+                if (bad := ~(np.abs(spectrum, dtype=float) <= LARGEST_NUMBER)).any():
+                    at = int(bad.argmax())
+                    name = block.headings[at] if block.headings else f"channel {at}"
+                    found = f"The spectrum of {table.place(row)} holds {spectrum[at]} at {name}"
+                    yield row, f"{found}. Every value must be a number within ±{LARGEST_NUMBER:g}."
         first_row += len(values)
+
+
+def _check_block(block: Spectra, place: str) -> None:
+    if not block.values.shape[1]:
+        raise InputError(f"The spectrum of {place} is empty.")
+    if block.axis is not None:
+        _check_axis(block.axis, block.values.shape[1], place)
 
 
 def _check_axis(axis: Floats, n_channels: int, place: str) -> None:
@@ -60,10 +126,32 @@ def _tolerance(axis: Floats) -> float:
     return _SAME_POSITION * float(np.diff(axis).min()) if len(axis) > 1 else 0.0
 
 
-def align(
+def _convert(block: Spectra, units: Units, place: str) -> tuple[Spectra, str]:
+    """The block in these units, and what changed, in words."""
+    own, changes = block.units, []
+    if (
+        block.values.dtype.kind != "f"
+        or not block.values.dtype.isnative
+        or block.values.itemsize < 4
+    ):
+        block = replace(
+            block, values=block.values.astype(np.result_type(block.values.dtype.type, np.float32))
+        )
+    if own == units:
+        return block, ""
+    if block.axis is not None and (axis := convert_axis(block.axis, own, units, place)) is not None:
+        block = replace(block, axis=axis)
+        changes.append(f"from {own.axis_unit} to {units.axis_unit}")
+    if (values := convert_signal(block.values, own, units, place)) is not None:
+        block = replace(block, values=values)
+        changes.append(f"from {own.quantity} to {units.quantity}")
+    return block, " and ".join(changes)
+
+
+def _align(
     block: Spectra, target: Floats, descending: bool, needed: Flags, place: str
-) -> tuple[Floats, bool]:
-    """The block on the ascending axis `target`, and whether that took interpolation.
+) -> tuple[Floats, Flags | None]:
+    """The block on the ascending axis `target`; and if that took interpolation, what it covers.
 
     Channels that are not `needed` may lie outside the block's range; they repeat its ends.
     """
@@ -73,13 +161,25 @@ def align(
                 f"The spectrum of {place} has {block.values.shape[1]} values where "
                 f"{len(target)} are expected. Send all of them, or send its `axis` too."
             )
-        return (block.values[:, ::-1] if descending else block.values), False
+        return (block.values[:, ::-1] if descending else block.values), None
     values, axis = _ascending(block.values, block.axis)
     tolerance = _tolerance(target)
     if len(axis) == len(target) and np.abs(axis - target).max() <= tolerance:
-        return values, False
+        return values, None
     _check_coverage(axis, target[needed], tolerance, place)
-    return np.array([np.interp(target, axis, spectrum) for spectrum in values]), True
+    covered = (target >= axis[0] - tolerance) & (target <= axis[-1] + tolerance)
+    for _, _, inside in _holes(axis, target):
+        covered &= ~inside
+    return np.array([np.interp(target, axis, spectrum) for spectrum in values]), covered
+
+
+def _holes(axis: Floats, target: Floats) -> Iterator[tuple[float, float, Flags]]:
+    """The ends of each gap in `axis` that is too wide to bridge, and the targets that lie in it."""
+    steps = np.diff(axis)
+    for hole in np.flatnonzero(steps > _HOLE * np.median(steps)) if len(steps) else ():
+        inside = (target > axis[hole]) & (target < axis[hole + 1])
+        if np.count_nonzero(inside) >= _HOLE:
+            yield axis[hole], axis[hole + 1], inside
 
 
 def _check_coverage(axis: Floats, needed: Floats, tolerance: float, place: str) -> None:
@@ -90,24 +190,29 @@ def _check_coverage(axis: Floats, needed: Floats, tolerance: float, place: str) 
             f"The spectrum of {place} covers {axis[0]:.7g} to {axis[-1]:.7g}, but the model needs "
             f"{needed[0]:.7g} to {needed[-1]:.7g}. Measure that range, or fit with a `crop`."
         )
-    steps = np.diff(axis)
-    if not len(steps):
-        return
-    for hole in np.flatnonzero(steps > _HOLE * np.median(steps)):
-        start, end = axis[hole], axis[hole + 1]
-        if np.count_nonzero((needed > start) & (needed < end)) >= _HOLE:
-            raise InputError(
-                f"The spectrum of {place} has no values between {start:.7g} and {end:.7g}, "
-                "which the model needs. Measure that range, or fit with a `crop`."
-            )
+    for start, end, _ in _holes(axis, needed):
+        raise InputError(
+            f"The spectrum of {place} has no values between {start:.7g} and {end:.7g}, "
+            "which the model needs. Measure that range, or fit with a `crop`."
+        )
 
 
-def common_axis(table: Table) -> tuple[Floats, bool]:
+def common_units(table: Table) -> Units:
+    return commonest((block.units, len(block.values)) for block in table.spectra)
+
+
+def common_axis(table: Table, units: Units) -> tuple[Floats, bool]:
     """The commonest axis, cut to the range that all cover; and whether it was sent descending."""
-    sent = [
-        (row, block, np.arange(float(block.values.shape[1])) if block.axis is None else block.axis)
-        for row, block in checked_blocks(table)
-    ]
+
+    def positions(block: Spectra, place: str) -> Floats:
+        _check_block(block, place)
+        if block.axis is None:
+            return np.arange(float(block.values.shape[1]))
+        converted = convert_axis(block.axis, block.units, units, place)
+        return block.axis if converted is None else converted
+
+    found = zip(_each_block(table, positions), table.spectra, strict=True)
+    sent = [(rows.start, block, axis) for (rows, axis), block in found]
     counts: Counter[bytes] = Counter()
     for _, block, axis in sent:
         counts[np.asarray(axis, float).tobytes()] += len(block.values)
@@ -129,21 +234,23 @@ def common_axis(table: Table) -> tuple[Floats, bool]:
     return shared, descending
 
 
-def align_all(table: Table, axis: Floats, descending: bool, needed: Flags) -> tuple[Floats, Flags]:
-    """(samples, channels) on `axis`, and which samples were interpolated."""
-    parts = []
+def align_all(table: Table, axis: Floats, descending: bool, needed: Flags, units: Units) -> Aligned:
+    def align(block: Spectra, place: str) -> tuple[str, Floats, Flags | None]:
+        _check_block(block, place)
+        block, change = _convert(block, units, place)
+        return change, *_align(block, axis, descending, needed, place)
+
+    table.refuse(_bad_values(table))
+    parts, converted, covered = [], {}, None
     resampled = np.zeros(table.n_rows, bool)
-    for row, block in checked_blocks(table):
-        values, interpolated = align(block, axis, descending, needed, table.place(row))
-        resampled[row : row + len(values)] = interpolated
+    for rows, (change, values, own) in _each_block(table, align):
         parts.append(values)
-    return parts[0] if len(parts) == 1 else np.concatenate(parts), resampled
-
-
-def resampling_warning(axis: Floats, resampled: Flags) -> list[Notice]:
-    detail = (
-        f"The spectra are not all on one axis. {np.count_nonzero(resampled)} were interpolated "
-        f"onto their common range, {axis[0]:.7g} to {axis[-1]:.7g}. Check the calibration of "
-        "the instrument if you did not expect that."
-    )
-    return [Notice(code="resampled", detail=detail)] if resampled.any() else []
+        if change:
+            converted.update(dict.fromkeys(rows, change))
+        if own is not None:
+            resampled[rows.start : rows.stop] = True
+        if own is not None and not own.all():
+            covered = np.ones((table.n_rows, len(axis)), bool) if covered is None else covered
+            covered[rows.start : rows.stop] = own
+    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    return Aligned(values, resampled, converted, covered)

@@ -1,8 +1,9 @@
 """Samples as they arrived, before a model gives their columns a meaning."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import TypeVar, overload
 
 import numpy as np
@@ -30,26 +31,19 @@ class Join(Frozen):
 
     source: str
     """The sheet's file."""
-    column: str | None
-    """Its column that names the samples; null if none could be chosen."""
+    column: str
+    """Its column that names the samples."""
     matches: dict[str, int]
     """Each of its columns, with the number of samples that it names."""
-    unmatched_samples: list[str] = []
-    unmatched_rows: list[str] = []
-    problem: str | None = None
-    """Why no column could be chosen."""
+    unmatched_samples: list[str]
+    unmatched_rows: list[str]
 
 
 class BadRowsError(InputError):
     """Rows that cannot be used, each with its reason. The message is the first reason."""
 
     reasons: Mapping[int, str]
-
-
-def bad_rows(reasons: Mapping[int, str]) -> BadRowsError:
-    error = BadRowsError(reasons[min(reasons)])
-    error.reasons = reasons
-    return error
+    """By the row's number as it was sent."""
 
 
 class LazyTexts(Sequence[str]):
@@ -103,15 +97,27 @@ class Table:
     warnings: tuple[Notice, ...] = ()
     paths: Sequence[str] | None = None
     """The file that each row came from."""
+    spellings: Sequence[tuple[str, ...]] | None = None
+    """The other ways in which a sheet may name each row, such as by its file's full name."""
+    substances: Sequence[str] | None = None
+    """What each row is, going by the name of its file, folder or column."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """The kinds of column that the file declares."""
     decimal: str | None = None
     """The file's decimal mark, if it is known; cells such as "1,250 kg" still hold it."""
     missing: tuple[str, ...] | None = None
     """The texts that were taken to mean no value; None for the default list."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, where a column leaves that open."""
     shape: tuple[int, int] | None = None
     """An image's lines and pixels a line. Its pixels are the rows as sent, line by line."""
     join: Join | None = None
+    sheets: Mapping[str, "Table"] = field(default_factory=dict)
+    """The tables that a zip holds beside its spectra, by file name, until they are joined."""
+    faults: Mapping[int, str] = field(default_factory=dict)
+    """Rows of one file that could not be read, and why, until `skip_bad` leaves them out."""
+    doubt: str | None = None
+    """Why the named columns may hold a spectrum. Only a model that knows them takes the table."""
     skip_bad: bool = False
     skipped: tuple[Skipped, ...] = ()
     sent: tuple[Integers, int] | None = None
@@ -132,6 +138,9 @@ class Table:
             return f"sample {quote(self.names[row])}"
         return f"sample {row if self.sent is None else self.sent[0][row]}"
 
+    def warn(self, code: str, detail: str) -> "Table":
+        return replace(self, warnings=(*self.warnings, Notice(code=code, detail=detail)))
+
     def require(self, wanted: str, option: str) -> str:
         """The column that an option names."""
         name = find_name(wanted, self.columns)
@@ -144,29 +153,38 @@ class Table:
 
     def take(self, rows: Integers) -> "Table":
         """Some rows, ascending. They keep their ids and places, and no spectrum is copied."""
+        kept = rows.tolist()
         return replace(
             self,
             n_rows=len(rows),
-            columns={
-                name: [cells[row] for row in rows.tolist()] for name, cells in self.columns.items()
-            },
+            columns={name: [cells[row] for row in kept] for name, cells in self.columns.items()},
             spectra=tuple(_take_spectra(self.spectra, rows)),
             names=_take_texts(self.names, rows),
             places=_take_texts(self.places, rows),
             paths=_take_texts(self.paths, rows),
+            spellings=self.spellings and [self.spellings[row] for row in kept],
+            substances=_take_texts(self.substances, rows),
             sent=(rows if self.sent is None else self.sent[0][rows], self.n_sent),
         )
+
+    def refuse(self, reasons: Iterable[tuple[int, str]]) -> None:
+        """Fails if there is any such row. Only under `skip_bad` are all of them gone through."""
+        if found := dict(islice(reasons, None if self.skip_bad else 1)):
+            error = BadRowsError(found[min(found)])
+            numbers = self.row_numbers
+            error.reasons = {int(numbers[row]): reason for row, reason in found.items()}
+            raise error
 
     def skip(self, reasons: Mapping[int, str]) -> "Table":
         """The table without these rows, or else their refusal."""
         if not reasons:
             return self
         if not self.skip_bad or len(reasons) == self.n_rows:
-            raise bad_rows(reasons)
+            self.refuse(sorted(reasons.items()))
         rows = sorted(reasons)
         skipped = (Skipped(source=self._source(row), detail=reasons[row]) for row in rows)
         rest = self.take(np.delete(np.arange(self.n_rows), rows))
-        return replace(rest, skipped=(*self.skipped, *skipped))
+        return replace(rest, faults={}, skipped=(*self.skipped, *skipped))
 
     def attempt(self, work: Callable[["Table"], Result]) -> tuple["Table", Result]:
         """Does `work`, under `skip_bad` again without the rows that it refuses."""
@@ -175,7 +193,10 @@ class Table:
             try:
                 return table, work(table)
             except BadRowsError as error:
-                table = table.skip(error.reasons)
+                if not table.skip_bad:
+                    raise
+                rows = np.searchsorted(table.row_numbers, list(error.reasons)).tolist()
+                table = table.skip(dict(zip(rows, error.reasons.values(), strict=True)))
 
     def _source(self, row: int) -> str:
         if self.paths is None:

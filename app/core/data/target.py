@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from ..errors import quote
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Floats
+from .amounts import is_censored, read_amounts, unit_of
 from .cells import Cell, as_number, as_text, as_typed, is_missing
 from .columns import ColumnOptions, Label, Levels, holds_numbers, read_numbers
 from .table import Table
@@ -47,11 +48,12 @@ class Target(Frozen):
         return self.classes[int(y)] if self.classes else y
 
     def encode(self, table: Table, name: str) -> tuple["Target", Floats]:
-        """The column as y, NaN where it is missing. New labels join the end of the classes."""
+        """The column as y, NaN where missing or censored. New labels follow the known classes."""
         cells = table.columns[name]
-        distinct = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
         if self.task == "regression":
-            return self, read_numbers(table, name, ', or fit with the task "classification"')
+            plain = read_amounts(table, name, self.unit)
+            return self, read_numbers(table, name, ', or fit with the task "classification"', plain)
+        distinct = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
         known = Levels(map(as_text, self.classes))
         found = {cell: known.find(cell) for cell in distinct}
         labels = _labels([cell for cell, code in found.items() if code is None], table.typed)
@@ -79,9 +81,13 @@ def _order(label: Label) -> tuple[bool, float, str]:
 
 def guess_task(table: Table, name: str) -> tuple[TaskName, list[Notice]]:
     cells = table.columns[name]
-    if not holds_numbers(cells):
+    if table.kinds.get(name) == "nominal":
         return "classification", []
+    if unit_of(cells) is not None:
+        return "regression", []
     distinct = {cell for cell in cells if not is_missing(cell)}
+    if not holds_numbers(cells):
+        return "regression" if _is_mostly_censored(distinct) else "classification", []
     texts = [isinstance(cell if table.typed else as_typed(cell), str) for cell in distinct]
     numbers = [as_number(cell) for cell in distinct]
     if None not in numbers and (all(texts) if table.typed else any(texts)):
@@ -98,3 +104,11 @@ def guess_task(table: Table, name: str) -> tuple[TaskName, list[Notice]]:
         )
         return "regression", [Notice(code="task_guessed", detail=detail)]
     return "regression", []
+
+
+def _is_mostly_censored(distinct: set[Cell]) -> bool:
+    """Whether the words are all such as <0.5, and the numbers are no grades (1, 2, 3, >3)."""
+    numbers = [as_number(cell) for cell in distinct if not is_censored(cell)]
+    measured = [number for number in numbers if number is not None]
+    are_grades = len(measured) <= _MOST_CLASS_NUMBERS and all(map(float.is_integer, measured))
+    return len(measured) == len(numbers) and not are_grades

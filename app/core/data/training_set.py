@@ -13,14 +13,23 @@ from pydantic_core import from_json, to_json
 from ..errors import InputError, quote, quote_some
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Arrays, Floats, Integers
+from .amounts import unit_of
 from .cells import Cell, as_text, as_typed, find_name, fold, is_missing
-from .columns import ColumnOptions, Levels, describe_column, encode_column, kind_by_content
+from .columns import (
+    ColumnOptions,
+    Levels,
+    describe_column,
+    doubts_about_text,
+    encode_column,
+    kind_by_content,
+)
+from .form import Form, with_columns
 from .layout import Axis, Feature, Layout
-from .references import LabelOptions, encode_references, find_targets
+from .references import SUBSTANCE, LabelOptions, encode_references, find_targets, name_by_files
 from .samples import Samples
 from .schema import Schema, read_ids
-from .spectra import align_all, common_axis, resampling_warning
-from .table import Table
+from .spectra import align_all, common_axis
+from .table import Join, Skipped, Table
 from .target import ColumnSettings, Target, TaskName, guess_task
 
 SPECTRUM = "spectrum"
@@ -51,6 +60,8 @@ class TrainingRecord(Frozen):
     group_column: str | None
     n_received: Annotated[int, Field(ge=0)]
     warnings: tuple[Notice, ...]
+    form: Form = Form()
+    """A version in format 1 has the default: no units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +78,9 @@ class TrainingSet:
     n_received: int
     """Rows ever received, so that a row number is never given as an id twice."""
     warnings: tuple[Notice, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    join: Join | None = None
+    """This and `skipped` are of the samples last sent. Only the report keeps them."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -108,6 +122,7 @@ class TrainingSet:
             group_column=schema.group_column,
             n_received=self.n_received,
             warnings=self.warnings,
+            form=schema.form,
         )
         return record, {
             "axis": schema.layout.axis.positions,
@@ -122,7 +137,12 @@ class TrainingSet:
     def load(cls, record: TrainingRecord, state: Arrays) -> "TrainingSet":
         layout = Layout(Axis.of(state["axis"]), record.columns, record.spectrum_weight)
         schema = Schema(
-            layout, record.descending, record.targets, record.id_column, record.group_column
+            layout,
+            record.descending,
+            record.targets,
+            record.id_column,
+            record.group_column,
+            record.form,
         )
         arrays = state["values"], state["references"], state["groups"], state["ids"], state["notes"]
         return cls(schema, *arrays, record.n_received, record.warnings)
@@ -132,6 +152,19 @@ def build_training_set(
     table: Table, options: DataOptions, tasks: Mapping[str, TaskName] | None = None
 ) -> TrainingSet:
     """`tasks` are those of targets whose task is settled already."""
+    if table.doubt:
+        raise InputError(table.doubt)
+    table = with_columns(
+        table, filter(None, [*options.columns, *options.ignore, options.group, options.id])
+    )
+    if options.target is None and options.y is None and options.task != "regression":
+        named = name_by_files(table, always=options.task == "classification")
+        if named is not table:
+            table, options = named, options.model_copy(update={"target": SUBSTANCE})
+    return table.attempt(lambda rest: _build(rest, options, tasks or {}))[1]
+
+
+def _build(table: Table, options: DataOptions, tasks: Mapping[str, TaskName]) -> TrainingSet:
     if options.target is None and options.y is None and not table.spectra:
         raise InputError(
             "Name the column to predict with `target`, or list the values as `y`. "
@@ -142,8 +175,9 @@ def build_training_set(
         listed_name += "_"
     table, names = find_targets(table, options, [listed_name])
     warnings: list[Notice] = []
-    targets = [_describe_target(table, name, options, tasks or {}, warnings) for name in names]
-    references = encode_references(table, names, targets)
+    targets = [_describe_target(table, name, options, tasks, warnings) for name in names]
+    references = encode_references(table, names, targets, options.id)
+    table = references.table
     warnings += table.warnings
     for target in references.targets:
         warnings += Levels(map(as_text, target.classes)).warnings(target.name)
@@ -158,19 +192,27 @@ def build_training_set(
         else:
             roles.setdefault(table.require(name, "ignore"), "ignored")
     features, spectrum_weight = _describe_features(table, options, roles, warnings)
-    axis, descending, parts = _read_spectra(table, warnings)
+    ids, form = read_ids(table, id_column), Form.of(table, features)
+    axis: Floats = np.empty(0)
+    descending, parts = False, []
+    if table.spectra:
+        axis, descending = common_axis(table, form.units)
+        aligned = align_all(table, axis, descending, np.ones(len(axis), bool), form.units)
+        parts.append(aligned.values)
+        warnings += aligned.warnings(axis, ids)
     layout = Layout(Axis.of(axis), features, spectrum_weight)
     if not layout.weights.any():
         raise InputError(
             "No feature is left to compare samples by. Send a spectrum, or a column with a weight "
             "above 0 that is not the target, id or group and is not ignored."
         )
-    schema = Schema(layout, descending, references.targets, id_column, group)
+    schema = Schema(layout, descending, references.targets, id_column, group, form)
     for feature, levels in zip(features, schema.levels, strict=True):
-        parts.append(encode_column(table, feature.name, feature, levels)[:, None])
+        parts.append(encode_column(form.apply(table), feature.name, feature, levels)[:, None])
         warnings += levels.warnings(feature.name)
+        if feature.kind == "nominal" and not find_name(feature.name, options.columns):
+            warnings += doubts_about_text(table, feature.name)
 
-    ids = np.array(read_ids(table, id_column))
     groups = np.arange(table.n_rows) if group is None else _number_groups(table.columns[group])
     values = parts[0] if len(parts) == 1 else np.hstack(parts)
     used = {*names, id_column, *(feature.name for feature in features)} - {group}
@@ -184,10 +226,12 @@ def build_training_set(
         values,
         references.values,
         groups,
-        ids,
+        np.array(ids),
         np.frombuffer(to_json(notes), np.uint8),
-        table.n_rows,
+        table.n_sent,
         tuple(warnings),
+        table.skipped,
+        table.join,
     )
 
 
@@ -207,7 +251,8 @@ def _describe_target(
     settings = next(given, ColumnSettings())
     if settings.bounds and task == "classification":
         raise InputError(f"The target {quote(name)} holds classes, so it cannot have `bounds`.")
-    return Target(name=name, task=task, unit=settings.unit, bounds=settings.bounds)
+    unit = settings.unit or (unit_of(table.columns[name]) if task == "regression" else None)
+    return Target(name=name, task=task, unit=unit, bounds=settings.bounds)
 
 
 def _find_id_column(table: Table, options: DataOptions, targets: list[str]) -> str | None:
@@ -232,7 +277,7 @@ def _describe_features(
             spectrum_weight = column.weight
         elif (name := table.require(wanted, "columns")) not in roles:
             chosen[name] = column
-        elif _asks_of_a_feature(column, table.columns[name]):
+        elif _asks_of_a_feature(column, table, name):
             raise InputError(f"{quote(name)} is {roles[name]}, so it cannot be in `columns` too.")
     features = []
     # Sorted, so that the order of columns cannot change even the rounding of a sum.
@@ -245,19 +290,10 @@ def _describe_features(
     return tuple(features), spectrum_weight
 
 
-def _asks_of_a_feature(column: ColumnOptions, cells: list[Cell]) -> bool:
+def _asks_of_a_feature(column: ColumnOptions, table: Table, name: str) -> bool:
     """What /inspect says of a column may be sent back, as it asks for nothing."""
-    other_kind = column.kind not in (None, kind_by_content(cells))
+    other_kind = column.kind is not None and column.kind != kind_by_content(table, name)
     return other_kind or bool(column.levels or column.differences) or column.weight is not None
-
-
-def _read_spectra(table: Table, warnings: list[Notice]) -> tuple[Floats, bool, list[Floats]]:
-    if not table.spectra:
-        return np.empty(0), False, []
-    axis, descending = common_axis(table)
-    spectra, resampled = align_all(table, axis, descending, np.ones(len(axis), bool))
-    warnings += resampling_warning(axis, resampled)
-    return axis, descending, [spectra]
 
 
 def _number_groups(cells: list[Cell]) -> Integers:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..data.layout import FeatureName, Layout
+from ..data.units import Units
 from ..methods.projection import Projection
 from ..numerics.arrays import Flags
 from ..training.predictor import Predictor
@@ -14,7 +15,7 @@ def kept_features(predictor: Predictor, layout: Layout) -> list[FeatureName]:
     return [name for name in layout.names if name in kept]
 
 
-def describe_spectrum(layout: Layout, needed: Flags) -> SpectrumShape | None:
+def describe_spectrum(layout: Layout, units: Units, needed: Flags) -> SpectrumShape | None:
     if not layout.n_channels:
         return None
     axis = layout.axis.positions
@@ -23,6 +24,8 @@ def describe_spectrum(layout: Layout, needed: Flags) -> SpectrumShape | None:
         channels=len(axis),
         range=(axis[0], axis[-1]),
         needed_range=(covered[0], covered[-1]),
+        axis_unit=units.axis_unit,
+        signal=units.signal,
         weight=layout.spectrum_weight,
     )
 

@@ -175,7 +175,7 @@ class Fit:
             target=schema.target.name,
             targets={one.target.name: one.summary for one in calibrations},
             n_features=schema.layout.width,
-            spectrum=describe_spectrum(schema.layout, needed),
+            spectrum=describe_spectrum(schema.layout, schema.form.units, needed),
             columns=schema.layout.columns,
             id_column=schema.id_column,
             group=schema.group_column,
@@ -187,6 +187,8 @@ class Fit:
             procedure=self.procedure,
             instruments=instruments,
             change=self.change,
+            skipped=self.training.skipped,
+            join=self.training.join,
         )
 
 
@@ -198,7 +200,10 @@ def _as_on_first_instrument(model: Model, table: Table, id_column: str | None) -
     layout = model.training.schema.layout
     if not layout.n_channels:
         return table
-    spectra = model.encode(table, id_column).values[:, : layout.n_channels]
+    table, queries = model.training.schema.adapt(table).attempt(
+        lambda rest: model.encode(rest, id_column)
+    )
+    spectra = queries.values[:, : layout.n_channels]
     return replace(table, spectra=(Spectra(spectra, layout.axis.positions),))
 
 

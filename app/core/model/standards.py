@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.cells import Cell, find_name
+from ..data.form import with_units
 from ..data.references import LabelOptions, read_references
 from ..data.table import Spectra, Table
 from ..data.training_set import TrainingSet
+from ..data.units import UNSTATED, Units
 from ..errors import InputError, quote, quote_some
 from ..frozen import Frozen
 from ..numerics.arrays import Arrays, Flags, Floats
@@ -27,6 +29,8 @@ class StandardsRecord(Frozen):
     ids: list[str]
     columns: dict[str, list[Cell]]
     """The named features, and the reference values that were sent."""
+    units: Units = UNSTATED
+    """Those of the instrument's own files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +68,15 @@ class StandardSet:
         return np.where(np.isnan(sent), found, sent)
 
     def with_own_axis(self, table: Table) -> Table:
-        """Spectra that carry no axis are on the instrument's, if the standards had one."""
+        """Spectra that carry no axis or units have those of the instrument's standards."""
         axis = self.arrays["axis"]
-        spectra = (
+        spectra = tuple(
             replace(one, axis=axis)
             if one.axis is None and one.values.shape[1] == len(axis)
             else one
             for one in table.spectra
         )
-        return replace(table, spectra=tuple(spectra))
+        return with_units(replace(table, spectra=spectra), self.record.units)
 
 
 def read_standards(
@@ -81,7 +85,9 @@ def read_standards(
     schema, n_channels = training.schema, training.schema.layout.n_channels
     if table.n_rows > _MOST:
         raise InputError(f"There are {table.n_rows:,} standards. Send at most {_MOST:,}.")
-    queries = schema.encode(table, needed, options.id)
+    table, queries = schema.adapt(table).attempt(
+        lambda rest: schema.encode(rest, needed, options.id)
+    )
     # Row numbers are not ids here: the first standard is not the first training sample.
     named = bool(table.names or schema.find_id_column(table, options.id))
     paired = np.isin(queries.ids, training.ids) & named
@@ -96,10 +102,12 @@ def read_standards(
     for row in np.flatnonzero(paired):
         twins[row] = training.values[training.ids == queries.ids[row], :n_channels].mean(axis=0)
     axis = table.spectra[0].axis if table.spectra else None
+    units = table.spectra[0].units if table.spectra else UNSTATED
     arrays: Arrays = {"spectra": np.array(queries.values[:, :n_channels], float), "twins": twins}
     arrays |= {"paired": paired, "axis": np.empty(0) if axis is None else axis}
     return StandardSet(
-        StandardsRecord(method=options.method, ids=queries.ids, columns=columns), arrays
+        StandardsRecord(method=options.method, ids=queries.ids, columns=columns, units=units),
+        arrays,
     )
 
 
@@ -116,7 +124,7 @@ def _sent_references(
         and not any(find_name(name, table.columns) for name in names)
     ):
         return {}
-    references = read_references(table, options, targets, every_row=True)
+    references = read_references(replace(table, skip_bad=False), options, targets, every_row=True)
     return {
         target.name: [None if np.isnan(y) else target.label(y) for y in column]
         for target, column in zip(references.targets, references.values.T.tolist(), strict=True)

@@ -8,7 +8,9 @@ from typing_extensions import TypedDict
 from ..data.columns import Label
 from ..data.layout import Feature, FeatureName
 from ..data.statistics import Validation
+from ..data.table import Join, Skipped
 from ..data.target import Bounds, TaskName
+from ..data.units import AxisUnit, Signal
 from ..frozen import Frozen, Notice
 from ..methods.recipe import Recipe
 from ..training.plan import AnyPlan
@@ -52,6 +54,9 @@ class SpectrumShape(Frozen):
     range: tuple[float, float]
     needed_range: tuple[float, float]
     """What a query must cover."""
+    axis_unit: AxisUnit | None = None
+    signal: Signal | None = None
+    """Null where the samples did not state it."""
     weight: float | None = None
     """Beside the columns, where one was given."""
 
@@ -128,5 +133,9 @@ class Summary(CalibrationSummary):
     """The recipes as they were first asked for, which a refit repeats."""
     procedure: Procedure
     instruments: dict[str, InstrumentSummary] = {}
+    skipped: tuple[Skipped, ...] = ()
+    """What `skip_bad` left out of the samples that made this version."""
+    join: Join | None = None
+    """How a sheet of references was joined to them."""
     change: Change | None
     """Null for a version in format 1, which did not record it."""

@@ -5,12 +5,15 @@ McDonald and Wilks, Applied Spectroscopy 42 (1988) 151.
 
 import math
 import re
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from ...core.data.table import Spectra, Table
+from ...core.data.units import Units
 from ...core.errors import quote
+from ..labels import units_in
 from ..source import Source, spectra_table
 from .jcamp_values import decode_ordinates, decode_pairs
 
@@ -19,6 +22,7 @@ _Block: TypeAlias = dict[str, str]
 _COMMENT = re.compile(r"\$\$[^\n]*")
 _RECORD_START = re.compile(r"(?m)^[ \t]*##")
 _IGNORED_IN_LABELS = re.compile(r"[\s/_-]")
+_MOST_PER_CENT = 200
 
 
 def read(source: Source) -> Table:
@@ -31,7 +35,23 @@ def read(source: Source) -> Table:
     stated = [max(0, int(_number(source, block, "NPOINTS", 0))) for block in blocks]
     source.check_shape(len(blocks), max(1, *stated))
     source.budget.add_unpacked(16 * sum(stated), source.label)
-    return spectra_table("jcamp", [_read_spectrum(source, block) for block in blocks])
+    samples = [block for block in blocks if not _is_background(block)] or blocks
+    spectra = [_read_spectrum(source, block) for block in samples]
+    if len(samples) == len(blocks):
+        return spectra_table("jcamp", spectra)
+    what = "the sample's spectrum, without the dark and reference scans,"
+    # SpectraSuite labels the sample's block with the mode's unit, even where it holds counts.
+    if spectra[0].units.full_scale and np.median(spectra[0].values) > _MOST_PER_CENT:
+        spectra = [replace(one, units=Units(one.units.axis_unit, "intensity")) for one in spectra]
+        what += " which is in counts whatever its label says,"
+    return spectra_table("jcamp", spectra, warnings=[source.taken(what)])
+
+
+def _is_background(block: _Block) -> bool:
+    """Only by Ocean's own words, as elsewhere a "reference spectrum" is a library's sample."""
+    words = f"{block.get('TITLE', '')} {block.get('SAMPLEDESCRIPTION', '')}".upper()
+    is_ocean = "OCEAN" in block.get("ORIGIN", "").upper() or "SPECTRASUITE" in words
+    return is_ocean and ("DARK SPECTRUM" in words or "REFERENCE SPECTRUM" in words)
 
 
 def _split_blocks(source: Source) -> list[_Block]:
@@ -93,4 +113,5 @@ def _read_spectrum(source: Source, block: _Block) -> Spectra:
         raise source.refuse(f"its data have the form {quote(form)}, which is not supported.")
     if len(values) != n_points:
         raise source.damaged(f"it has {len(values)} points where ##NPOINTS states {n_points}")
-    return Spectra((values * _number(source, block, "YFACTOR", 1))[np.newaxis], axis)
+    units = units_in(*(block.get(label, "") for label in ("XUNITS", "YUNITS", "DATATYPE")))
+    return Spectra((values * _number(source, block, "YFACTOR", 1))[np.newaxis], axis, units)

@@ -1,4 +1,4 @@
-"""NumPy's .npy: one spectrum a row, viewed in place."""
+"""NumPy's .npy: one spectrum a row, or an image, viewed in place."""
 
 import math
 import mmap
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...core.data.table import Spectra, Table
 from ...core.numerics.arrays import Floats
 from ..recognise import NPY_SIGNATURE
-from ..source import Source, as_floats
+from ..source import Source, as_floats, image_table
 
 # numpy's own parser evaluates the header as Python and warns about old or odd ones.
 _TYPE = re.compile(
@@ -26,7 +26,13 @@ def read(source: Source) -> Table:
 
 
 def read_buffer(source: Source, buffer: bytes | mmap.mmap) -> Table:
-    values = as_spectra(source, parse_array(source, buffer))
+    array = parse_array(source, buffer)
+    if array.ndim == 3 and array.dtype.kind in "fiu":
+        bands_first = source.options.layout == "columns"
+        return image_table(
+            source, "npy", Spectra(np.moveaxis(array, 0, 2) if bands_first else array)
+        )
+    values = as_spectra(source, array)
     return Table(n_rows=len(values), spectra=(Spectra(values),), format="npy")
 
 

@@ -1,7 +1,7 @@
 """NumPy's .npz: `spectra`, and optionally `y` and `axis`."""
 
 import sys
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ from ..source import Source
 from .npy import as_spectra, parse_array
 
 
-def read(source: Source) -> Table:
-    archive = Archive(source)
+def read(source: Source, stream: BinaryIO | None = None) -> Table:
+    archive = Archive(source, stream)
     keys = sorted(name.removesuffix(".npy") for name in archive.names)
     if "spectra" not in keys or not {"spectra", "y", "axis"}.issuperset(keys):
         raise source.refuse(
@@ -50,8 +50,10 @@ def _vector(
 
 
 def _cells(source: Source, y: NDArray[Any]) -> list[Cell]:
-    if y.dtype.kind == "f" and not np.isfinite(y).all():
-        raise source.refuse(f"y[{np.isfinite(y).argmin()}] is NaN or infinite.")
+    if y.dtype.kind == "f":
+        if np.isinf(y).any():
+            raise source.refuse(f"y[{np.isinf(y).argmax()}] is infinite.")
+        y = np.where(np.isnan(y), np.array(None), y)
     if y.dtype.kind in "US":
         codes = y.view(f"{y.dtype.byteorder}u4" if y.dtype.kind == "U" else np.uint8)
         highest = sys.maxunicode if y.dtype.kind == "U" else 127

@@ -1,6 +1,7 @@
 """Bruker OPUS. brukeropus decodes the blocks, once their sizes are known to be sound."""
 
 import struct
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from brukeropus.file.data import Data, DataSeries
 from brukeropus.file.parse import get_block_type
 
 from ...core.data.table import Spectra, Table
+from ..labels import units_in
 from ..source import Source, as_floats, spectra_table
 
 _ENTRY_SIZE = 12
@@ -16,9 +18,25 @@ _MOST_BLOCKS = 1000
 _RESULT, _SAMPLE = 3, 1
 _VALUES, _STATUS = 0, 1
 _SERIES, _REPORT = 2, 5
-# Absorbance, transmittance, Kubelka-Munk, reflectance, log reflectance, ATR, photoacoustic,
-# Raman, emission, two results of arithmetic, power and single channel. Not interferograms.
-_QUANTITIES = (4, 5, 6, 12, 15, 16, 17, 10, 11, 18, 19, 14, 1)
+_DERIVATIVES = range(4)
+# The most wanted first. Not interferograms.
+_QUANTITIES = {
+    4: "absorbance",
+    5: "transmittance",
+    6: "Kubelka-Munk",
+    12: "reflectance",
+    15: "-log reflectance",
+    16: "ATR",
+    17: "photoacoustic",
+    10: "Raman intensity",
+    11: "emission intensity",
+    18: "arithmetic",
+    19: "arithmetic",
+    14: "power",
+    1: "raw single-channel intensity",
+}
+_USUAL = (4, 5, 12, 15, 16, 10)
+_AXIS_LABELS = {"WN": "cm-1", "MI": "um", "NM": "nm"}
 _FLOAT_POINTS = 1
 
 
@@ -41,7 +59,7 @@ def read(source: Source) -> Table:
         for block in blocks:
             block.parse()
         values, status = pair_data_and_status_blocks(blocks)[0]
-        n_points = status.data["npt"]
+        n_points, axis_label = status.data["npt"], _AXIS_LABELS.get(status.data.get("dxu"), "")
         if status.data.get("dpf", _FLOAT_POINTS) != _FLOAT_POINTS:
             raise source.refuse("OPUS spectra stored as integers are not supported.")
         source.require(values.start, 4 * n_points, "its spectrum")
@@ -53,7 +71,12 @@ def read(source: Source) -> Table:
     if rows.shape[1] != n_points:
         raise source.damaged(f"it does not hold the {n_points} points that it states")
     source.check_shape(*rows.shape)
-    return spectra_table("opus", [Spectra(rows, as_floats(data.x))])
+    quantity, is_derivative = entries[0].type[3], entries[0].type[4] > 0
+    label = _QUANTITIES[quantity] + " derivative" * is_derivative
+    units = units_in(axis_label, label, technique=label)
+    usual = quantity in _USUAL and not is_derivative
+    warnings = [] if usual else [source.taken(f"the {label} block, as it has no plainer result,")]
+    return spectra_table("opus", [Spectra(rows, as_floats(data.x), units)], warnings=warnings)
 
 
 def _read_directory(source: Source) -> list[_Entry]:
@@ -70,20 +93,14 @@ def _read_directory(source: Source) -> list[_Entry]:
 
 def _choose_blocks(source: Source, entries: list[_Entry]) -> list[_Entry]:
     """The blocks of the result, or else of the sample's own signal; never the background."""
-    for role in (_RESULT, _SAMPLE):
-        for quantity in _QUANTITIES:
-            chosen = [
-                entry
-                for entry in entries
-                if (entry.type[1], entry.type[3]) == (role, quantity)
-                and entry.type[2] in (_VALUES, _STATUS)
-                and entry.type[5] != _REPORT
-            ]
-            if any(entry.type[2] == _VALUES for entry in chosen):
-                source.require(0, sum(entry.size for entry in chosen), "its spectra")
-                return chosen
-            if chosen:
-                raise source.damaged("a spectrum that it describes is missing")
+    candidates = [e for e in entries if e.type[2] in (_VALUES, _STATUS) and e.type[5] != _REPORT]
+    for wanted in product((_RESULT, _SAMPLE), _DERIVATIVES, _QUANTITIES):
+        chosen = [e for e in candidates if (e.type[1], e.type[4], e.type[3]) == wanted]
+        if any(entry.type[2] == _VALUES for entry in chosen):
+            source.require(0, sum(entry.size for entry in chosen), "its spectra")
+            return chosen
+        if chosen:
+            raise source.damaged("a spectrum that it describes is missing")
     raise source.refuse("it holds no sample spectrum, at most a background or an interferogram.")
 
 

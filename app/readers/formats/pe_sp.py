@@ -3,10 +3,12 @@
 import numpy as np
 
 from ...core.data.table import Spectra, Table
+from ..labels import units_in
 from ..source import Source, as_floats, spectra_table
 
 _FIRST_BLOCK, _BLOCK_HEADER = 44, 6
 _DATA_SET, _AXIS_RANGE, _POINT_COUNT, _VALUES = 120, 35698, 35701, 35708
+_AXIS_LABEL, _SIGNAL_LABEL = 35703, 35704
 
 
 def read(source: Source) -> Table:
@@ -21,7 +23,15 @@ def read(source: Source) -> Table:
     row = source.array("<f8", n_points, blocks[_VALUES] + 6, "its spectrum")
     source.check_shape(1, n_points)
     axis = source.even_axis(first, last, n_points)
-    return spectra_table("pe_sp", [Spectra(as_floats(row)[np.newaxis], axis)])
+    units = units_in(*(_label(source, blocks.get(tag)) for tag in (_AXIS_LABEL, _SIGNAL_LABEL)))
+    return spectra_table("pe_sp", [Spectra(as_floats(row)[np.newaxis], axis, units)])
+
+
+def _label(source: Source, offset: int | None) -> str:
+    if offset is None:
+        return ""
+    (size,) = source.fields("<2xH", offset, "its labels")
+    return source.content[offset + 4 : offset + 4 + size].decode("latin-1")
 
 
 def _find_blocks(source: Source) -> dict[int, int]:

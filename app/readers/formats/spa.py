@@ -1,12 +1,24 @@
-"""Thermo OMNIC SPA: a directory of blocks, among them a spectrum's header and its values."""
+"""Thermo OMNIC SPA and SPG: a directory of blocks, among them each spectrum's header and values."""
 
 import numpy as np
 
 from ...core.data.table import Spectra, Table
+from ..labels import units_in
 from ..source import Source, as_floats, spectra_table
 
 _BLOCK_COUNT, _DIRECTORY, _ENTRY_SIZE = 294, 304, 16
 _HEADER_KEY, _VALUES_KEY = 2, 3
+_AXIS_LABELS = {1: "cm-1", 3: "nm", 4: "um", 32: "Raman shift"}
+_SIGNAL_LABELS = {
+    11: "% reflectance",
+    12: "log(1/R)",
+    15: "intensity",
+    16: "% transmittance",
+    17: "absorbance",
+    20: "Kubelka-Munk",
+    21: "reflectance",
+    31: "intensity",
+}
 
 
 def read(source: Source) -> Table:
@@ -24,10 +36,11 @@ def read(source: Source) -> Table:
     source.require(0, sum(size for _, size in values), "its spectra")
     blocks = []
     for (header, _), (start, size) in zip(headers, values, strict=True):
-        n_points, first, last = source.fields("<4xI8xff", header, "a spectrum's header")
+        n_points, x, y, first, last = source.fields("<4xIB3xB3xff", header, "a spectrum's header")
         if size != 4 * n_points:
             raise source.damaged(f"it does not hold the {n_points} points that it states")
         source.check_shape(len(values), n_points)
         row = as_floats(source.array("<f4", n_points, start, "a spectrum"))
-        blocks.append(Spectra(row[np.newaxis], source.even_axis(first, last, n_points)))
+        units = units_in(_AXIS_LABELS.get(x, ""), _SIGNAL_LABELS.get(y, ""))
+        blocks.append(Spectra(row[np.newaxis], source.even_axis(first, last, n_points), units))
     return spectra_table("spa", blocks)

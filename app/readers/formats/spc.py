@@ -1,11 +1,12 @@
 """Galactic (Thermo GRAMS) SPC, in its old and new layouts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core.data.table import Spectra, Table
 from ...core.numerics.arrays import Floats
+from ..labels import units_in
 from ..source import Source, as_floats, spectra_table
 
 _SHORT_VALUES, _MULTIPLE, _AXIS_EACH, _AXIS_LISTED = 0x01, 0x04, 0x40, 0x80
@@ -13,6 +14,16 @@ _BIG_ENDIAN, _OLD = 0x4C, 0x4D
 _FLOAT_EXPONENT = -128
 _NEW_HEADER, _OLD_HEADER, _SUBHEADER, _DIRECTORY_ENTRY = 512, 224, 32, 12
 _LOG_POINTER = 248
+_NEW_UNITS, _OLD_UNITS = 28, 16
+_AXIS_LABELS = {1: "cm-1", 2: "um", 3: "nm", 13: "Raman shift"}
+_SIGNAL_LABELS = {
+    2: "absorbance",
+    3: "Kubelka-Munk",
+    10: "log(1/R)",
+    128: "transmittance",
+    129: "reflectance",
+    **dict.fromkeys((4, 12, 13, 130, 131), "intensity"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,8 +52,11 @@ class _Coding:
 
 
 def read(source: Source) -> Table:
-    blocks = _read_old(source) if source.content[1] == _OLD else _read_new(source)
-    return spectra_table("spc", blocks)
+    is_old = source.content[1] == _OLD
+    blocks = _read_old(source) if is_old else _read_new(source)
+    x, y = source.fields("BB", _OLD_UNITS if is_old else _NEW_UNITS, "its header")
+    units = units_in(_AXIS_LABELS.get(x, ""), _SIGNAL_LABELS.get(y, ""))
+    return spectra_table("spc", [replace(block, units=units) for block in blocks])
 
 
 def _read_new(source: Source) -> list[Spectra]:

@@ -8,14 +8,18 @@ import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from statistics import median_low
 
 from ...core.data.table import Table
 from ...core.errors import InputError, quote
 from ..source import Source
-from ..tabular.grid import Grid, Row
+from ..tabular.grid import Grid, Row, numbers_in
 from ..tabular.layout import read_grid
+from ..tabular.notation import rough_number
 
 _SAMPLE_LINES = 500
+_PADDED_LINES = 8
+_SPACED_LINES = 50
 _SAMPLE_CHARACTERS = 1 << 20
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -40,7 +44,7 @@ def open_grid(source: Source) -> Grid:
         rows=partial(_rows, source, separator, skip=1 if declared else 0),
         decimal=source.options.decimal,
         separator=separator,
-        require_text=partial(_require_text, source),
+        require_text=partial(decode, source),
     )
 
 
@@ -65,15 +69,15 @@ def _undecodable(source: Source) -> InputError:
     )
 
 
-def _require_text(source: Source) -> None:
+def decode(source: Source) -> str:
     try:
-        source.content.decode(_encoding(source))
+        return source.content.decode(_encoding(source))
     except UnicodeError as error:
         raise _undecodable(source) from error
 
 
 def _open(source: Source) -> io.TextIOWrapper:
-    # An instrument's header may be in any encoding. A table is held to `_require_text` as well.
+    # An instrument's header may be in any encoding. A table is held to `decode` as well.
     return io.TextIOWrapper(io.BytesIO(source.content), _encoding(source), errors="replace")
 
 
@@ -109,17 +113,33 @@ def _find_separator(sample: list[str]) -> str:
             return "," if only_in_values else mark
     if 2 * sum(bool(_SPACE_BETWEEN_NUMBERS.search(line)) for line in numeric) > len(evidence):
         return " "
+    if _are_spaced(lines):
+        return " "
     if "," in lines[0]:
         return ","
     telling = lines[:1] if any("," in line for line in evidence) else lines
     return next((mark for mark in "\t;" if any(mark in line for line in telling)), ",")
 
 
+def _are_spaced(lines: list[str]) -> bool:
+    """Whether the lines are words and numbers between spaces, as R's write.table has them."""
+    rows = [line.split() for line in lines[:_SPACED_LINES]]
+    if any(
+        re.search("[,;|]", word) and rough_number(word) is None
+        for row in rows[-20:]
+        for word in row
+    ):
+        return False
+    width = median_low(map(len, rows))
+    alike = sum(len(row) == width and bool(numbers_in(row)) for row in rows)
+    return width > 1 and 2 * alike >= len(rows) and not any("\t" in line for line in lines[:2])
+
+
 def _lines(source: Source, separator: str) -> Iterator[str]:
     most = source.limits.max_channels + source.limits.max_columns
     after_quote = re.compile(rf'" +(?={re.escape(separator)}|$)')
-    for line in _open(source):
-        if "\0" * 8 in line:
+    for number, line in enumerate(_open(source)):
+        if "\0" * 8 in line and not (number < _PADDED_LINES and _is_padded(line, separator)):
             raise source.damaged("its text gives way to zero bytes")
         if separator == " ":
             line = line.replace("\t", " ")
@@ -128,6 +148,11 @@ def _lines(source: Source, separator: str) -> Iterator[str]:
             what = f"The number of cells in a line of {source.label}"
             source.limits.check("max_channels", line.count(separator) + 1, what)
         yield _tidy(after_quote.sub('"', line) if '" ' in line else line)
+
+
+def _is_padded(line: str, separator: str) -> bool:
+    """Whether a line is a note that AvaSoft filled up with zeros, and not the rest of lost rows."""
+    return line.endswith("\0\n") and (separator not in line or ":" in line)
 
 
 def _rows(source: Source, separator: str, skip: int) -> Iterator[Row]:
@@ -141,7 +166,7 @@ def _rows(source: Source, separator: str, skip: int) -> Iterator[Row]:
                 yield Row(line, cells)
             line = skip + reader.line_num + 1
     except csv.Error as error:
-        _require_text(source)
+        decode(source)
         raise source.refuse(
             f"line {line} has a misplaced quote or an overlong cell ({error}). "
             "A quoted cell must end with its closing quote."

@@ -4,10 +4,13 @@ import numpy as np
 
 from ...core.data.table import Spectra, Table
 from ...core.frozen import Notice
+from ..labels import units_in
 from ..source import Source, as_floats, spectra_table
 
 _BLOCK_HEADER, _AXIS_UNITS = 16, 8
 _AXIS_EACH = 0x1 | 0x8
+_AXIS_LABELS = {1: "Raman shift", 2: "cm-1", 3: "nm", 5: "um"}
+_COUNTS = 6
 
 
 def read(source: Source) -> Table:
@@ -27,7 +30,10 @@ def read(source: Source) -> Table:
     if count < planned:
         detail = f"The measurement in {source.label} stopped at {count} of {planned} spectra."
         warnings.append(Notice(code="measurement_stopped", detail=detail))
-    block = Spectra(as_floats(rows).reshape(count, n_points), shifts.astype(np.float64))
+    (x,) = source.fields("<4xI", blocks[b"XLST"].start, "its axis")
+    (y,) = source.fields("<152xI", 0, "its header")
+    units = units_in(_AXIS_LABELS.get(x, ""), "counts" if y == _COUNTS else "")
+    block = Spectra(as_floats(rows).reshape(count, n_points), shifts.astype(np.float64), units)
     return spectra_table("wdf", [block], warnings=warnings)
 
 

@@ -1,69 +1,110 @@
 """Spectra that run down columns beside an axis: instruments' exports and transposed tables."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from functools import cache, partial
+from itertools import groupby, islice
 
 import numpy as np
 
 from ...core.data.cells import Cell, is_missing
 from ...core.data.table import Spectra, Table
-from ...core.errors import quote
+from ...core.data.units import Units
+from ...core.errors import InputError, quote
 from ...core.numerics.arrays import Floats
-from ..source import spectra_table
-from .grid import Grid, Row
-from .headings import Role, as_lines, roles, vendor_of
+from ..labels import is_unit_label, units_in
+from ..source import Faults, spectra_table
+from .grid import Grid, Row, numbers_in
+from .headings import Role, as_lines, roles, stated_units, vendor_of
 from .notation import Notation, join_cells, rough_number
+from .signals import Choice, choose_columns
 
 _STATED_POINTS = re.compile(
-    r"(?m)^(?:NPOINTS|Number of Pixels in (?:Processed )?Spectrum:)\s+([0-9]{1,9})\s*$"
+    r"(?m)^(?:NPOINTS|Number of Pixels in (?:Processed )?Spectrum:|Channels:|SizeGraph\s=)"
+    r"\s+([0-9]{1,9})\s*$"
 )
+_DELETED = re.compile(r"-1\.230*e\+?0?34|\*{5,}", re.IGNORECASE)
+"""How the USGS libraries mark a point that was taken out."""
 
 
 def read_columns(grid: Grid, header: Row | None, start: int) -> Table:
     """The spectra whose first values are in row `start` of the grid."""
     source, preamble = grid.source, grid.head[:start]
     headings = _headings(header, grid.head[start])
-    found = roles(headings) if header else [Role.OTHER] * len(headings)
-    axes, signals = _choose_columns(grid, found, start)
-    source.check_shape(len(signals), 1)
-    used = axes + signals
-    is_series = Role.POSITION in found
-    lines, texts, footer = _collect(grid, start, found, used)
+    above = [row for row in preamble if header and row.line == header.line - 1]
+    below = [row for row in preamble if header and row.line > header.line > 0]
+    choice = choose_columns(grid, headings, start, above[0] if above else None)
+    source.check_shape(len(choice.signals), 1)
+    used = choice.axes + choice.signals
+    lines, texts, footer = _collect(grid, start, choice.roles, used)
     _require_whole(grid, preamble, footer, len(lines))
 
     def place(row: int, at: int) -> str:
         heading = headings[used[at]]
         return f"{grid.line(lines[row])}, column {quote(heading) if heading else used[at] + 1}"
 
-    notation = grid.notation(texts)
+    notation, faults = grid.notation(texts), Faults(source.options.skip_bad)
     numbers = notation.matrix(texts, place).T
-    if is_series and len(used) == 2:
-        blocks = [_split_series(grid, numbers[0], numbers[1])]
+    unit_rows = [row for row in below if _is_unit_row(row)]
+    units = _units(choice, headings, unit_rows, stated_units(preamble))
+
+    def gap(row: int, at: int) -> InputError:
+        return notation.not_a_number(texts[row], at, place(row, at))
+
+    if Role.POSITION in choice.roles and len(used) == 2:
+        for at, row in np.argwhere(np.isnan(numbers))[:1].tolist():
+            raise gap(row, at)
+        blocks = [replace(_split_series(grid, numbers[0], numbers[1]), units=units[0])]
     else:
-        source.check_shape(len(signals), len(lines))
-        blocks = _pair_with_axes(numbers, axes, signals)
-    names = [headings[column] for column in signals]
-    if len(names) == 1 or not all(names) or len(set(names)) < len(names):
-        names = []
-    else:
+        source.check_shape(len(choice.signals), len(lines))
+        blocks = _pair_with_axes(numbers, choice, units, gap, faults)
+    if choice.names:
         grid.require_text()
-    plain = grid.format if names or grid.separator is None else "text"
-    warnings = (*grid.warnings, *notation.notices)
-    table = spectra_table(vendor_of(preamble) or plain, blocks, names, warnings)
-    if not names or header is None:
-        return table
-    labelled = [row for row in (*preamble, *footer) if row.line > header.line]
-    columns = _properties(grid, notation, labelled, signals)
-    return replace(table, columns=columns, typed=not columns)
+    plain = grid.format if choice.names or grid.separator is None else "text"
+    taken = [source.taken(choice.note)] if choice.note else []
+    warnings = (*grid.warnings, *notation.notices, *taken)
+    table = spectra_table(vendor_of(preamble) or plain, blocks, choice.names, warnings)
+    if not choice.names or header is None:
+        return replace(table, faults=faults)
+    # What follows several axes is the instrument's log.
+    labelled = [row for row in below if row not in unit_rows] + footer * (len(choice.axes) == 1)
+    columns = _properties(grid, notation, labelled, choice.signals)
+    return replace(
+        table, columns=columns, typed=not columns, faults=faults, decimal=notation.file_mark
+    )
+
+
+def _is_unit_row(row: Row) -> bool:
+    first = row.cells[0]
+    is_axis = not first or is_unit_label(first) or roles([first])[0].is_axis
+    return is_axis and not numbers_in(row.cells) and any(map(is_unit_label, row.cells[1:3]))
+
+
+def _owners(choice: Choice) -> list[int]:
+    """For each spectrum, the index of its axis."""
+    return [max(bisect_left(choice.axes, column) - 1, 0) for column in choice.signals]
+
+
+def _units(choice: Choice, headings: list[str], unit_rows: list[Row], stated: Units) -> list[Units]:
+    """Each spectrum's. A sample's name, such as "Abs resin", says nothing of them."""
+
+    def label(column: int) -> str:
+        is_word = choice.roles[column] is not Role.OTHER or not choice.names
+        return " ".join([headings[column] * is_word, *(row.cell(column) for row in unit_rows)])
+
+    axes = list(map(label, choice.axes)) or [""]
+    found = cache(lambda axis, signal: units_in(axis, signal).filled_from(stated))
+    return [
+        found(axes[at], label(c)) for at, c in zip(_owners(choice), choice.signals, strict=True)
+    ]
 
 
 def _properties(
     grid: Grid, notation: Notation, rows: list[Row], signals: list[int]
 ) -> dict[str, list[Cell]]:
-    """Rows such as "fat, 22.5, 40.1" above or below named spectra. A row of units is not one."""
+    """Rows such as "fat, 22.5, 40.1" above or below named spectra."""
     columns: dict[str, list[Cell]] = {}
     for row in rows:
         name, cells = row.cells[0], [row.cell(column) for column in signals]
@@ -85,40 +126,13 @@ def _headings(header: Row | None, first: Row) -> list[str]:
     if header is None:
         return [""] * first.extent
     cells = header.cells[: header.extent]
+    # A name may stand above the first column of each pair.
+    if len(cells) == first.extent - 1 > 2 and not any(cells[1::2]):
+        return [*cells, ""]
     # Renishaw pads its headings, but not its numbers, with a second tab.
     if cells[0].startswith("#") and header.n_filled == first.extent:
         return [cell for cell in cells if cell]
     return cells
-
-
-def _choose_columns(grid: Grid, found: list[Role], start: int) -> tuple[list[int], list[int]]:
-    """The axis columns (one, or one before each spectrum) and the columns of values."""
-    if len(found) == 1:
-        return [], [0]
-    body = grid.head[start:]
-    filled = [c for c in range(len(found)) if any(row.cell(c) for row in body)]
-    candidates = [column for column in filled if found[column].is_axis]
-    if Role.PIXEL in found and len(body) > 400:
-        # An axis that is blank so far may begin further along the detector.
-        candidates = [
-            c for c, role in enumerate(found) if role.is_axis and _is_used(grid, start, c)
-        ]
-    best = min((found[column] for column in candidates), default=None)
-    axes = [column for column in candidates if found[column] is best] or [0]
-    others = [c for c, role in enumerate(found) if c not in axes and not role.is_axis]
-    if any(found[column] is Role.PROCESSED for column in others) and (
-        Role.PIXEL in found or Role.OTHER not in found
-    ):
-        return axes, [column for column in others if found[column] is Role.PROCESSED]
-    # Beside columns with free names, "reference" is one more sample's name.
-    worst = Role.BACKGROUND if Role.OTHER in found and Role.PIXEL not in found else Role.OTHER
-    signals = [column for column in others if found[column] <= worst]
-    unnamed = [c for c in others if found[c] is Role.BLANK and c in filled and c > axes[0]]
-    return axes, sorted(signals + unnamed) or [c for c in others if found[c] is Role.RAW]
-
-
-def _is_used(grid: Grid, start: int, column: int) -> bool:
-    return any(row.cell(column) for row in islice(grid.rows(), start, None))
 
 
 def _collect(
@@ -127,6 +141,7 @@ def _collect(
     """The line numbers and wanted cells of the rows of numbers, and the rows after them."""
     source = grid.source
     has_pixels = Role.PIXEL in found
+    is_library = len(used) == 2 and vendor_of(grid.head[:start]) == "usgs_txt"
     key = found.index(Role.PIXEL) if has_pixels else used[0]
     lines: list[int] = []
     texts: list[str] = []
@@ -141,6 +156,8 @@ def _collect(
                 f"{grid.line(row.line)} has {row.extent} cells where {len(found)} are expected."
             )
         cells = [row.cell(column) for column in used]
+        if is_library and any(map(_DELETED.fullmatch, cells)):
+            continue
         # Detectors' outer pixels are listed with no position or no value.
         is_outer = has_pixels and len(row.cells) >= len(found) and any(map(is_missing, cells))
         if not is_outer:
@@ -188,12 +205,32 @@ def _require_whole(grid: Grid, preamble: Sequence[Row], footer: list[Row], n_poi
         raise source.damaged("it stops in the middle of a line")
 
 
-def _pair_with_axes(numbers: Floats, axes: list[int], signals: list[int]) -> list[Spectra]:
-    values = np.ascontiguousarray(numbers[len(axes) :])
-    if len(axes) <= 1:
-        return [Spectra(values, numbers[0].copy() if axes else None)]
-    owners = np.maximum(np.searchsorted(axes, signals) - 1, 0)
-    return [Spectra(values[i : i + 1], numbers[owner].copy()) for i, owner in enumerate(owners)]
+def _pair_with_axes(
+    numbers: Floats,
+    choice: Choice,
+    units: list[Units],
+    gap: Callable[[int, int], InputError],
+    faults: Faults,
+) -> list[Spectra]:
+    """`numbers` has a row for each axis, and then for each spectrum."""
+    n_axes, owners = len(choice.axes), _owners(choice)
+    lengths = [numbers.shape[1]] * max(n_axes, 1)
+    for axis in range(n_axes):
+        # Among several axes, some may end early.
+        ended = np.isnan(numbers[[axis, *(n_axes + s for s, o in enumerate(owners) if o == axis)]])
+        if n_axes > 1 and ended[:, -1].all():
+            lengths[axis] -= int(ended[:, ::-1].all(axis=0).argmin())
+        if ended[0, : lengths[axis]].any():
+            raise gap(int(ended[0].argmax()), axis)
+    for sample, owner in enumerate(owners):
+        if (gaps := np.isnan(numbers[n_axes + sample, : lengths[owner]])).any():
+            faults.add(sample, gap(int(gaps.argmax()), n_axes + sample))
+    blocks, first = [], n_axes
+    for (owner, own_units), alike in groupby(zip(owners, units, strict=True)):
+        rows = slice(first, first := first + len(list(alike)))
+        positions = numbers[owner, : lengths[owner]].copy() if n_axes else None
+        blocks.append(Spectra(numbers[rows, : lengths[owner]].copy(), positions, own_units))
+    return blocks
 
 
 def _split_series(grid: Grid, axis: Floats, values: Floats) -> Spectra:

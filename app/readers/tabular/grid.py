@@ -1,12 +1,14 @@
 """Rows of text cells, from a text file or a sheet, before their layout is known."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...core.data.layout import Kind
 from ...core.data.table import LazyTexts
+from ...core.errors import quote
 from ...core.frozen import Notice
 from ..source import Source
 from .notation import Notation, rough_number
@@ -49,9 +51,12 @@ class Grid:
     decimal: str | None
     separator: str | None = None
     """None for a sheet."""
-    require_text: Callable[[], None] = lambda: None
+    require_text: Callable[[], object] = lambda: None
     """Fails unless the words, and not only the numbers, were decoded."""
     warnings: tuple[Notice, ...] = ()
+    kinds: Mapping[str, Kind] | None = None
+    """For a file that declares its columns: the first row is the header, and those listed here are
+    of this kind and never part of a spectrum."""
 
     @cached_property
     def head(self) -> list[Row]:
@@ -73,6 +78,12 @@ class Grid:
 
     def line(self, number: int) -> str:
         return f"{self._line_word} {number}"
+
+    def cell_place(self, line: int, heading: str) -> str:
+        return f"{self.line(line)}, column {quote(heading)}"
+
+    def named_place(self, lines: Sequence[int], heading: str, row: int) -> str:
+        return self.cell_place(lines[row], heading)
 
     def places(self, lines: Sequence[int]) -> Sequence[str]:
         word, label = self._line_word, self.source.label

@@ -2,61 +2,108 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ...core.data.cells import fold, is_missing
 from ...core.errors import quote
+from ..labels import is_unit_label, units_in
+from ..overlap import kept_channels
+from .channels import Channels, find_channels
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
 from .notation import rough_number
 
 _COLUMNS_EXAMINED = 64
 _ROWS_EXAMINED = 20
-_WITH_UNIT = re.compile(r"([-+−0-9.,]+) ?[(\[]?(nm|[uµμ]m|cm-1|cm\^-1|cm⁻¹|1/cm)[)\]]?", re.I)
+_SAMPLES_EXAMINED = 5
 _PANDAS_UNNAMED = re.compile(r"Unnamed: [0-9]+(?:\.[0-9]+)?")
+_CORNER = re.compile(r"(?i)axis|wave|raman shift")
+_NAMES_SAMPLES = frozenset({"id", "name", "sample", "file"})
 
 
 @dataclass(frozen=True)
 class Header:
     index: int
     """Among the grid's rows."""
+    start: int
+    """The index of the first sample."""
     row: Row
     named: dict[str, int]
     unnamed: list[int]
-    channels: list[int]
-    axis: list[str]
-    """The channels' headings, without any unit."""
+    channels: Channels
 
 
 def read_header(grid: Grid, *, with_spectra: bool) -> Header:
-    source, index = grid.source, _find_header(grid.head)
-    row = grid.head[index]
+    source, index = grid.source, 0 if grid.kinds is not None else _find_header(grid.head)
+    row, body = grid.head[index], grid.head[index + 1 :]
+    if _lacks_row_names(grid, row, body):
+        row = Row(row.line, ["", *row.cells])
+    has_units = grid.kinds is None and _are_units(body)
+    examples = [one.cells for one in body[has_units:][:_SAMPLES_EXAMINED]]
     cells = ["" if _PANDAS_UNNAMED.fullmatch(cell) else cell for cell in row.cells[: row.extent]]
-    axis = _find_channels(cells) if with_spectra else {}
+    free = {column: cell for column, cell in enumerate(cells) if cell not in (grid.kinds or ())}
+    channels = find_channels(source, free, examples) if with_spectra else Channels()
+    axis = channels.positions
     source.limits.check("max_channels", len(axis), f"The number of channels in {source.label}")
     source.check_columns(len(cells) - len(axis))
-    _require_axis(grid, row, axis)
+    overlaps = _require_axis(grid, row, channels)
     seen: dict[str, int] = {}
     for column, cell in enumerate(cells):
-        if cell and seen.setdefault(cell, column) != column:
+        if cell and seen.setdefault(cell, column) != column and not (overlaps and column in axis):
             raise source.refuse(
                 f"columns {seen[cell] + 1} and {column + 1} of the header ({grid.line(row.line)}) "
                 f"are both {quote(cell)}. The header must give each column its own name."
             )
+    # The corner above the samples' names may describe the numbers beside and below it.
+    if axis and examples and _CORNER.match(cells[0]) and not numbers_in(examples[0][:1]):
+        channels = replace(channels, units=channels.units.filled_from(units_in(cells[0], cells[0])))
     return Header(
         index,
+        index + 1 + has_units,
         row,
         named={cell: column for cell, column in seen.items() if column not in axis},
         unnamed=[column for column, cell in enumerate(cells) if not cell],
-        channels=list(axis),
-        axis=list(axis.values()),
+        channels=channels,
     )
 
 
-def _require_axis(grid: Grid, row: Row, axis: dict[int, str]) -> None:
-    """Refuses a first sample that stands in for the header, and a mistyped position."""
+def _lacks_row_names(grid: Grid, header: Row, body: list[Row]) -> bool:
+    """Whether the header is one cell short, as R writes it above row names."""
+    width = header.extent + 1
+    if not body or any(len(row.cells) != width for row in body) or len(header.cells) == width:
+        return False
+    names = [row.cells[0] for row in body]
+    if not all(names) or len(set(names)) < len(names) or not any(row.cells[-1] for row in body):
+        return False
+    # Numbers that their decimal commas split would leave the header short too.
+    may_be_split = grid.separator == "," and not any("." in "".join(row.cells) for row in body)
+    if may_be_split or fold(header.cells[0]) in _NAMES_SAMPLES:
+        return False
+    return not numbers_in(names) or (
+        all(map(str.isdigit, names)) and is_monotonic(numbers_in(names))
+    )
+
+
+def _are_units(body: list[Row]) -> bool:
+    """Whether the first row has units, and no number, above the columns of numbers."""
+    if len(body) < 2 or numbers_in(body[0].cells):
+        return False
+    columns = range(min(len(body[0].cells), _COLUMNS_EXAMINED))
+    cells = [body[0].cells[c] for c in columns if _is_numeric(body[1:_ROWS_EXAMINED], c)]
+    return 2 * sum(map(is_unit_label, cells)) >= len(cells) - cells.count("") > 0
+
+
+def _require_axis(grid: Grid, row: Row, channels: Channels) -> bool:
+    """Refuses a first sample that stands in for the header, and a mistyped position.
+
+    True if the axis steps back where detectors overlap.
+    """
+    axis = channels.positions
     positions = numbers_in(list(axis.values()))
-    in_order = len(positions) < 5 or is_monotonic(positions) or is_steady(sorted(positions))
-    if not in_order and "id" not in map(fold, row.cells):
+    in_order = len(positions) < 5 or is_monotonic(positions)
+    overlaps = not in_order and kept_channels(np.array(positions)) is not None
+    if not (in_order or overlaps or is_steady(sorted(positions)) or "id" in map(fold, row.cells)):
         raise grid.source.refuse(
             f"the numbers in {grid.line(row.line)} run up and down, so they are not an axis. "
             "Add a header that names the columns and gives each channel's position."
@@ -67,15 +114,7 @@ def _require_axis(grid: Grid, row: Row, axis: dict[int, str]) -> None:
                 f"column {column + 1} of the header ({grid.line(row.line)}) is {quote(cell)}, "
                 "but the spectrum around it needs a number there."
             )
-
-
-def _find_channels(cells: list[str]) -> dict[int, str]:
-    bare = {column: cell for column, cell in enumerate(cells) if rough_number(cell) is not None}
-    matches = {c: match for c, cell in enumerate(cells) if (match := _WITH_UNIT.fullmatch(cell))}
-    # One or two columns such as "254 nm" are readings of their own, not a spectrum.
-    if bare or len(matches) < 3 or len({match[2].lower() for match in matches.values()}) > 1:
-        return bare
-    return {column: match[1] for column, match in matches.items()}
+    return overlaps
 
 
 def _find_header(head: list[Row]) -> int:

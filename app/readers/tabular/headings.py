@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from ...core.data.units import Units
+from ..labels import PER_CM, units_in
 from .grid import Row
 
 
@@ -20,28 +22,36 @@ class Role(IntEnum):
     RAW = 7
     BACKGROUND = 8
     POSITION = 9
-    BLANK = 10
+    SPREAD = 10
+    BLANK = 11
 
     @property
     def is_axis(self) -> bool:
         return self <= Role.PIXEL
 
 
-_PER_CM = r"(?:cm\W{0,3}[1¹]|1/cm)\}?"
 _LENGTH = r"(?:nm|[uµμ]m|nanomet(?:er|re)s|micromet(?:er|re)s|microns)"
-_UNIT = rf"(?:[\s_/,.]*(?:in )?(?:[(\[].*[)\]]|{_PER_CM}\.?|{_LENGTH}\.?))?"
+_UNIT = rf"(?:[\s_/,.]*(?:in )?(?:[(\[].*[)\]]|{PER_CM}\.?|%|{_LENGTH}\.?))?"
+_OF_LIGHT = r"(?:[\s_]*(?:data|signal|counts|intensity|spectrum))?"
 _PATTERNS = {
     Role.SHIFT: r"(?:raman[\s_.-]*)?shifts?|raman",
-    Role.WAVENUMBER: rf"wave(?:[\s_.-]*numbers?)?|wn|wellenzahl|(?:x ?)?[(\[]?{_PER_CM}[)\]]?",
-    Role.WAVELENGTH: rf"wave[\s_.-]*lengths?|wl|wellenlänge|lambda|λ|(?:x ?)?[(\[]?{_LENGTH}[)\]]?",
-    Role.PIXEL: r"pixels?",
-    Role.PROCESSED: r"processed|corrected|dark[\s_]*subtracted",
+    Role.WAVENUMBER: (
+        rf"wave(?:[\s_.-]*numbers?)?|wn|wellenzahl|(?:x ?|rel\. ?)?[(\[]?{PER_CM}[)\]]?"
+    ),
+    Role.WAVELENGTH: (
+        rf"wave[\s_.-]*lengths?|wv?l|wellenlänge|lambda|λ|x[ _-]?axis|"
+        rf"(?:x ?)?[(\[]?{_LENGTH}[)\]]?"
+    ),
+    Role.PIXEL: r"pixels?|chan\. ?#",
+    Role.PROCESSED: r"processed|(?:scope ?)?corrected(?: ?for ?dark)?|dark[\s_]*subtracted",
     Role.SIGNAL: (
         r"(?:raman[\s_]*)?intensity|counts?|abs(?:orbance)?|trans(?:mittance|mission)|"
-        r"reflect(?:ance|ion)|signal|spectrum|% ?[tr]|[tr] ?%"
+        r"reflect(?:ance|ion|\.)|tgt\./ref\.|(?:absolute ?)?(?:ir)?radiance|signal|spectrum|"
+        r"% ?[tr]|[tr] ?%"
     ),
-    Role.RAW: r"raw(?:[\s_]*data)?",
-    Role.BACKGROUND: r"dark|reference",
+    Role.RAW: rf"(?:raw|sample|target|scope){_OF_LIGHT}|.*\(target\)",
+    Role.BACKGROUND: rf"(?:dark|ref(?:erence|\.)?|background){_OF_LIGHT}|.*\(ref\.?\)|-log refl.*",
+    Role.SPREAD: r"(?:standard|std\.?)[\s_]*(?:dev(?:iation|\.)?|error)|stdev|sd|uncertainty",
 }
 _ROLES = {
     role: re.compile(rf"#? ?(?:{pattern})(?: ?#\d+)?{_UNIT}", re.IGNORECASE)
@@ -63,7 +73,24 @@ _VENDORS = {
     "renishaw_txt": r"#Wave\t+#Intensity",
     "horiba_txt": r"^#Acq\. time",
     "ocean_txt": r"^>+Begin .*Spectral Data",
+    "avantes_txt": r"^Data measured with spectrometer",
+    "witec_txt": r"^//Exported ASCII-File",
+    "nirscan_csv": r"^(?:Scan Config Name|Pixel to Wavelength Coefficients)",
+    "sed": r"^Columns \[\d+\]:",
+    "sig": r"Spectra\sVista\sSIG\sData",
+    "usgs_txt": r"^USGS\sDigital\sSpectral\sLibrary|^(?:splib07|s07_)\w*\sRecord=",
 }
+UNWRITTEN_HEADINGS = {
+    "sig": ["Wavelength (nm)", "Reference", "Target", "Reflectance (%)"],
+    "usgs_txt": ["Wavelength (um)", "Reflectance", "Standard deviation"],
+}
+"""For exports whose columns are fixed by their format."""
+# In turn: JASCO, WITec and ECOSTRESS; Horiba; PerkinElmer.
+_AXIS_SETTING = re.compile(r"(?im)(?:^#*x ?(?:axis)?units?\b|^#AxisUnit\[1\]|^#GR\n)(.*)")
+_SIGNAL_SETTING = re.compile(
+    r"(?im)(?:^#*(?:y|data) ?(?:axis)?units?\b|^#AxisType\[0\]|^#GR\n.*\n)[\t :=]*(.*)"
+)
+_TECHNIQUE = re.compile(r"(?im)^#*data ?type(.*)")
 
 
 def roles(headings: Sequence[str]) -> list[Role]:
@@ -90,3 +117,10 @@ def as_lines(rows: Sequence[Row]) -> str:
 def vendor_of(preamble: Sequence[Row]) -> str | None:
     text = as_lines(preamble)
     return next((name for name, mark in _VENDORS.items() if re.search(mark, text, re.M)), None)
+
+
+def stated_units(preamble: Sequence[Row]) -> Units:
+    """From settings such as "XUNITS, NANOMETERS" above the numbers."""
+    text = as_lines(preamble)
+    matches = (one.search(text) for one in (_AXIS_SETTING, _SIGNAL_SETTING, _TECHNIQUE))
+    return units_in(*(match[1] if match else "" for match in matches))

@@ -1,16 +1,24 @@
 """Tells whether a grid holds one sample a row or one spectrum a column."""
 
-from dataclasses import replace
 from itertools import pairwise
 from statistics import median
+from typing import TypeAlias
+
+import numpy as np
 
 from ...core.data.table import Spectra, Table
-from ...core.frozen import Notice
+from ..source import Faults
 from .columns import read_columns
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
-from .headings import Role, roles, vendor_of
+from .headings import UNWRITTEN_HEADINGS, Role, roles, vendor_of
+from .long import read_long
 from .notation import join_cells, rough_number
+from .orange import as_declared
 from .rows import read_rows
+from .signals import are_pairs
+
+_Found: TypeAlias = tuple[Row | None, int] | None
+"""The header of some columns, if they have one, and the index of their first row of numbers."""
 
 _FEWEST_POINTS = 5
 """Fewer values than this that run one way may do so by chance."""
@@ -20,15 +28,21 @@ _MOST_PROPERTIES = 30
 
 
 def read_grid(grid: Grid) -> Table:
+    grid = as_declared(grid)
     head, layout = grid.head, grid.source.options.layout
+    if grid.kinds is not None:
+        return read_rows(grid)
     if layout != "rows":
-        if found := _find_axis_heading(grid) or _find_bare_series(head):
+        if table := read_long(grid):
+            return table
+        found = _find_fixed_columns(head) or _find_axis_heading(grid)
+        if found := found or _find_bare_series(head) or _find_paired_columns(head):
             return read_columns(grid, *found)
         if layout == "columns":
             return read_columns(grid, *_find_any_block(grid))
         if (start := _find_bare_pairs(grid)) is not None:
             return read_columns(grid, None, start)
-        if found := _find_unnamed_axis(head):
+        if found := _find_unnamed_axis(head) or _find_columns_below_notes(head):
             return _note_guess(grid, read_columns(grid, *found))
     if not _is_bare_matrix(head):
         return read_rows(grid)
@@ -37,7 +51,35 @@ def read_grid(grid: Grid) -> Table:
     return read_rows(grid) if _has_axis_row(head) else _read_matrix(grid)
 
 
-def _find_axis_heading(grid: Grid) -> tuple[Row, int] | None:
+def _find_fixed_columns(head: list[Row]) -> _Found:
+    """An export whose columns have no headings, as its format fixes them."""
+    headings = UNWRITTEN_HEADINGS.get(vendor_of(head[:1]) or "")
+    if headings and (start := _find_block(head, len(headings))):
+        return Row(0, headings), start
+    # The USGS's later library keeps its axis in another file.
+    return (Row(0, headings[1:2]), 1) if headings and head[1:] and head[1].extent == 1 else None
+
+
+def _find_paired_columns(head: list[Row]) -> _Found:
+    if (start := _find_block(head, 4)) is None:
+        return None
+    header = head[start - 1] if start and head[start - 1].extent >= head[start].extent - 1 else None
+    if header and numbers_in(header.cells) and header.n_filled == header.extent:
+        return None
+    return (header, start) if are_pairs(header.cells if header else [], head[start:]) else None
+
+
+def _find_columns_below_notes(head: list[Row]) -> _Found:
+    """Columns with no header, whose first row would otherwise pass for an axis."""
+    start = _find_block(head, 3)
+    if not start or head[start - 1].extent >= head[start].extent - 1:
+        return None
+    axis = numbers_in([row.cells[0] for row in head[start:] if row.is_numeric()])
+    is_axis = len(axis) >= _FEWEST_UNNAMED_POINTS and is_steady(axis) and axis[0] not in (0, 1)
+    return (None, start) if is_axis else None
+
+
+def _find_axis_heading(grid: Grid) -> _Found:
     """A header such as "Wavenumber, Intensity", and the index of the first row of its numbers."""
     head = grid.head
     for index, header in enumerate(head[:-1]):
@@ -92,7 +134,7 @@ def _note_guess(grid: Grid, table: Table) -> Table:
         f"The first column of {grid.source.label} was taken as the axis of a spectrum. "
         "If each row is a sample, set `layout` to rows."
     )
-    return replace(table, warnings=(*table.warnings, Notice(code="layout_guessed", detail=detail)))
+    return table.warn("layout_guessed", detail)
 
 
 def _find_bare_series(head: list[Row]) -> tuple[Row, int] | None:
@@ -220,17 +262,26 @@ def _read_matrix(grid: Grid) -> Table:
     width = first.extent
     lines: list[int] = []
     texts: list[str] = []
+    faults = Faults(source.options.skip_bad)
     for row in grid.rows():
         if row.extent > width or len(row.cells) < width:
-            raise source.refuse(
-                f"{grid.line(row.line)} has {row.extent} cells, "
-                f"but {grid.line(first.line)} has {width}."
+            reason = (
+                f"{grid.line(row.line)} has {row.extent} cells, but {grid.line(first.line)} has"
             )
+            faults.add(len(lines), source.refuse(f"{reason} {width}."))
+            source.budget.add_unpacked(16 * width, source.label)  # A short line is filled up.
         lines.append(row.line)
-        texts.append(join_cells(row.cells[:width]))
+        texts.append(join_cells(row.cells[:width] + [""] * (width - len(row.cells))))
         source.check_shape(len(lines), width)
+
+    def place(row: int, at: int) -> str:
+        return f"{grid.line(lines[row])}, column {at + 1}"
+
     notation = grid.notation(texts)
-    values = notation.matrix(texts, lambda row, at: f"{grid.line(lines[row])}, column {at + 1}")
+    values = notation.matrix(texts, place)
+    for index in np.flatnonzero(np.isnan(values).any(axis=1)).tolist():
+        at = int(np.isnan(values[index]).argmax())
+        faults.add(index, notation.not_a_number(texts[index], at, place(index, at)))
     return Table(
         n_rows=len(lines),
         spectra=(Spectra(values),),
@@ -238,4 +289,5 @@ def _read_matrix(grid: Grid) -> Table:
         typed=False,
         format=grid.format,
         warnings=(*grid.warnings, *notation.notices),
+        faults=faults,
     )

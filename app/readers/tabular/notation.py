@@ -1,49 +1,23 @@
-"""Numbers as people write them: decimal commas, thousands separators and the minus sign."""
+"""Which decimal mark a file uses, and its cells as numbers."""
 
-import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from ...core.errors import quote
+from ...core.data.amounts import is_censored
+from ...core.data.cells import fold, is_missing
+from ...core.data.numerals import AMBIGUOUS, GROUPING, OTHER_MARK, proven_marks, respell
+from ...core.errors import InputError, quote
 from ...core.frozen import Notice
 from ...core.numerics.arrays import Floats, blocks
 from ..source import Source
 
 _CELLS_AT_ONCE = 4096
-_GROUPING = " \u00a0\u202f\u2009'’"
-_OTHER = {".": ",", ",": "."}
-_TWO_WAYS = r"[+−-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
-
-
-def _number_pattern(mark: str) -> str:
-    whole = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER[mark]}{_GROUPING}][0-9]{{3}})+|[0-9]+"
-    return rf"[+−-]?(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+−-]?[0-9]+)?"
-
-
-_NUMBER = {mark: re.compile(_number_pattern(mark)) for mark in _OTHER}
-_TO_PLAIN = {mark: str.maketrans(f"{mark}−", ".-", _OTHER[mark] + _GROUPING) for mark in _OTHER}
-# These search many cells at once, joined one to a line.
-_AMBIGUOUS = re.compile(rf"(?m)^{_TWO_WAYS}$")
-_EVIDENCE = {
-    mark: re.compile(rf"(?m)^(?=[^.,\n]*[.,])(?!{_TWO_WAYS}$){_number_pattern(mark)}$")
-    for mark in _OTHER
-}
-_GROUPED_BY_POINTS = re.compile(r"\.[0-9]{3}\.")
-_NOT_PLAIN = re.compile(rf"[,−０-９{_GROUPING}]")
-_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
-
-
-def respell(cell: str, mark: str = ".") -> str | None:
-    """A number's plain spelling, or None. `mark` is the decimal mark if either could be."""
-    if not cell.isascii():
-        cell = cell.translate(_FULL_WIDTH)
-    for candidate in (mark, _OTHER[mark]):
-        if _NUMBER[candidate].fullmatch(cell):
-            return cell.translate(_TO_PLAIN[candidate])
-    return None
+_CELLS_EXAMINED = 200
+_NOT_PLAIN = re.compile(rf"[,−０-９{GROUPING}]")
 
 
 def rough_number(cell: str) -> float | None:
@@ -62,16 +36,13 @@ def join_cells(cells: Sequence[str]) -> str:
     return text
 
 
-def _marks(texts: Iterable[str]) -> set[str]:
-    """The decimal marks that some cell proves, by being a number in only one notation."""
-    found: set[str] = set()
-    for text in texts:
-        if "." not in found and _EVIDENCE["."].search(text):
-            found.add(".")
-        possible = "," not in found and ("," in text or _GROUPED_BY_POINTS.search(text))
-        if possible and _EVIDENCE[","].search(text):
-            found.add(",")
-    return found
+def holds_numbers(source: Source, name: str, cells: list[str]) -> bool:
+    absent = source.options.missing or ()
+    present = (cell for cell in cells if not is_missing(cell) and cell not in absent)
+    # A limit such as <0,5 is no evidence against numbers.
+    examined = list(islice((cell for cell in present if not is_censored(cell)), _CELLS_EXAMINED))
+    n_numbers = sum(rough_number(cell) is not None for cell in examined)
+    return fold(name) != "id" and 2 * n_numbers >= len(examined)
 
 
 class Notation:
@@ -89,7 +60,7 @@ class Notation:
 
     @cached_property
     def _file_marks(self) -> set[str]:
-        return _marks(self._texts)
+        return proven_marks(self._texts)
 
     def column(self, cells: list[str], text: str, place: Callable[[int], str]) -> list[str]:
         """A column with its numbers spelled plainly, and its other cells as they were."""
@@ -99,39 +70,50 @@ class Notation:
         plain = {cell: respell(cell, mark) or cell for cell in set(cells)}
         return [plain[cell] for cell in cells]
 
+    def named(self, name: str, cells: list[str], place: Callable[[int], str]) -> list[str]:
+        """`column` for one that holds numbers; any other stays as it is."""
+        numeric = holds_numbers(self._source, name, cells)
+        return self.column(cells, join_cells(cells), place) if numeric else cells
+
+    @property
+    def file_mark(self) -> str | None:
+        """The decimal mark of the whole file, where that is plain."""
+        if self._decimal is None and len(self._file_marks) == 1:
+            return next(iter(self._file_marks))
+        return self._decimal or ("." if self._commas_separate and not self._file_marks else None)
+
     def matrix(self, texts: Sequence[str], place: Callable[[int, int], str]) -> Floats:
-        """Rows of channels as numbers. Any other cell is an error."""
+        """Rows of channels as numbers, with NaN for any other cell."""
         mark = self._mark(texts, place, may_guess=True)
         values = np.empty((len(texts), texts[0].count("\n") + 1))
         for block in blocks(*values.shape, _CELLS_AT_ONCE):
             text = "\n".join(texts[block])
-            if _parse_quickly(text, mark, values[block]):
-                continue
-            for index, cell in enumerate(text.split("\n"), block.start * values.shape[1]):
-                row, column = divmod(index, values.shape[1])
-                number = float(respell(cell, mark) or "nan")
-                if not math.isfinite(number):
-                    found = f"holds {quote(cell)}" if cell else "is empty"
-                    raise self._source.refuse(
-                        f"{place(row, column)} {found}, but a spectrum needs a number there."
-                    )
-                values[row, column] = number
+            if not _parse_quickly(text, mark, values[block]):
+                cells = text.split("\n")
+                numbers = {cell: float(respell(cell, mark) or "nan") for cell in set(cells)}
+                values[block].flat[:] = [numbers[cell] for cell in cells]
+                values[block][np.isinf(values[block])] = np.nan
         return values
+
+    def not_a_number(self, text: str, column: int, place: str) -> InputError:
+        cell = text.split("\n")[column]
+        found = f"holds {quote(cell)}" if cell else "is empty"
+        return self._source.refuse(f"{place} {found}, but a spectrum needs a number there.")
 
     def _mark(
         self, texts: Sequence[str], place: Callable[[int, int], str], *, may_guess: bool
     ) -> str:
-        own = _marks(texts)
+        own = proven_marks(texts)
         if len(own) == 1 and self._decimal in (None, *own):
             return own.pop()
-        matches = ((index, _AMBIGUOUS.search(text)) for index, text in enumerate(texts))
+        matches = ((index, AMBIGUOUS.search(text)) for index, text in enumerate(texts))
         index, match = next((pair for pair in matches if pair[1]), (0, None))
         if match is None:
             return "."
         cell = match[0]
         where = f"{place(index, texts[index].count(chr(10), 0, match.start()))} holds {quote(cell)}"
         if self._decimal is not None:
-            if own == {_OTHER[self._decimal]}:
+            if own == {OTHER_MARK[self._decimal]}:
                 raise self._source.refuse(
                     f"{where}, among numbers whose decimal mark is not the "
                     f"{quote(self._decimal)} that `decimal` names. Leave the option out."
@@ -139,7 +121,7 @@ class Notation:
             return self._decimal
         if len(self._file_marks) == 1:
             return next(iter(self._file_marks))
-        used = {mark for mark in _OTHER if any(mark in text for text in texts)}
+        used = {mark for mark in OTHER_MARK if any(mark in text for text in texts)}
         if not self._file_marks and used == {"."} and self._commas_separate:
             return "."
         doubt = f"{where}, which may mean {respell(cell, '.')} or {respell(cell, ',')}."
@@ -156,7 +138,7 @@ class Notation:
 
 def _parse_quickly(text: str, mark: str, rows: Floats) -> bool:
     """Fills `rows` if numpy can read every cell as it stands, which is the usual case."""
-    if "_" in text or _OTHER[mark] in text:
+    if "_" in text or OTHER_MARK[mark] in text:
         return False
     try:
         rows[:] = np.array(text.replace(mark, ".").split("\n"), np.float64).reshape(rows.shape)

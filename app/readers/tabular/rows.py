@@ -3,30 +3,29 @@
 import math
 import re
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
+import numpy as np
+
 from ...core.data.cells import Cell, fold, is_missing
 from ...core.data.table import Spectra, Table
-from ...core.errors import quote
-from ...core.frozen import Notice
-from ..source import spectra_table
+from ...core.errors import InputError, quote
+from ..source import Faults, spectra_table
 from .grid import Grid, Row, numbers_in
 from .header import Header, read_header
-from .headings import vendor_of
-from .notation import join_cells, rough_number
+from .headings import stated_units, vendor_of
+from .notation import Notation, holds_numbers, join_cells, rough_number
 
-_CELLS_EXAMINED = 200
 _SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-_WITH_UNIT = re.compile(r"[$€£¥] ?[0-9][0-9.,]*|-?[0-9][0-9.,]*(?: ?[%$€£¥]| [^\d\s]{1,6})")
 
 
 @dataclass
 class _Body:
     cells: dict[int, list[str]]
     """The columns that are not channels, by position."""
+    faults: Faults
     lines: "array[int]" = field(default_factory=lambda: array("q"))
     spectra: list[str] = field(default_factory=list)
     """Each row's channels, joined."""
@@ -34,7 +33,7 @@ class _Body:
 
 def read_rows(grid: Grid, *, with_spectra: bool = True) -> Table:
     header = read_header(grid, with_spectra=with_spectra)
-    vendor = vendor_of(grid.head[: header.index])
+    vendor, channels = vendor_of(grid.head[: header.index]), header.channels
     if vendor is None or header.named:
         grid.require_text()
     body = _collect(grid, header)
@@ -43,20 +42,22 @@ def read_rows(grid: Grid, *, with_spectra: bool = True) -> Table:
     numeric = {
         name: join_cells(cells)
         for name, cells in named.items()
-        if fold(name) != "id" and _is_numeric(cells)
+        if holds_numbers(grid.source, name, cells)
     }
-    channels = [join_cells(header.axis), *body.spectra] if header.channels else []
-    notation = grid.notation([*numeric.values(), *channels])
+    # A heading such as band740.5 says nothing of the decimal mark in the cells.
+    axis = [join_cells(list(channels.positions.values()))] * bool(
+        body.spectra and not channels.headings
+    )
+    notation = grid.notation([*numeric.values(), *axis, *body.spectra])
     for name, text in numeric.items():
-        named[name] = notation.column(named[name], text, partial(_cell, grid, body.lines, name))
-    spectra: tuple[Spectra, ...] = ()
-    if channels:
-        numbers = notation.matrix(channels, partial(_channel, grid, header, body.lines))
-        spectra = (Spectra(numbers[1:], numbers[0].copy()),)
-    warnings = (*grid.warnings, *notation.notices, *_note_units(grid, named))
+        named[name] = notation.column(
+            named[name], text, partial(grid.named_place, body.lines, name)
+        )
+    spectra = (_read_spectra(grid, header, body, notation, axis),) if body.spectra else ()
+    warnings = (*grid.warnings, *notation.notices, *channels.warnings)
     index = _index_columns(grid, header, body)
     if not named and _are_positions(index, vendor):
-        return spectra_table(vendor or "text", spectra, warnings=warnings)
+        return replace(spectra_table(vendor or "text", spectra, (), warnings), faults=body.faults)
     if len(index) == 1 and _serves_as_id(index[0]) and "id" not in map(fold, named):
         named = {"id": index[0], **named}
     if not named and not spectra:
@@ -70,17 +71,46 @@ def read_rows(grid: Grid, *, with_spectra: bool = True) -> Table:
         typed=False,
         format=grid.format,
         warnings=warnings,
+        kinds=grid.kinds or {},
+        decimal=notation.file_mark,
+        faults=body.faults,
+        doubt=channels.doubt,
     )
 
 
+def _read_spectra(
+    grid: Grid, header: Header, body: _Body, notation: Notation, axis: list[str]
+) -> Spectra:
+    """`axis` holds the headings, where they are numbers in the cells' own notation."""
+    channels, columns = header.channels, list(header.channels.positions)
+
+    def place(row: int, channel: int) -> str:
+        line = body.lines[row - len(axis)] if row >= len(axis) else header.row.line
+        return grid.cell_place(line, header.row.cells[columns[channel]])
+
+    numbers = notation.matrix([*axis, *body.spectra], place)
+    values = numbers[len(axis) :]
+    for row in np.flatnonzero(np.isnan(values).any(axis=1)).tolist():
+        cells, text = body.spectra[row].split("\n"), body.spectra[row]
+        # A model that knows wl1, wl2 as named columns allows gaps in them.
+        gaps = np.flatnonzero(np.isnan(values[row])).tolist()
+        for at in [at for at in gaps if not (channels.headings and is_missing(cells[at]))][:1]:
+            body.faults.add(row, notation.not_a_number(text, at, place(row + len(axis), at)))
+    positions = numbers[0].copy() if axis else np.array(list(channels.positions.values()), float)
+    units = channels.units.filled_from(stated_units(grid.head[: header.index]))
+    return Spectra(values, positions if channels.is_axis else None, units, channels.headings)
+
+
 def _collect(grid: Grid, header: Header) -> _Body:
-    source, width, channels = grid.source, header.row.extent, header.channels
-    body = _Body({column: [] for column in (*header.named.values(), *header.unnamed)})
-    adjacent = bool(channels) and channels[-1] - channels[0] + 1 == len(channels)
-    for row in islice(grid.rows(), header.index + 1, None):
+    source, width, channels = grid.source, header.row.extent, list(header.channels.positions)
+    named = (*header.named.values(), *header.unnamed)
+    body = _Body({column: [] for column in named}, Faults(source.options.skip_bad))
+    adjacent = bool(channels) and channels == list(range(channels[0], channels[-1] + 1))
+    for row in islice(grid.rows(), header.start, None):
         cells = row.cells
-        if len(cells) != width:
-            _require_width(grid, header, row)
+        if len(cells) != width and not len(cells) > width >= row.extent:
+            body.faults.add(len(body.lines), _wrong_width(grid, header, row))
+            cells = cells[:1] + [""] * (width - 1)
         body.lines.append(row.line)
         for column, values in body.cells.items():
             values.append(cells[column])
@@ -90,42 +120,23 @@ def _collect(grid: Grid, header: Header) -> _Body:
             body.spectra.append(join_cells([cells[column] for column in channels]))
         if len(body.lines) > source.limits.max_samples:
             source.check_shape(len(body.lines), 1)
+        if body.faults and len(body.lines) - 1 in body.faults:
+            source.budget.add_unpacked(16 * width, source.label)  # A short line is filled up.
     if not body.lines:
         raise source.refuse(f"it has no rows below the header ({grid.line(header.row.line)}).")
     return body
 
 
-def _require_width(grid: Grid, header: Header, row: Row) -> None:
+def _wrong_width(grid: Grid, header: Header, row: Row) -> InputError:
     width = header.row.extent
-    if len(row.cells) >= width >= row.extent:
-        return
     advice = "Give every row a cell for each column, even if empty."
     if row.extent > width:
         advice = "Name every column, and put quotes around any cell that holds the separator."
     count = row.extent if row.extent > width else len(row.cells)
-    raise grid.source.refuse(
+    return grid.source.refuse(
         f"{grid.line(row.line)}, which starts with {quote(row.cells[0])}, has {count} cells, but "
         f"the header ({grid.line(header.row.line)}) has {width}. {advice}"
     )
-
-
-def _cell(grid: Grid, lines: Sequence[int], heading: str, row: int) -> str:
-    return f"{grid.line(lines[row])}, column {quote(heading)}"
-
-
-def _channel(grid: Grid, header: Header, lines: Sequence[int], row: int, channel: int) -> str:
-    """Row 0 is the axis."""
-    line = lines[row - 1] if row else header.row.line
-    return _cell(grid, [line], header.row.cells[header.channels[channel]], 0)
-
-
-def _examined(cells: list[str]) -> list[str]:
-    return list(islice((cell for cell in cells if not is_missing(cell)), _CELLS_EXAMINED))
-
-
-def _is_numeric(cells: list[str]) -> bool:
-    examined = _examined(cells)
-    return 2 * len(numbers_in(examined)) >= len(examined)
 
 
 def _index_columns(grid: Grid, header: Header, body: _Body) -> list[list[str]]:
@@ -177,16 +188,3 @@ def _ends_in_sum_or_mean(cells: list[str]) -> bool:
     if last is None or len(set(above)) < 2:
         return False
     return any(math.isclose(last, sum(above) / n, rel_tol=1e-3) for n in (1, len(above)))
-
-
-def _note_units(grid: Grid, named: dict[str, list[str]]) -> list[Notice]:
-    notices = []
-    for name, cells in named.items():
-        distinct = list(dict.fromkeys(_examined(cells)))
-        if len(distinct) > 5 and fold(name) != "id" and all(map(_WITH_UNIT.fullmatch, distinct)):
-            detail = (
-                f"Column {quote(name)} of {grid.source.label} has a unit in its cells, as in "
-                f"{quote(distinct[0])}, so it is text. For numbers, move the unit to the header."
-            )
-            notices.append(Notice(code="units_in_cells", detail=detail))
-    return notices

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
+FILES = json.loads(Path(__file__).with_name("files.json").read_text())
 
 
 def assert_holds(expected, found):
@@ -36,3 +37,16 @@ def test_case(client, case):
     for step in case["then"]:
         body = step.get("raw") or json.dumps(step["body"])
         check(step, client.post(step["route"], content=body), 200)
+
+
+@pytest.mark.parametrize("case", FILES, ids=lambda case: case["why"])
+def test_file(client, case):
+    files = {"file": (case["name"], case["text"])}
+    if "references" in case:
+        files["references"] = ("references.csv", case["references"])
+    given = case.get("fields", {}).items()
+    fields = {name: value if isinstance(value, str) else json.dumps(value) for name, value in given}
+    reply = client.post(case["route"], files=files, data=fields)
+    if "or_refused" in case and reply.status_code == 422:
+        case = {"status": 422, "mentions": case["or_refused"]}
+    check(case, reply, 201 if case.get("route") == "/fit" else 200)

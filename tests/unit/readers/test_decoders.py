@@ -167,11 +167,12 @@ def test_a_stopped_wdf_measurement_gives_what_was_collected():
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(40), "none of the known formats"),
-        (b"\xd0\xcf\x11\xe0" + bytes(40), ".xls"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(40), "a picture"),
+        (b"\x01\x02" + bytes(40), "none of the known formats"),
+        (b"\xd0\xcf\x11\xe0" + bytes(40), "no workbook"),
         (writers.zipped({"META-INF/manifest.xml": ""}), "OpenDocument"),
     ],
-    ids=["empty", "png", "xls", "ods"],
+    ids=["empty", "png", "unknown", "xls", "ods"],
 )
 def test_unsupported_files_are_refused(content, cause):
     assert cause in refusal(content)

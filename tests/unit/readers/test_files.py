@@ -9,7 +9,7 @@ import pytest
 
 from app.core.errors import InputError
 from app.core.limits import Limits
-from app.readers import ReadOptions, join_references, list_files, read_paths, read_references
+from app.readers import ReadOptions, attach_references, list_files, read_paths, read_references
 from tests.support.paths import ROOT
 
 from .reading import assert_spectra, codes, columns, read, read_many, refusal, upload
@@ -23,7 +23,7 @@ SERIES = spc(AXIS, np.array([[4, 6, 5], [7, 9, 8]]))
 def joined(names, references, id_column=None):
     samples = read_many({name: SERIES if name.endswith("spc") else SCAN for name in names})
     table = read_references(upload(references, "lab.csv"), ReadOptions(), Limits())
-    return join_references(samples, table, id_column)
+    return attach_references(samples, table, ReadOptions(), id_column)
 
 
 def test_files_of_several_formats_are_stacked_in_order():
@@ -52,9 +52,23 @@ def test_tables_are_stacked_by_column_name():
     assert codes(table) == ["columns_differ"]
 
 
-def test_a_table_among_spectra_is_pointed_to_references():
-    with pytest.raises(InputError, match=r"none in 'lab.csv'.*`references`"):
-        read_many({"a.txt": SCAN, "lab.csv": "id,fat\na,1\n"})
+def with_own_sheet(files, **options):
+    return attach_references(read(zipped(files), **options), None, ReadOptions(**options))
+
+
+def test_a_zip_may_hold_its_own_sheet():
+    table = with_own_sheet(
+        {"lab.csv": "file;fat\nb.txt;2,5\na.txt;1,5\n", "a.txt": SCAN, "b.txt": SCAN}
+    )
+    assert (table.names, columns(table)) == (["a", "b"], {"fat": [1.5, 2.5]})
+    assert (table.join.source, table.join.column) == ("lab.csv", "file")
+
+
+def test_a_table_among_spectra_that_names_none_is_refused_or_skipped():
+    files = {"a.txt": SCAN, "notes.csv": "day,weather\n1,fine\n"}
+    with pytest.raises(InputError, match=r"none in 'notes.csv'"):
+        with_own_sheet(files)
+    assert [one.source for one in with_own_sheet(files, skip_bad=True).skipped] == ["notes.csv"]
 
 
 def test_a_zip_is_read_without_its_clutter():
@@ -122,7 +136,7 @@ def test_references_are_joined_by_name(references):
 
 def test_references_join_a_table_by_its_ids():
     references = read_references(upload("id,fat\nb,2\na,1\n"), ReadOptions(), Limits())
-    table = join_references(read("id,900,902\na,1,2\nb,3,4\n"), references, None)
+    table = attach_references(read("id,900,902\na,1,2\nb,3,4\n"), references, ReadOptions())
     assert columns(table) == {"id": ["a", "b"], "fat": [1, 2]}
 
 
@@ -149,7 +163,7 @@ def test_id_chooses_among_columns_of_names():
         ("id,fat\na,1\nb,2\na,3\n", "twice: at line 2 .* line 4"),
         ("id,fat\na,1\nb,2\na.txt,3\n", "matches several rows"),
         ("name,fat\nx,1\ny,2\n", "No column of `references`"),
-        ("old,new,fat\na,b,1\nb,a,2\n", "Choose one with `id`"),
+        ("old,new,fat\na,b,1\nb,a,2\n", "Choose one with `join`"),
         (npy(np.ones(3)), "CSV or xlsx"),
     ],
     ids=["unmatched", "repeated", "two spellings", "no names", "two columns", "npy"],

@@ -17,8 +17,8 @@ def test_the_examples_read_as_described():
 
 
 def test_every_option_and_warning_is_documented():
-    code = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("app/readers/*.py"))
-    names = [*ReadOptions.model_fields, *re.findall(r'code="(\w+)"', code)]
+    code = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("app/readers/**/*.py"))
+    names = [*ReadOptions.model_fields, *re.findall(r'(?:code=|warn\()"(\w+)"', code)]
     assert [name for name in names if f"`{name}`" not in PAGE] == []
 
 

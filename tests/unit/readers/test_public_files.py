@@ -8,12 +8,24 @@ import pytest
 
 from app.core.limits import Limits
 from app.readers import ReadOptions, read_paths
-from tests.support.shared import DATA, INSTRUMENTS, needs_data, needs_instruments
+from tests.support.shared import (
+    DATA,
+    EXPORTS,
+    INSTRUMENTS,
+    needs_data,
+    needs_exports,
+    needs_instruments,
+)
 
 from .reading import assert_spectra, refusal
 
-LISTING = INSTRUMENTS / "expected.json"
-EXPECTED = json.loads(LISTING.read_text(encoding="utf-8")) if LISTING.exists() else []
+
+def listing(folder):
+    path = folder / "expected.json"
+    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else []
+
+
+EXPECTED = listing(INSTRUMENTS)
 # Two bare columns do not say who wrote them.
 UNSIGNED = "horiba_txt/PST10_iR785_OP01_8000msx8.txt"
 
@@ -37,6 +49,43 @@ def test_an_instrument_file_gives_its_listed_values(expected):
 def test_half_an_instrument_file_is_refused(name):
     content = (INSTRUMENTS / name).read_bytes()
     assert "cut short" in refusal(content[: len(content) // 2], name)
+
+
+@needs_exports
+@pytest.mark.parametrize("expected", listing(EXPORTS), ids=lambda expected: expected["file"])
+def test_an_export_gives_its_listed_values_and_units(expected):
+    table = read_paths([EXPORTS / expected["file"]], ReadOptions(), Limits())
+    if "columns" in expected:
+        named = [name for name in table.columns if name != "id"]
+        assert (table.n_rows, named) == (expected["n_samples"], expected["columns"])
+        assert not table.spectra
+        return
+    block = table.spectra[0]
+    y = block.values[0].astype(float)
+    found = {"n_spectra": table.n_rows, "n_points": len(y), "y_first": y[0], "y_last": y[-1]}
+    found |= {"y_sum": y.sum(), "axis_unit": block.units.axis_unit, "signal": block.units.signal}
+    assert (block.axis is not None) == ("x_first" in expected)
+    if block.axis is not None:
+        found |= {"x_first": block.axis[0], "x_last": block.axis[-1]}
+    for key, value in found.items():
+        if (known := expected.get(key)) is not None:
+            assert value == (known if isinstance(known, str) else pytest.approx(known, rel=1e-6)), (
+                key
+            )
+
+
+@needs_exports
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("cary_csv/berio_matrix_300_450.csv", "Berio_EX_300.00"),
+        ("envi/vegSpec.sli", "veg_stressed"),
+        ("witec_txt/Witec-Map_full.txt", "Map_000_Spec.Data 1_F(0/0)"),
+    ],
+)
+def test_an_export_keeps_its_samples_names(name, first):
+    table = read_paths([EXPORTS / name], ReadOptions(), Limits())
+    assert (table.names[0], table.columns) == (first, {})
 
 
 @needs_data

@@ -117,11 +117,6 @@ def test_bare_rows_are_spectra_with_or_without_an_axis():
     assert_spectra(read("900,902\n1,2\n3,4\n"), [900, 902], [[1, 2], [3, 4]])
 
 
-def test_units_in_cells_get_a_warning():
-    text = "id,mass\n" + "".join(f"s{n},{n} kg\n" for n in range(8))
-    assert codes(read(text)) == ["units_in_cells"]
-
-
 def test_a_make_named_total_is_a_sample():
     assert read("make,price\nShell,1\nEsso,2\nTotal,7\n").n_rows == 3
 

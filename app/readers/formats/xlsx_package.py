@@ -22,7 +22,7 @@ _STRINGS = "xl/sharedstrings.xml"
 
 
 @dataclass
-class Survey:
+class SheetContents:
     """What one sheet holds, gathered as its XML goes by."""
 
     string_sizes: list[int]
@@ -95,15 +95,15 @@ class Package:
                 archive.writestr(name, content)
         return packed.getvalue()
 
-    def survey(self, sheet: str) -> Survey:
+    def measure(self, sheet: str) -> SheetContents:
         """Goes through a sheet, and refuses one that would not fit the limits once loaded."""
-        survey = Survey(self._string_sizes)
-        self._parse(self._part_of(sheet), survey.start, survey.text, survey.end)
+        contents = SheetContents(self._string_sizes)
+        self._parse(self._part_of(sheet), contents.start, contents.text, contents.end)
         label = f"the sheet {quote(sheet)} of {self._source.label}"
-        self._source.limits.check_unpacked(survey.claimed_cells * _BYTES_A_CELL, label)
-        size = survey.n_rows * survey.n_columns * _BYTES_A_CELL + survey.text_size
+        self._source.limits.check_unpacked(contents.claimed_cells * _BYTES_A_CELL, label)
+        size = contents.n_rows * contents.n_columns * _BYTES_A_CELL + contents.text_size
         self._source.budget.add_unpacked(size, label)
-        return survey
+        return contents
 
     def _part_of(self, sheet: str) -> str:
         links = [

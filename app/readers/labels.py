@@ -1,0 +1,60 @@
+"""The units that a file states in words: "Wavelength (nm)", "##YUNITS=TRANSMITTANCE", "%R"."""
+
+import re
+from dataclasses import replace
+
+from ..core.data.amounts import is_unit
+from ..core.data.units import SHARES, AxisUnit, Signal, Units
+
+PER_CM = r"(?:cm\W{0,3}[1¹]|1/cm)\}?"
+_AXIS_UNITS: dict[AxisUnit, str] = {
+    "raman_shift": r"raman|(?<!chemical )shift(?!.*ppm)",
+    "nm": r"(?<![a-z])nm(?![a-z])|nanomet",
+    "um": r"(?<![a-z])[uµμ]m(?![a-z])|micromet|micron",
+    "cm-1": rf"{PER_CM}|wave[\s_.-]*number|wellenzahl",
+}
+_SIGNALS: dict[Signal, str] = {
+    "absorbance": r"absorbance|(?<![a-z])abs(?![a-z])|^a$|log\W*(?:10)?\W*1/[rt]|-log",
+    "reflectance": r"reflect|% ?r\b|^r ?%|tgt\./ref",
+    "transmittance": r"transmi|% ?tr?\b|^t ?%",
+    "intensity": r"intensit|(?<![a-z])(?:counts?|cts|int)(?![a-z])",
+}
+_DERIVED = re.compile(r"kubelka\W*munk|derivative", re.IGNORECASE)
+
+SIGNAL_ORDER: tuple[Signal | None, ...] = (*_SIGNALS, None)
+"""Which is taken where a file has one measurement in several forms."""
+
+
+def axis_unit_in(label: str) -> AxisUnit | None:
+    return next((unit for unit, words in _AXIS_UNITS.items() if _has(words, label)), None)
+
+
+def signal_in(label: str) -> Signal | None:
+    return next((signal for signal, words in _SIGNALS.items() if _has(words, label)), None)
+
+
+def is_unit_label(cell: str) -> bool:
+    """Whether a cell is such as a row of units holds: kg, [counts], rel. 1/cm."""
+    bracketed = cell[:1] + cell[-1:] in ("[]", "()")
+    return (
+        bracketed
+        or is_unit(cell)
+        or bool(len(cell) < 20 and (axis_unit_in(cell) or signal_in(cell)))
+    )
+
+
+def _has(words: str, label: str) -> bool:
+    return re.search(words, label.strip()[:200], re.IGNORECASE) is not None
+
+
+def units_in(axis_label: str, signal_label: str, technique: str = "") -> Units:
+    """`technique` is such as "RAMAN SPECTRUM", in which cm⁻¹ are a shift."""
+    axis_unit, signal = axis_unit_in(axis_label), signal_in(signal_label)
+    if axis_unit == "cm-1" and _has("raman", technique):
+        axis_unit = "raman_shift"
+    is_infrared = signal in ("absorbance", *SHARES) or _has("infrared", technique)
+    axis = Units(axis_unit, may_be_shift=axis_unit == "cm-1" and not is_infrared)
+    if derived := _DERIVED.search(signal_label):
+        return replace(axis, derived=derived[0].lower())
+    in_per_cent = signal in SHARES and _has("%|per ?cent", signal_label)
+    return replace(axis, signal=signal, full_scale=100.0 if in_per_cent else None)

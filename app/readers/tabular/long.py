@@ -1,0 +1,101 @@
+"""Long tables: one row a point, with its position, its value and what names its sample."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, islice
+
+import numpy as np
+
+from ...core.data.cells import Cell, fold
+from ...core.data.table import Spectra, Table
+from ...core.numerics.arrays import Floats
+from ..labels import units_in
+from ..source import Faults, spectra_table
+from .grid import Grid, Row, is_monotonic, numbers_in
+from .headings import Role, roles
+from .notation import join_cells
+
+_FEWEST_POINTS = 5
+_WIDEST = 40
+_LOWEST_HEADER = 50
+
+
+def read_long(grid: Grid) -> Table | None:
+    """None for any other layout."""
+    for index, header in enumerate(grid.head[:_LOWEST_HEADER]):
+        if 3 <= header.extent <= _WIDEST and not numbers_in(header.cells):
+            first = grid.head[index + 1 : index + 1 + _FEWEST_POINTS]
+            if len(first) == _FEWEST_POINTS and (found := _find_columns(header, first)):
+                return _read(grid, index, *found)
+    return None
+
+
+def _find_columns(header: Row, first: list[Row]) -> tuple[int, int, list[int]] | None:
+    """The axis, the values, and the columns that name the sample."""
+    found = roles(header.cells[: header.extent])
+    axis = min(range(len(found)), key=found.__getitem__)
+    positions = numbers_in([row.cell(axis) for row in first])
+    if not found[axis].is_axis or Role.POSITION in found or len(positions) < len(first):
+        return None
+    free = [column for column, role in enumerate(found) if role is Role.OTHER]
+    varying = [column for column in free if len({row.cell(column) for row in first}) > 1]
+    values = [c for c, role in enumerate(found) if role in (Role.SIGNAL, Role.PROCESSED)]
+    values = values or [column for column in free if fold(header.cells[column]) == "value"]
+    # Beside a spectrum that starts flat, the one column that varies is just another spectrum.
+    values = values or varying * (len(varying) == 1 and axis > 0)
+    keys = [column for column in free if column not in values]
+    if len(values) != 1 or not keys:
+        return None
+    by_sample = is_monotonic(positions) and set(keys).isdisjoint(varying)
+    by_position = positions[0] == positions[1] and not set(keys).isdisjoint(varying)
+    return (axis, values[0], keys) if by_sample or by_position else None
+
+
+def _read(grid: Grid, index: int, axis: int, value: int, keys: list[int]) -> Table | None:
+    source, header = grid.source, grid.head[index]
+    samples: dict[tuple[str, ...], list[int]] = {}
+    lines: list[int] = []
+    texts: list[str] = []
+    for row in islice(grid.rows(), index + 1, None):
+        if row.extent > header.extent:
+            return None
+        samples.setdefault(tuple(map(row.cell, keys)), []).append(len(lines))
+        lines.append(row.line)
+        texts.append(join_cells([row.cell(axis), row.cell(value)]))
+    if len(lines) < _FEWEST_POINTS * len(samples):
+        return None
+    source.check_shape(len(samples), max(map(len, samples.values())))
+
+    def place(row: int, at: int) -> str:
+        return grid.cell_place(lines[row], header.cells[(axis, value)[at]])
+
+    named = {header.cells[c]: [key[at] for key in samples] for at, c in enumerate(keys)}
+    notation = grid.notation([*texts, *map(join_cells, named.values())])
+    numbers, faults = notation.matrix(texts, place), Faults(source.options.skip_bad)
+    spectra = []
+    for sample, rows in enumerate(samples.values()):
+        for at, column in np.argwhere(np.isnan(numbers[rows]))[:1].tolist():
+            faults.add(
+                sample, notation.not_a_number(texts[rows[at]], column, place(rows[at], column))
+            )
+        spectra.append(_in_order(numbers[rows]))
+    # An experiment's table may hold a wavelength too, but then repeats it within a sample.
+    if 2 * sum(len(np.unique(one[:, 0])) < 0.9 * len(one) for one in spectra) > len(spectra):
+        return None
+    grid.require_text()
+    starts = [lines[rows[0]] for rows in samples.values()]
+    columns: dict[str, list[Cell]] = {
+        name: list(notation.named(name, cells, partial(grid.named_place, starts, name)))
+        for name, cells in named.items()
+    }
+    units = units_in(header.cells[axis], header.cells[value])
+    runs = (list(alike) for _, alike in groupby(spectra, lambda one: one[:, 0].tobytes()))
+    blocks = [Spectra(np.array([one[:, 1] for one in run]), run[0][:, 0], units) for run in runs]
+    table = spectra_table(grid.format, blocks, warnings=(*grid.warnings, *notation.notices))
+    return replace(table, columns=columns, typed=False, faults=faults, decimal=notation.file_mark)
+
+
+def _in_order(points: Floats) -> Floats:
+    """By position, unless they fall throughout."""
+    falling = (np.diff(points[:, 0]) < 0).all()
+    return points if falling else points[np.argsort(points[:, 0], kind="stable")]

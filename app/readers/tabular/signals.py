@@ -1,0 +1,122 @@
+"""Which columns of an export are axes and which are spectra, and what those are called."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from ..labels import SIGNAL_ORDER, signal_in
+from .grid import Grid, Row, is_steady, numbers_in
+from .headings import Role, roles
+
+_FEWEST_PAIRED_POINTS = 8
+_X = re.compile(r"(?i)^x(?![a-z])|(?<![a-z])x\W*\d*$")
+_Y = re.compile(r"(?i)^y[\W_]+(?=\D)|[\W_]+y\W*$")
+_BASELINE = re.compile(r"(?i)baseline(?: (?:10)?0 ?%[TR])?")
+_LONG_DETECTOR = 400
+
+
+@dataclass(frozen=True)
+class Choice:
+    roles: list[Role]
+    axes: list[int]
+    """None, one, or one before each spectrum."""
+    signals: list[int]
+    names: list[str]
+    """The spectra's own; empty where the file gives none."""
+    note: str | None = None
+    """What was taken, where more might be expected."""
+
+
+def are_pairs(headings: list[str], body: list[Row]) -> bool:
+    """Whether columns run x, y, x, y: each spectrum beside its own axis."""
+    width = body[0].extent
+    if width < 4 or width % 2:
+        return False
+    rows = [row for row in body[:100] if row.is_numeric()]
+    axes = []
+    for column in range(0, width, 2):
+        axes.append(numbers_in([row.cell(column) for row in rows]))
+        if len(axes[-1]) < _FEWEST_PAIRED_POINTS or not is_steady(axes[-1]):
+            return False
+    if is_steady(numbers_in([row.cell(1) for row in rows])) and not any(headings):
+        return False
+    xs, ys = headings[::2], headings[1::2]
+    are_named = all(_X.search(x) or roles([x])[0].is_axis for x in xs) and any(xs)
+    if are_named or (any(xs) != any(ys)) or all(axis == axes[0] for axis in axes):
+        return True
+    return not any(headings) and max(map(min, axes)) < min(map(max, axes))
+
+
+def choose_columns(grid: Grid, headings: list[str], start: int, above: Row | None) -> Choice:
+    """`above` is the row above the headings, where Cary writes its samples' names."""
+    found = roles(headings) if any(headings) else [Role.OTHER] * len(headings)
+    body = grid.head[start:]
+    if len(found) == 1:
+        return Choice(found, [], [0], [])
+    if Role.PIXEL not in found and Role.POSITION not in found and are_pairs(headings, body):
+        axes, signals = list(range(0, body[0].extent, 2)), list(range(1, body[0].extent, 2))
+        # Wavelength, wavenumber and the like are one axis in two units.
+        if not any(found[column].is_axis for column in signals):
+            return _name_pairs(Choice(found, axes, signals, []), headings, above)
+    filled = [c for c in range(len(found)) if any(row.cell(c) for row in body)]
+    candidates = [column for column in filled if found[column].is_axis]
+    if Role.PIXEL in found and len(body) > _LONG_DETECTOR:
+        # An axis that is blank so far may begin further along the detector.
+        candidates = [
+            c for c, role in enumerate(found) if role.is_axis and _is_used(grid, start, c)
+        ]
+    best = min((found[column] for column in candidates), default=None)
+    axes = [column for column in candidates if found[column] is best] or [0]
+    others = {c: role for c, role in enumerate(found) if c not in axes and not role.is_axis}
+    unnamed = [c for c in others if found[c] is Role.BLANK and c in filled and c > axes[0]]
+    signals, note = _choose_signals(headings, others, unnamed, Role.PIXEL in found)
+    if len(axes) > 1 and signals == [column + 1 for column in axes]:
+        return _name_pairs(Choice(found, axes, signals, []), headings, above)
+    return Choice(found, axes, signals, _if_distinct([headings[c] for c in signals]), note)
+
+
+def _is_used(grid: Grid, start: int, column: int) -> bool:
+    return any(row.cell(column) for row in islice(grid.rows(), start, None))
+
+
+def _choose_signals(
+    headings: list[str], others: dict[int, Role], unnamed: list[int], has_pixels: bool
+) -> tuple[list[int], str | None]:
+    def having(*wanted: Role) -> list[int]:
+        return [column for column, role in others.items() if role in wanted]
+
+    results, free = having(Role.SIGNAL), having(Role.OTHER)
+    is_measurement = has_pixels or not free or (having(Role.RAW) and having(Role.BACKGROUND))
+    if is_measurement and having(Role.PROCESSED):
+        return having(Role.PROCESSED), None
+    if free and not has_pixels and not (is_measurement and results):
+        # Beside columns with free names, "reference" is one more sample's name.
+        kinds = Role.PROCESSED, Role.SIGNAL, Role.OTHER, Role.RAW, Role.BACKGROUND
+        return sorted(having(*kinds) + unnamed), None
+    forms = {signal_in(headings[column]) for column in results}
+    if len(forms) > 1:  # One measurement in several forms.
+        best = min(forms, key=SIGNAL_ORDER.index)
+        return [c for c in results if signal_in(headings[c]) == best], f"only the {best}"
+    if chosen := sorted(results + free * has_pixels + unnamed):
+        return chosen, None
+    note = "the sample's own signal, without the reference," if having(Role.BACKGROUND) else None
+    return having(Role.RAW), note
+
+
+def _name_pairs(choice: Choice, headings: list[str], above: Row | None) -> Choice:
+    pairs = list(zip(choice.axes, choice.signals, strict=True))
+    names = _if_distinct([_Y.sub("", headings[y]) for _, y in pairs])
+    if not any(headings[y] for _, y in pairs):
+        names = _if_distinct([headings[x] for x, _ in pairs])
+    if above and above.n_filled == len(pairs) and all(any(map(above.cell, p)) for p in pairs):
+        names = [above.cell(x) or above.cell(y) for x, y in pairs]
+    kept = [at for at in range(len(pairs)) if not names or not _BASELINE.fullmatch(names[at])]
+    if len(kept) in (0, len(pairs)):
+        return Choice(choice.roles, choice.axes, choice.signals, names * (len(names) > 1))
+    axes, signals = ([columns[at] for at in kept] for columns in (choice.axes, choice.signals))
+    names = [names[at] for at in kept if len(kept) > 1]
+    return Choice(choice.roles, axes, signals, names, "each sample's scan, without the baselines,")
+
+
+def _if_distinct(names: list[str]) -> list[str]:
+    return names if len(set(names)) == len(names) > 1 and all(names) else []
