@@ -23,6 +23,8 @@ class Settings(BaseSettings, Limits):
     cores: PositiveInt | None = None
     parallel_fits: PositiveInt = 2
     dask_scheduler: str | None = None
+    record: bool = False
+    database_url: SecretStr | None = None
     audit_log: Path | None = None
     log_level: Annotated[LogLevel, BeforeValidator(lambda level: str(level).lower())] = "info"
 

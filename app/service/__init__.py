@@ -11,6 +11,7 @@ from ..settings import Settings
 from ..store import Identity, Store
 from .audit import Audit
 from .receipts import Receipts
+from .recorder import Recorder
 from .scheduler import Scheduler
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Service:
         self.audit = Audit(settings.audit_log)
         self.jobs = JobQueue(self.store, settings.parallel_fits, settings.max_queued_jobs)
         self.receipts = Receipts(self.jobs)
+        self.recorder = Recorder(self.store, settings)
         self.answered_kinds: WeakKeyDictionary[Hashable, set[type]] = WeakKeyDictionary()
         """For each loaded model, the kinds of question that it has answered."""
 
@@ -73,3 +75,4 @@ class Service:
     def close(self) -> None:
         self.jobs.close()
         self.scheduler.close()
+        self.recorder.close()

@@ -13,7 +13,7 @@ from .request import Request
 
 def list_models(service: Service, request: Request[NoOptions]) -> Models:
     briefs, damaged = _briefs(service.store, [(name, None) for name in service.store.names()])
-    return Models(models=briefs, damaged=damaged)
+    return Models(models=briefs, damaged=damaged, record=service.settings.record)
 
 
 def get_report(service: Service, request: Request[VersionOptions]) -> Report:

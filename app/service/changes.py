@@ -24,6 +24,7 @@ from .options import (
     WaitOptions,
 )
 from .publishing import start_change
+from .references import with_results
 from .replies import Report, Started
 from .request import Request
 
@@ -49,12 +50,12 @@ def refit(service: Service, request: Request[RefitOptions]) -> Started:
 
 
 def add_samples(service: Service, request: Request[AdditionOptions]) -> Started:
-    options = request.options
-
     def prepare() -> Edit:
-        return _edit(Fit.adding, _read(service, request), options, options.instrument)
+        sent = with_results(service, request)
+        return _edit(Fit.adding, _read(service, sent), sent.options, sent.options.instrument)
 
-    return _start_edit(service, request, "add_samples", prepare, instrument=options.instrument)
+    instrument = request.options.instrument
+    return _start_edit(service, request, "add_samples", prepare, instrument=instrument)
 
 
 def retire_sample(service: Service, request: Request[WaitOptions]) -> Started:
@@ -133,9 +134,11 @@ def delete_model(service: Service, request: Request[NoOptions]) -> None:
     with service.jobs.locked():
         request.check_current(service.store, name)
         cancelled = service.jobs.cancel_all(name)
+        service.recorder.owners.mark_leaving(name)
         with suppress(NotFoundError) if cancelled else nullcontext():
             service.store.delete(name)
     service.announce("delete", name)
+    service.recorder.remove_departed()
     for job in cancelled:
         with suppress(NotFoundError):  # So that they read as cancelled once this has answered.
             service.jobs.wait(job, 1)

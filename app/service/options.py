@@ -1,8 +1,9 @@
 """What each use case takes besides its samples."""
 
+from datetime import UTC, date, datetime
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from ..core.data.references import LabelOptions
 from ..core.data.training_set import DataOptions
@@ -20,6 +21,21 @@ Plans: TypeAlias = Annotated[
     Annotated[AnyPlan, Tag("one")] | Annotated[list[AnyPlan], Field(min_length=1), Tag("several")],
     Discriminator(lambda value: "several" if isinstance(value, list) else "one"),
 ]
+
+
+def _read_time(value: object) -> datetime:
+    """pydantic alone would take 20260301 for seconds since 1970."""
+    try:
+        time = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else str(value))
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(
+            "it should be in ISO 8601, such as 2026-03-01 or 2026-03-01T08:30:00+01:00 (in a URL, "
+            "+ is %2B)"
+        ) from None
+
+
+Time: TypeAlias = Annotated[datetime, BeforeValidator(_read_time)]
 
 
 class NoOptions(Frozen):
@@ -101,12 +117,24 @@ class VerdictOptions(QueryOptions):
     """The share of ordinary samples that may be called outliers."""
 
 
-class _IntervalOptions(VerdictOptions):
+class RecordOptions(VerdictOptions):
+    record: bool | None = None
+    """Keep the results, with their samples. Default: VICINAL_RECORD."""
+    measured: Time | None = None
+    """When the recorded samples were measured, in ISO 8601; UTC if it has no zone. Default: now."""
+
+
+class FormatOptions(Frozen):
+    format: Literal["json", "csv", "xlsx"] = "json"
+    """`csv` and `xlsx` give a file for a spreadsheet."""
+
+
+class _IntervalOptions(RecordOptions):
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
     """The share of true values that the intervals should hold."""
 
 
-class PredictOptions(_IntervalOptions):
+class PredictOptions(FormatOptions, _IntervalOptions):
     explain: bool = False
     """Add the neighbours, their weights, and what makes up each distance."""
     diagnostics: bool = False
@@ -136,7 +164,8 @@ class InspectOptions(SourceOptions):
 
 
 class AdditionOptions(SourceOptions, WaitOptions, _Measured, LabelOptions):
-    pass
+    results: Annotated[list[str | int], Field(min_length=1, fail_fast=True)] | None = None
+    """In place of samples: the ids of recorded results that have reference values."""
 
 
 class CurrentOptions(Frozen):

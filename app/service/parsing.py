@@ -16,7 +16,7 @@ Options = TypeVar("Options", bound=Frozen)
 
 NESTED = frozenset({"axis", "columns", "recipe", "samples", "y"})
 """As text, these are JSON."""
-REPEATABLE = frozenset({"ignore", "index", "missing"})
+REPEATABLE = frozenset({"ignore", "index", "missing", "results"})
 """As text, these are one item each time they are given, or a JSON list."""
 
 _PARTS_A_RECIPE = 40

@@ -13,8 +13,10 @@ from ..core.model.replies import Prediction
 from . import Service
 from .inquiry import Inquiry
 from .options import EvaluateOptions, NeighbourOptions, PredictOptions
-from .replies import Neighbourhoods, Predictions
+from .recording import record
+from .replies import File, Neighbourhoods, Predictions
 from .request import Request
+from .sheets import answers_as_file
 
 _SECONDS_A_NEIGHBOUR = 2e-5
 _SECONDS_TO_EXPLAIN = 0.005
@@ -25,15 +27,19 @@ class _Nearest(NamedTuple):
     k: int
 
 
-async def predict(service: Service, request: Request[PredictOptions]) -> Predictions:
+async def predict(service: Service, request: Request[PredictOptions]) -> Predictions | File:
     options, inquiry = request.options, await Inquiry.of(service, request)
     question = Question(
         options.confidence, options.alarm_rate, options.explain, options.diagnostics
     )
     found = await predictions(inquiry, question, "predict")
+    recorded = await record(inquiry, options, found)
     if service.metrics:
         service.metrics.count_predictions(options.model, [one["verdict"] for one in found])
-    return {**inquiry.heading(), "predictions": found}
+    if options.format != "json":
+        await service.scheduler.leave_loop()
+        return answers_as_file(options.format, inquiry.stored.identity, found)
+    return {**inquiry.heading(), "predictions": found, "recorded": recorded}
 
 
 async def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evaluation:
@@ -48,7 +54,7 @@ async def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evalu
     kept = references.table.row_numbers.searchsorted(inquiry.table.row_numbers)
     references = replace(references, table=inquiry.table, values=references.values[kept])
     identity, groups = inquiry.stored.identity, find_groups(inquiry.table, schema, options.group)
-    return evaluate_targets(
+    scores = evaluate_targets(
         references,
         found,
         groups,
@@ -56,6 +62,8 @@ async def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evalu
         version=identity.version,
         fingerprint=identity.fingerprint,
     )
+    recorded = await record(inquiry, options, found, (references, scores))
+    return scores.model_copy(update={"recorded": recorded})
 
 
 async def predictions(inquiry: Inquiry, question: Question, event: str) -> list[Prediction]:

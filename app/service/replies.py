@@ -122,6 +122,8 @@ class Models(Frozen):
     models: list[Brief]
     """The current version of each."""
     damaged: list[Damaged]
+    record: bool
+    """Whether answers are recorded unless a request says otherwise."""
 
 
 class Versions(Frozen):
@@ -141,6 +143,7 @@ class Answered(NamedVersion):
 
 class Predictions(Answered):
     predictions: list[Prediction]
+    recorded: bool
 
 
 class Neighbourhoods(Answered):

@@ -8,7 +8,8 @@ from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from ..core.errors import LimitError
-from .replies import File
+from ..store import Identity
+from .replies import File, naming
 
 Format: TypeAlias = Literal["json", "csv", "xlsx"]
 Row: TypeAlias = dict[str, Any]
@@ -58,9 +59,7 @@ def as_workbook(rows: Sequence[Sequence[Any]]) -> bytes:
         for number, row in enumerate(rows):
             for column, value in enumerate(row):
                 if isinstance(value, str):
-                    # XlsxWriter copies a text of this form into the file as markup.
-                    markup = value.startswith("<r>") and value.endswith("</r>")
-                    sheet.write_string(number, column, plain(value) + " " * markup)
+                    sheet.write_string(number, column, plain(value))
                 else:
                     sheet.write(number, column, value)
     return content.getvalue()
@@ -82,6 +81,11 @@ def rows_as_file(kind: Format, name: str, rows: Sequence[Row]) -> File:
     """A column for each key that any row has."""
     headings = list(dict.fromkeys(key for row in rows for key in row)) or ["id"]
     return as_file(kind, name, headings, ([row.get(key) for key in headings] for row in rows))
+
+
+def answers_as_file(kind: Format, source: Identity, answers: Iterable[Mapping[str, Any]]) -> File:
+    rows = [answer_row(one) | dict(naming(source)) for one in answers]
+    return rows_as_file(kind, f"{source.name}-answers", rows)
 
 
 def answer_row(answer: Mapping[str, Any]) -> Row:

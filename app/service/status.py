@@ -7,6 +7,7 @@ from .. import __version__
 from ..core.errors import NotFoundError
 from ..jobs.records import Record, arrival
 from . import Service
+from .monitor import gauges
 from .options import JobOptions, NoOptions
 from .replies import Changed, File, Health, Jobs, JobStatus, Problem
 from .request import Request
@@ -56,4 +57,4 @@ async def health(service: Service, request: Request[NoOptions]) -> Health:
 def metrics(service: Service, request: Request[NoOptions]) -> File:
     if service.metrics is None:
         raise NotFoundError("Only a server keeps metrics.")
-    return File(service.metrics.render(), "text/plain; version=0.0.4")
+    return File(service.metrics.render() + gauges(service), "text/plain; version=0.0.4")

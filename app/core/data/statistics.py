@@ -139,6 +139,20 @@ def _significant(effect: float, standard_error: float, freedom: int, scale: floa
     return bool(abs(effect) > max(stdtrit(freedom, 0.975) * standard_error, 1e-12 * scale))
 
 
+def bias_limit(sep: float, n: int) -> float:
+    """ISO 12099's bias confidence limit: the most that chance gives at 95%, either way."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(n - 1, 0.975) * sep / np.sqrt(n))
+
+
+def unexplained_error_limit(error: float, freedom: int, n: int) -> float:
+    """ISO 12099's limit for the SEP of `n` samples: an F test at 95% against the model's error."""
+    from scipy.special import fdtri
+
+    return float(error * np.sqrt(fdtri(n - 1, freedom, 0.95)))
+
+
 def group_means(values: Floats, groups: Integers) -> Floats:
     """`groups` numbers them from 0, with no gap."""
     return np.bincount(groups, values) / np.bincount(groups)

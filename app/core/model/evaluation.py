@@ -81,6 +81,7 @@ class _Evaluation(Frozen):
     targets: dict[str, Scores]
     warnings: list[Notice]
     skipped: list[Skipped]
+    recorded: bool = False
 
 
 class RegressionEvaluation(RegressionScores, _Evaluation):

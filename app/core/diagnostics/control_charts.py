@@ -1,0 +1,255 @@
+"""Control charts of a calibration in use, and their alarms, each with its remedy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from ..data.statistics import bias_limit, unexplained_error_limit
+from ..data.target import Target
+from ..errors import quote
+from ..frozen import Frozen, Notice
+from ..numerics.arrays import Flags, Floats, Integers
+from . import control_limits as limits
+from .control_limits import ACTION, WARNING, Rule
+from .drift import FEWEST, WINDOW, Drift
+
+AlarmCode: TypeAlias = Literal["bias", "precision", "drift", "outlier_rate"]
+ChartKind: TypeAlias = Literal["difference", "wrong_class_rate", "drift", "outlier_rate"]
+
+_FEWEST_FOR_OWN_ERROR = 8
+_TOLERATED_RATE = 0.05
+
+
+class Point(TypedDict):
+    id: str
+    measured: datetime
+    value: float
+    rules: list[Rule]
+    """Those that are broken here. They mark a point for a look, and need not raise an alarm."""
+
+
+class Differences(Frozen):
+    """ISO 12099's statistics of the chart's points, with their confidence limits at 95%."""
+
+    n: int
+    bias: float
+    bias_limit: float
+    sep: float
+    sep_limit: float | None
+
+
+class Chart(Frozen):
+    kind: ChartKind
+    title: str
+    target: str | None
+    instrument: str | None
+    unit: str | None = None
+    centre: float = 0.0
+    warning: tuple[float, float] | None = None
+    action: tuple[float | None, float] | None
+    """Null where the model has no validated error, and there are too few points to give one."""
+    statistics: Differences | None = None
+    points: list[Point]
+    """Oldest first."""
+
+
+class Alarm(Frozen):
+    code: AlarmCode
+    detail: str
+    """What was seen, and the remedy."""
+    target: str | None
+    instrument: str | None
+    since: datetime
+    """When the first of the results behind it was measured."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Results of one instrument, oldest first."""
+
+    instrument: str | None
+    ids: Sequence[str]
+    measured: Sequence[datetime]
+
+    @property
+    def days(self) -> Integers:
+        return np.array([time.toordinal() for time in self.measured], int)
+
+    def points(self, values: Floats, rules: dict[Rule, Flags]) -> list[Point]:
+        """`values` are those of the last results."""
+        first = len(self.ids) - len(values)
+        return [
+            {
+                "id": self.ids[first + place],
+                "measured": self.measured[first + place],
+                "value": value,
+                "rules": [rule for rule, broken in rules.items() if broken[place]],
+            }
+            for place, value in enumerate(values.tolist())
+        ]
+
+    def alarm(self, code: AlarmCode, target: str | None, start: int, detail: str) -> Alarm:
+        if self.instrument:
+            detail = f"On {quote(self.instrument)}: {detail[0].lower()}{detail[1:]}"
+        since = self.measured[start]
+        return Alarm(
+            code=code, detail=detail, target=target, instrument=self.instrument, since=since
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    chart: Chart
+    alarms: list[Alarm] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def chart_differences(
+    series: Series, target: Target, differences: Floats, validated: tuple[float, int] | None
+) -> Finding:
+    """Of prediction − reference. `validated` is the model's error and the samples behind it."""
+    error, freedom = validated or _own_error(differences)
+    scaled = differences / error if error else np.zeros(len(differences))
+    chart = Chart(
+        kind="difference",
+        title=f"{target.name}: prediction − reference",
+        target=target.name,
+        instrument=series.instrument,
+        unit=target.unit,
+        warning=(-WARNING * error, WARNING * error) if error else None,
+        action=(-ACTION * error, ACTION * error) if error else None,
+        statistics=_statistics(differences, validated),
+        points=series.points(differences, limits.run_rules(scaled)),
+    )
+    lone = limits.lone_gross(scaled)
+    kept, alarms = np.flatnonzero(~lone), []
+    name, unit = quote(target.name), f" {target.unit}" if target.unit else ""
+    bias = limits.find_bias(scaled[kept], series.days[kept], freedom) if len(kept) > 1 else None
+    if bias is not None:
+        shown = differences[kept[bias:]]
+        detail = (
+            f"The last {len(shown)} predictions of {name} are {abs(shown.mean()):.3g}{unit} "
+            f"{'above' if shown.mean() > 0 else 'below'} their references on average, where the "
+            f"model's error is {error:.3g}{unit}. Check the reference method and the instrument. "
+            "If both are sound, correct the bias: send checked samples as the standards of an "
+            "instrument, or add them to the model."
+        )
+        alarms.append(series.alarm("bias", target.name, kept[bias], detail))
+    wide = limits.find_scatter(scaled[kept], freedom) if validated and len(kept) > 2 else None
+    if wide is not None:
+        shown, lone[kept[wide] :] = differences[kept[wide] :], False
+        detail = (
+            f"The last {len(shown)} predictions of {name} scatter by {shown.std(ddof=1):.3g}{unit} "
+            f"about their references, where the model's error is {error:.3g}{unit}. Check the "
+            "instrument, the sample preparation and the reference method. If they are sound, add "
+            "samples like these, and refit."
+        )
+        alarms.append(series.alarm("precision", target.name, kept[wide], detail))
+    suspects = [
+        Notice(
+            code="suspect_reference",
+            detail=f"The reference value of {name} for {quote(series.ids[place])} is suspect: it "
+            f"differs from the prediction by {abs(differences[place]):.3g}{unit}, and the samples "
+            "around it do not. It counts towards no alarm. Check the value and the label, measure "
+            "again, and send a correction.",
+        )
+        for place in np.flatnonzero(lone).tolist()
+    ]
+    return Finding(chart, alarms, suspects)
+
+
+def _own_error(differences: Floats) -> tuple[float, int]:
+    """For a model that was not validated: from the median step between successive differences."""
+    if len(differences) < _FEWEST_FOR_OWN_ERROR:
+        return 0.0, 1
+    return float(np.median(np.abs(np.diff(differences)))) / 0.954, len(differences) // 2
+
+
+def _statistics(differences: Floats, validated: tuple[float, int] | None) -> Differences | None:
+    if (n := len(differences)) < 2:
+        return None
+    sep = float(differences.std(ddof=1))
+    return Differences(
+        n=n,
+        bias=float(differences.mean()),
+        bias_limit=bias_limit(sep, n),
+        sep=sep,
+        sep_limit=unexplained_error_limit(*validated, n) if validated else None,
+    )
+
+
+def chart_outliers(series: Series, flagged: Flags, alarm_rate: float) -> Finding:
+    detail = (
+        "Of the last {n} results, {count} are outliers or unusable, where {usual:.1%} is usual. "
+        "Check the instrument, and that `instrument` names the right one. If the samples "
+        "themselves have changed, have some analysed and add them to the model."
+    )
+    title = f"Share of outliers in the last {WINDOW} results"
+    return _chart_rate(series, flagged, alarm_rate, ("outlier_rate", title, None), detail)
+
+
+def chart_wrong_classes(series: Series, target: Target, wrong: Flags, usual: float) -> Finding:
+    detail = (
+        "Of the last {n} checked results, {count} name the wrong class, where {usual:.1%} is "
+        "usual. Check the instrument and the labels. If they are sound, add these samples."
+    )
+    title = f"{target.name}: share of wrong classes in the last {WINDOW} checked results"
+    return _chart_rate(series, wrong, usual, ("wrong_class_rate", title, target.name), detail)
+
+
+def _chart_rate(
+    series: Series, marks: Flags, usual: float, what: tuple[ChartKind, str, str | None], detail: str
+) -> Finding:
+    kind, title, target = what
+    tolerated = min(max(_TOLERATED_RATE, min(2 * usual, usual + 0.1)), 0.99)
+    shares = np.convolve(marks, np.ones(WINDOW))[: len(marks)] / WINDOW
+    action = float(limits.rate_limits(np.arange(WINDOW), tolerated)[0])
+    chart = Chart(
+        kind=kind,
+        title=title,
+        target=target,
+        instrument=series.instrument,
+        centre=usual,
+        action=(None, action),
+        points=series.points(shares, {"action": shares > action}),
+    )
+    start = limits.find_excess(marks * 1.0, limits.rate_limits(series.days, tolerated), usual)
+    if start is None:
+        return Finding(chart)
+    detail = detail.format(n=len(marks) - start, count=marks[start:].sum(), usual=usual)
+    code: AlarmCode = "outlier_rate" if target is None else "precision"
+    return Finding(chart, [series.alarm(code, target, start, detail)])
+
+
+def chart_drift(series: Series, drift: Drift, values: Floats, one_kind: bool) -> Finding:
+    """With `one_kind`, a day's samples may well be all alike, as those of one class are."""
+    contents = [row.tobytes() for row in values]
+    windows = (slice(max(0, end - WINDOW), end) for end in range(FEWEST, len(values) + 1))
+    specimens = [min(len({*series.ids[one]}), len({*contents[one]})) for one in windows]
+    both = drift.ratios(values, np.array(specimens, float) ** (not one_kind))
+    ratios = both.max(axis=1)
+    chart = Chart(
+        kind="drift",
+        title=f"Drift: the mean of the last {WINDOW} samples, as a multiple of its limit",
+        target=None,
+        instrument=series.instrument,
+        action=(None, 1.0),
+        points=series.points(ratios, {"action": ratios > 1}),
+    )
+    if not len(ratios) or ratios[-1] <= 1:
+        return Finding(chart)
+    detail = (
+        "The samples share something that no training sample has: their mean's residual is "
+        f"{both[-1, 1]:.2g} times its limit. Check the instrument with a known sample. If it is "
+        "another one, or has been repaired, send standards from it as an instrument."
+        if both[-1, 1] > 1
+        else f"The samples' mean has moved to the edge of the training set, at {ratios[-1]:.2g} "
+        "times its limit. Check the instrument. If it is sound, add samples like these."
+    )
+    within = np.flatnonzero(ratios <= 1)
+    start = FEWEST + int(within[-1]) if len(within) else 0
+    return Finding(chart, [series.alarm("drift", None, start, detail)])

@@ -1,0 +1,131 @@
+"""When a series of results is out of control.
+
+A test looks at every stretch of the series that ends with the newest result, so a large fault
+shows after a few results and a small one after many. It gives the place at which the fault
+began, or None. Arrays are in the order of time.
+"""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..numerics.arrays import Flags, Floats, Integers
+
+Rule: TypeAlias = Literal["action", "two_of_three", "nine_in_a_row"]
+
+WARNING, ACTION = 2, 3
+"""The limits of a Shewhart chart, in standard errors."""
+
+_RISK = 0.0005
+"""Of passing one limit by chance. It is low, as a monitor is asked again and again."""
+_TOLERATED_BIAS, _TOLERATED_SPREAD = 0.5, 1.3
+"""In standard errors. Less is not worth an alarm, however many results show it."""
+_SAME_DAY, _SAME_BATCH, _BATCHES = 0.4, 0.1, 40
+
+
+def independent_counts(days: Integers) -> Floats:
+    """For each start: how many independent results the stretch from there on is worth.
+
+    Those of one day share an operator, a run of the reference method and a few batches, and so a
+    part of their error. A few out of a longer day may all be one batch.
+    """
+    _, firsts, day, sizes = np.unique(
+        days, return_index=True, return_inverse=True, return_counts=True
+    )
+    whole = 1 + _SAME_DAY * (sizes - 1)
+    taken = (firsts + sizes)[day] - np.arange(len(days))
+    weights = np.where((taken == sizes[day]) | (taken >= _BATCHES), _SAME_DAY, _SAME_BATCH)
+    counts: Floats = 1 + weights * (taken - 1) + (whole.sum() - whole.cumsum())[day]
+    return counts
+
+
+def find_excess(values: Floats, limits: Floats, usual: float = 0.0) -> int | None:
+    """Where a fault began, if the mean from some start on is past that start's limit.
+
+    It is over once later results are both ordinary and clearly lower.
+    """
+    sizes = np.arange(len(values), 0, -1)
+    sums = values[::-1].cumsum()[::-1]
+    means, first = sums / sizes, 0
+    while (means[first:] > limits[first:]).any():
+        start = first + int(np.argmax(((means - usual) * np.sqrt(sizes))[first:]))
+        later = np.arange(start + 1, len(values))
+        before = (sums[start] - sums[later]) / (later - start)
+        over = (means[later] <= limits[0]) & (before - means[later] > limits[later] - usual)
+        if not over.any():
+            return start
+        first = int(later[over][0])
+    return None
+
+
+def find_bias(errors: Floats, days: Integers, freedom: int) -> int | None:
+    """`errors` are in standard errors, which were estimated with `freedom`."""
+    from scipy.special import stdtrit
+
+    limits = stdtrit(freedom, 1 - _RISK) / np.sqrt(independent_counts(days))
+    limits = np.maximum(limits, _TOLERATED_BIAS)
+    clipped = np.clip(errors, -ACTION, ACTION)
+    found = find_excess(clipped, limits), find_excess(-clipped, limits)
+    starts = [start for start in found if start is not None]
+    return max(starts) if starts else _run_of_days(clipped, days)
+
+
+def _run_of_days(errors: Floats, days: Integers) -> int | None:
+    """The run rules on each day's mean. On single results a busy day would break them by chance."""
+    _, firsts, sizes = np.unique(days, return_index=True, return_counts=True)
+    means = np.add.reduceat(errors, firsts) / sizes
+    rules = run_rules(means)
+    if rules["two_of_three"][-1]:
+        length = 2 if means[-2] * np.sign(means[-1]) > WARNING else 3
+    elif rules["nine_in_a_row"][-1] and abs(means[-9:].mean()) > _TOLERATED_BIAS:
+        length = 9
+    else:
+        return None
+    return int(firsts[-length])
+
+
+def find_scatter(errors: Floats, freedom: int) -> int | None:
+    """From the steps between successive errors, which a bias leaves as they are."""
+    from scipy.special import fdtri
+
+    squares = np.minimum(np.diff(errors) ** 2 / 2, ACTION**2)
+    # Successive steps share a result, so each is worth two thirds of a degree of freedom.
+    limits = fdtri(np.arange(len(squares), 0, -1) * 2 / 3, freedom, 1 - _RISK)
+    return find_excess(squares, np.maximum(limits, _TOLERATED_SPREAD**2), 1.0)
+
+
+def rate_limits(days: Integers, rate: float) -> Floats:
+    """For each start: the highest share of the stretch that chance explains at this rate."""
+    from scipy.special import bdtrik
+
+    counts = independent_counts(days)
+    # bdtrik solves the binomial distribution for a count that need not be whole.
+    shares: Floats = np.minimum((bdtrik(1 - _RISK, counts, rate) + 1) / counts, 1.0)
+    return shares
+
+
+def run_rules(errors: Floats) -> dict[Rule, Flags]:
+    """The points at which each of ISO 12099's rules is broken. `errors` are in standard errors."""
+
+    def among_last(marks: Flags, length: int) -> Integers:
+        return np.convolve(marks, np.ones(length, int))[: len(marks)]
+
+    sides = errors, -errors
+    pairs = [(side > WARNING) & (among_last(side > WARNING, 3) >= 2) for side in sides]
+    runs = [among_last(side > 0, 9) == 9 for side in sides]
+    return {
+        "action": np.abs(errors) > ACTION,
+        "two_of_three": pairs[0] | pairs[1],
+        "nine_in_a_row": runs[0] | runs[1],
+    }
+
+
+def lone_gross(errors: Floats) -> Flags:
+    """Past the action limit, as far from the errors around it, and with no such one beside it."""
+    gross = np.abs(errors) > ACTION
+    lone = np.zeros(len(errors), bool)
+    for place in np.flatnonzero(gross).tolist():
+        around = np.append(errors[max(0, place - 5) : place], errors[place + 1 : place + 6])
+        apart = not len(around) or abs(errors[place] - np.median(around)) > ACTION
+        lone[place] = apart and gross[max(0, place - 1) : place + 2].sum() == 1
+    return lone

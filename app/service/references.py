@@ -1,0 +1,195 @@
+"""Matching the laboratory's values to results, and making training samples of checked ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from pydantic_core import to_json
+
+from ..core.data.cells import as_text, find_name, is_missing
+from ..core.data.references import LabelOptions, read_references
+from ..core.data.schema import Schema
+from ..core.data.table import Spectra, Table
+from ..core.errors import InputError, quote, quote_some
+from ..core.frozen import Frozen, Notice
+from ..core.model.model import Model
+from ..readers import ReadOptions
+from ..store.results import samples
+from ..store.results.records import Filter, Reference, Result, spelling
+from . import Service
+from .batch import Batch
+from .options import AdditionOptions
+from .recording import as_history
+from .request import Request
+from .results import SinceOptions, UntilOptions
+
+if TYPE_CHECKING:
+    from ..store.results.reading import Reader
+
+
+class ReferenceOptions(ReadOptions, UntilOptions, SinceOptions, LabelOptions):
+    id: str | None = None
+    """The column of ids. Default: the model's, else `id`, else the only one that is no target."""
+
+
+class Matches(Frozen):
+    model: str
+    matched: int
+    """The ids that have a value and name a result."""
+    n_results: int
+    """The results that they name."""
+    unmatched: list[str]
+    warnings: list[Notice]
+
+
+def add_references(service: Service, request: Request[ReferenceOptions]) -> Matches:
+    name, options = request.name, request.options
+    stored = service.store.open(name)
+    sheet = request.batch.read_values(options, service.settings)
+    values, warnings = _read(sheet, stored.model.training.schema, options)
+    service.audit.check()
+    found: dict[str, list[Result]] = {}
+    if service.recorder.owner(name):
+        wanted = Filter(instrument=options.instrument, since=options.since, until=options.until)
+        with service.recorder.writer(stored.identity) as writer:
+            found = _match(writer, list(values), wanted)
+            changes = [
+                (one, [new for new in values[sample] if _is_news(new, one)])
+                for sample, results in found.items()
+                for one in results
+            ]
+            writer.add_references([change for change in changes if change[1]])
+        service.announce("references", stored.identity, ids=list(found))
+    month = timedelta(days=30)
+    if apart := [key for key, one in found.items() if one[-1].measured - one[0].measured > month]:
+        detail = (
+            f"Results more than 30 days apart have the ids {quote_some(apart)}, and all of them "
+            "got the value. If they are different specimens, send each one's value again with "
+            "`since` and `until`."
+        )
+        warnings.append(Notice(code="repeated_id", detail=detail))
+    return Matches(
+        model=name,
+        matched=len(found),
+        n_results=sum(map(len, found.values())),
+        unmatched=[sample for sample in values if sample not in found],
+        warnings=warnings,
+    )
+
+
+def _is_news(new: Reference, result: Result) -> bool:
+    return result.references.get(new["target"]) != new["value"]
+
+
+def _read(
+    sheet: Table, schema: Schema, options: ReferenceOptions
+) -> tuple[dict[str, list[Reference]], list[Notice]]:
+    references = read_references(sheet, options, schema.targets, every_row=True)
+    table = references.table
+    spare = [name for name in table.columns if name not in references.columns]
+    column = table.require(options.join, "join") if options.join else None
+    if (column := column or schema.find_id_column(table, options.id)) is None and len(spare) != 1:
+        raise InputError(
+            "No column holds the results' ids. Head it `id`, or name it with the option `id`. "
+            f"The columns are: {quote_some(table.columns, 30)}."
+        )
+    rows: dict[str, dict[str, Reference]] = {}
+    blank = []
+    cells = table.columns[column or spare[0]]
+    for row, (cell, history) in enumerate(zip(cells, as_history(references), strict=True)):
+        if history and is_missing(cell):
+            raise InputError(f"The values at {table.place(row)} have no id. Fill it in.")
+        if not history and not is_missing(cell):
+            blank.append(as_text(cell))
+        for new in history:
+            earlier = rows.setdefault(as_text(cell), {}).setdefault(new["target"], new)
+            if earlier != new:
+                raise InputError(
+                    f"{quote(as_text(cell))} has two values of {quote(new['target'])}: "
+                    f"{quote(earlier['value'])} and, at {table.place(row)}, {quote(new['value'])}. "
+                    "Keep one, or send their mean."
+                )
+    warnings = list(table.warnings)
+    if blank:
+        detail = f"These rows have no exact value, and were left out: {quote_some(blank, 30)}."
+        warnings.append(Notice(code="missing_target", detail=detail))
+    return {sample: list(own.values()) for sample, own in rows.items()}, warnings
+
+
+def _match(reader: "Reader", ids: Sequence[str], wanted: Filter) -> dict[str, list[Result]]:
+    """Each id's results, oldest first: as spelled, else in any case, else as a file's name."""
+    stems = {one: PurePosixPath(one.replace("\\", "/")).stem for one in ids}
+    alike: dict[str, list[Result]] = {}
+    for result in reader.named([*ids, *stems.values()], wanted):
+        alike.setdefault(spelling(result.id), []).append(result)
+    matches, sent = {}, set(ids)
+    for sample in ids:
+        near = alike.get(spelling(sample), [])
+        files = [one for one in alike.get(spelling(stems[sample]), ()) if one.naming == "file"]
+        found = [one for one in near if one.id == sample]
+        found = found or [one for one in near or files if one.id not in sent]
+        if len(names := {one.id for one in found}) > 1:
+            raise InputError(
+                f"{quote(sample)} could mean any of {quote_some(sorted(names))}. Spell it exactly."
+            )
+        if found:
+            # Every request has a row 0, so a row's number can only mean the latest.
+            matches[sample] = [one for one in found if one.naming != "row"] or found[-1:]
+            sent |= names
+    return matches
+
+
+def with_results(service: Service, request: Request[AdditionOptions]) -> Request[AdditionOptions]:
+    """The addition as if the samples that its `results` name had been sent."""
+    name, options, batch = request.name, request.options, request.batch
+    if options.results is None:
+        return request
+    if batch.samples is not None or not batch.is_parsed or options.target or options.y:
+        raise InputError("`results` stand in place of samples and their values. Send them alone.")
+    model = service.store.open(name).model
+    ids = list(dict.fromkeys(map(as_text, options.results)))
+    chosen, stored = [], {}
+    found: dict[str, list[Result]] = {}
+    if owner := service.recorder.owner(name):
+        with service.recorder.archive.reader(owner) as reader:
+            found = _match(reader, ids, Filter(instrument=options.instrument))
+            chosen = [one for results in found.values() for one in _latest_checked(results)]
+            stored = reader.samples(chosen)
+    if unknown := [sample for sample in ids if sample not in found]:
+        raise InputError(
+            f"No recorded result has the id {quote_some(unknown)}. Predict with `record` first."
+        )
+    if unchecked := [sample for sample in ids if not _latest_checked(found[sample])]:
+        raise InputError(
+            f"The results {quote_some(unchecked)} have no reference value. Send theirs first."
+        )
+    rows = [_as_training(model, one, stored[one.number]) for one in chosen if one.number in stored]
+    features = [column.name for column in model.training.schema.layout.columns]
+    table = samples.join([row for row, _ in rows], [one.id for one in chosen], features)
+    table = replace(table, spectra=tuple(block for _, blocks in rows for block in blocks))
+    plain = options.model_copy(update={"results": None, "instrument": None, "id": None})
+    return replace(request, options=plain, batch=Batch(table=table, body=to_json(ids)))
+
+
+def _latest_checked(results: list[Result]) -> list[Result]:
+    """Replicates that were measured together all count; earlier scans of the specimen do not."""
+    checked = [one for one in results if one.history]
+    return [one for one in checked if one.measured == checked[-1].measured]
+
+
+def _as_training(
+    model: Model, result: Result, sample: samples.Sample
+) -> tuple[samples.Sample, tuple[Spectra, ...]]:
+    """Its columns with its references, and its spectrum as on the first instrument."""
+    schema = model.training.schema
+    cells = sample.cells | result.references
+    if schema.group_column and find_name(schema.group_column, cells) is None:
+        cells[schema.group_column] = result.id
+    table = samples.join([sample], [result.id], [column.name for column in schema.layout.columns])
+    if result.instrument and schema.layout.n_channels:
+        values = model.on(result.instrument).encode(table, None).values
+        mapped = Spectra(values[:, : schema.layout.n_channels], schema.layout.axis.positions)
+        table = replace(table, spectra=(mapped,))
+    return samples.Sample(cells, None, None), table.spectra

@@ -1,0 +1,1 @@
+"""Alembic's migrations. `database.py` runs them at the first use of a database."""

@@ -1,0 +1,75 @@
+"""A PostgreSQL server of the tests' own, on loopback, from the installed programs."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import pg8000.native
+
+from .server import free_port, wait_until
+
+_DEBIAN = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+_INITDB = shutil.which("initdb") or (_DEBIAN and _DEBIAN[-1])
+PROGRAMS = Path(_INITDB).resolve().parent if _INITDB else None
+PASSWORD = "not@secret"
+
+
+class Postgres:
+    def __init__(self, folder):
+        self.port, self.folder, self.process = free_port(), folder, None
+        self._numbers = itertools.count()
+        # PostgreSQL refuses to run as root.
+        self._how = {"user": "nobody"} if os.name == "posix" and os.geteuid() == 0 else {}
+        if self._how:
+            shutil.chown(folder, "nobody")
+        self._how |= {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.STDOUT}
+        (folder / "password").write_text(PASSWORD)
+        (folder / "password").chmod(0o644)
+        options = ["-U", "lab", "-A", "md5", "--pwfile=password", "-E", "UTF8", "--no-locale", "-N"]
+        subprocess.run([PROGRAMS / "initdb", *options, "data"], check=True, **self._how)
+
+    def start(self):
+        options = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        self.process = subprocess.Popen([PROGRAMS / "postgres", *options], **self._how)
+        wait_until(self._is_up, what="PostgreSQL's start")
+
+    def _is_up(self):
+        assert self.process.poll() is None, "PostgreSQL did not start"
+        with suppress(FileNotFoundError):
+            return "ready" in (self.folder / "data" / "postmaster.pid").read_text()
+
+    def stop(self):
+        command = [PROGRAMS / "pg_ctl", "-D", "data", "-m", "fast", "-W", "stop"]
+        subprocess.run(command, check=True, **self._how)
+        self.process.wait()
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    def new_database(self):
+        """Its URL."""
+        name = f"results{next(self._numbers)}"
+        address = {"host": "127.0.0.1", "port": self.port, "database": "postgres"}
+        with closing(pg8000.native.Connection("lab", password=PASSWORD, **address)) as connection:
+            connection.run(f"create database {name}")
+        return f"postgresql://lab:{PASSWORD.replace('@', '%40')}@127.0.0.1:{self.port}/{name}"
+
+
+@contextmanager
+def running_postgres():
+    with tempfile.TemporaryDirectory() as folder:
+        server = Postgres(Path(folder))
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()

@@ -1,0 +1,153 @@
+"""From recorded results to alarms."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from tests.support.routine import AXIS, Lab, make_samples, ok
+from tests.support.shared import LAB, needs_lab
+
+
+@pytest.fixture
+def meat(client):
+    lab = Lab(client)
+    lab.fit()
+    return lab
+
+
+def test_a_bias_raises_an_alarm_until_a_new_version(lab):
+    assert lab.monitor()["state"] == "no_data"
+    lab.day(1, make_samples(30, 1))
+    assert lab.monitor()["state"] == "in_control"
+    assert 'vicinal_out_of_control{model="meat"} 0.0' in lab.client.get("/metrics").text
+    lab.day(2, make_samples(12, 2, shift=3))
+    (alarm,) = lab.monitor()["alarms"]
+    assert (alarm["code"], alarm["target"], alarm["since"]) == (
+        "bias",
+        "fat",
+        "2026-03-02T09:00:00Z",
+    )
+    assert "correct the bias" in alarm["detail"]
+    assert "below" in alarm["detail"]
+    assert 'vicinal_alarms{code="bias",model="meat"} 1.0' in lab.client.get("/metrics").text
+    assert ok(lab.client.get("/monitor"))["models"][0]["alarms"] == [alarm]
+    assert lab.monitor(since="2026-03-03")["state"] == "no_data"
+    lab.fit()
+    assert ok(lab.client.get("/monitor"))["models"][0]["state"] == "no_data"
+    assert lab.alarms(version=1) == ["bias"]
+
+
+def test_the_charts_statistics_are_scipys(meat):
+    samples = make_samples(25, 1)
+    values = [one["value"] for one in meat.record(samples)["predictions"]]
+    meat.references(samples)
+    errors = np.array(values) - [one["fat"] for one in samples]
+    rmse = ok(meat.client.get("/models/meat"))["validation"]["rmse"]
+    chart = meat.monitor()["charts"][0]
+    assert [one["value"] for one in chart["points"]] == pytest.approx(errors)
+    assert chart["warning"] + chart["action"] == pytest.approx(rmse * np.array([-2, 2, -3, 3]))
+    assert chart["statistics"] == pytest.approx(
+        {
+            "n": 25,
+            "bias": errors.mean(),
+            "bias_limit": stats.ttest_1samp(errors, 0).confidence_interval().high - errors.mean(),
+            "sep": stats.tstd(errors),
+            "sep_limit": rmse * stats.f.ppf(0.95, 24, 60) ** 0.5,
+        }
+    )
+
+
+def test_a_mistyped_reference_is_suspect_until_it_is_corrected(meat):
+    samples = make_samples(10, 1)
+    meat.day(1, samples + samples[-1:] * 2)
+    meat.references([samples[-1] | {"fat": 10 * samples[-1]["fat"]}])
+    found = meat.monitor()
+    assert found["state"] == "in_control"
+    assert [(one["code"], "'1-9'" in one["detail"]) for one in found["warnings"]] == [
+        ("suspect_reference", True)
+    ]
+    meat.references(samples[-1:])
+    assert meat.monitor()["warnings"] == []
+
+
+def test_scatter_is_told_from_bias(meat):
+    meat.day(1, make_samples(40, 1, noise=1.6))
+    assert meat.alarms() == ["precision"]
+
+
+def test_drift_needs_no_references_and_ends_when_mended(meat):
+    meat.record(make_samples(40, 1))
+    meat.record(make_samples(1, 2, offset=50.0))
+    assert meat.alarms() == []
+    meat.record(make_samples(20, 3, offset=0.0025 * np.cos(60 * AXIS) / 0.7))
+    assert "drift" in meat.alarms()
+    meat.record(make_samples(40, 4, offset=0.5))
+    assert meat.alarms() == ["drift", "outlier_rate"]
+    meat.record(make_samples(40, 5))
+    assert meat.alarms() == []
+
+
+def test_one_check_sample_measured_again_and_again_is_no_drift(meat):
+    meat.record([{"spectrum": make_samples(1, 1)[0]["spectrum"]}] * 30)
+    assert meat.alarms() == []
+
+
+def test_each_target_has_its_own_chart(meat):
+    meat.fit(target=["fat", "water"], ignore=[])
+    meat.day(1, [one | {"water": one["water"] + 2} for one in make_samples(20, 1)])
+    assert [one["target"] for one in meat.monitor()["alarms"]] == ["water"]
+    assert meat.alarms(target="FAT") == []
+    assert meat.client.get("/models/meat/monitor?target=salt").status_code == 422
+
+
+def test_each_instrument_has_its_own_charts(meat):
+    offset = 0.05 * AXIS
+    standards = make_samples(60, 0, offset=offset)[:10]
+    ok(meat.client.put("/models/meat/instruments/line2", json={"samples": standards}))
+    meat.day(1, make_samples(30, 1))
+    meat.day(1, make_samples(30, 2, offset=offset), instrument="line2")
+    assert meat.alarms() == []
+    meat.day(2, make_samples(20, 3, offset=offset, shift=3), instrument="line2")
+    assert [one["instrument"] for one in meat.monitor()["alarms"]] == ["line2"]
+    assert {one["instrument"] for one in meat.monitor(instrument="line2")["charts"]} == {"line2"}
+    assert meat.client.get("/models/meat/monitor?instrument=line3").status_code == 404
+    ok(meat.client.post("/models/meat/samples", json={"results": ["1-0", "2-0"]}))
+    added = ok(meat.client.get("/models/meat/samples?offset=61"))["samples"][0]
+    assert added["spectrum"] == pytest.approx(make_samples(30, 2)[0]["spectrum"])
+
+
+def test_wrong_classes_raise_an_alarm(meat):
+    def labelled(samples, *names):
+        return [one | {"fat": names[one["fat"] > 20]} for one in samples]
+
+    meat.fit(samples=labelled(make_samples(60, 0, noise=0), "lean", "rich"))
+    meat.day(1, labelled(make_samples(30, 1, noise=0), "lean", "rich"))
+    assert meat.alarms() == []
+    meat.day(2, labelled(make_samples(15, 2, noise=0), "rich", "lean"))
+    assert meat.alarms() == ["precision"]
+
+
+def test_a_model_that_was_not_validated_is_judged_by_its_results(meat):
+    meat.fit(validation="none")
+    meat.day(1, make_samples(20, 1, shift=3))
+    assert meat.alarms() == ["bias"]
+
+
+@needs_lab
+def test_tablets_in_days_of_60(client):
+    def samples(number, which, shift=0):
+        table = pd.read_csv(LAB / "tablets" / f"instrument_{number}.csv").query("set == @which")
+        rows = zip(table.id, table.assay + shift, table.iloc[:, 5:].to_numpy(), strict=True)
+        return [{"id": f"{number}{a}{shift}", "fat": y, "spectrum": x.tolist()} for a, y, x in rows]
+
+    lab, ordinary = Lab(client), samples(1, "test")
+    recipe = {"learner": "pls", "preprocess": ["snv"]}
+    lab.fit(samples=samples(1, "calibrate"), ignore=[], recipe=recipe)
+    for day in range(4):
+        lab.day(day + 1, ordinary[60 * day : 60 * day + 60])
+        assert lab.alarms() == []
+    lab.day(5, samples(1, "test", 5)[240:300])
+    assert lab.alarms() == ["bias"]
+    lab.record(samples(2, "test")[300:360], measured="2026-03-06")
+    assert "drift" in lab.alarms()
