@@ -86,7 +86,7 @@ def _is_news(new: Reference, result: Result) -> bool:
 def _read(
     sheet: Table, schema: Schema, options: ReferenceOptions
 ) -> tuple[dict[str, list[Reference]], list[Notice]]:
-    references = read_references(sheet, options, schema.targets, every_row=True)
+    references = read_references(schema.adapt(sheet), options, schema.targets, every_row=True)
     table = references.table
     spare = [name for name in table.columns if name not in references.columns]
     column = table.require(options.join, "join") if options.join else None
