@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from app.core.data.cells import is_missing
-from app.core.data.table import Table
+from app.core.data.table import Spectra, Table
 from app.core.data.training_set import DataOptions
 from app.core.limits import Limits
 from app.core.numerics.arrays import Flags, Floats
@@ -60,13 +60,17 @@ def _every_fourth(table: Table, group: str | None = None) -> tuple[Table, Table]
     return take(table, numbers % 4 != 2), take(table, numbers % 4 == 2)
 
 
+def _as_one_block(table: Table) -> Spectra:
+    return replace(table.spectra[0], values=np.vstack([one.values for one in table.spectra]))
+
+
 def _with_spectra(table: Table, change: Callable[[Floats], Floats]) -> Table:
-    [block] = table.spectra
+    block = _as_one_block(table)
     return replace(table, spectra=(replace(block, values=change(block.values)),))
 
 
 def _coarser(table: Table) -> Table:
-    [block] = table.spectra
+    block = _as_one_block(table)
     width = block.values.shape[1]
     kept = np.unique([*range(0, width, 2), width - 1])
     axis = np.arange(float(width)) if block.axis is None else block.axis
@@ -75,7 +79,7 @@ def _coarser(table: Table) -> Table:
 
 def _faults_of_spectra(table: Table) -> dict[str, Table]:
     draws = np.random.default_rng(0)
-    height = float(np.ptp(table.spectra[0].values, axis=1).mean())
+    height = float(np.ptp(_as_one_block(table).values, axis=1).mean())
     changes: dict[str, Callable[[Floats], Floats]] = {
         "Dim lamp (× 0.7)": lambda x: 0.7 * x,
         "Bright lamp (× 1.3)": lambda x: 1.3 * x,
@@ -138,6 +142,9 @@ def _of_harvests() -> Iterator[Case]:
         known, ordinary = _every_fourth(take(roots, years < year))
         following = {"The next harvest": take(roots, years == year)}
         yield Case(f"cassava before {year}", known, DataOptions(target="tbc"), ordinary, following)
+    known, ordinary = _every_fourth(take(roots, years < 2013))
+    options = DataOptions(target="tbc", group="year")
+    yield Case("cassava before 2013, grouped by year", known, options, ordinary, following)
 
 
 def _of_instruments() -> Iterator[Case]:

@@ -10,7 +10,7 @@ from ..data.samples import Samples
 from ..data.schema import Schema
 from ..errors import quote, quote_some
 from ..frozen import Notice
-from ..numerics.arrays import Integers
+from .missing_values import sparse_rows
 from .training_neighbours import TrainingNeighbours
 
 _FEWEST_SAMPLES = 8
@@ -54,13 +54,6 @@ def _id_like_columns(samples: Samples) -> Iterator[Notice]:
                 "sample has its own value. Name it as `id`, or list it in `ignore`."
             )
             yield Notice(code="id_like_column", detail=detail)
-
-
-def sparse_rows(samples: Samples) -> Integers:
-    """Those that lack more than half of their values, by weight."""
-    layout = samples.layout
-    weights = layout.weights[layout.n_channels :] / layout.weights.sum()
-    return np.flatnonzero(np.isnan(samples.values[:, layout.n_channels :]) @ weights > 0.5)
 
 
 def _mostly_missing(samples: Samples) -> Iterator[Notice]:

@@ -1,6 +1,7 @@
-"""Conformal intervals from out-of-fold errors (Vovk's cross-conformal method)."""
+"""Intervals from a quantile of the held-out errors: the jackknife, which has no guarantee."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -40,22 +41,39 @@ class Intervals:
         shape = np.array([power, floor])
         return cls({"scores": scores, "shape": shape, "n_groups": np.array(n_groups)})
 
-    def why_not(self, confidence: float) -> str | None:
-        # Replicates share their error, so the guarantee counts specimens.
-        have, need = int(self.state["n_groups"]), ceil(confidence / (1 - confidence) - 1e-9)
-        if not have:
-            return "The model was not validated, so its error is unknown. Fit it with validation."
-        if have < need:
-            return (
-                f"A {100 * confidence:g}% interval needs {need} validated samples or groups, and "
-                f"the model has {have}. Add samples, or lower `confidence`."
-            )
-        return None
+    @property
+    def n_groups(self) -> int:
+        """Replicates share their error, so specimens are what counts."""
+        return int(self.state["n_groups"])
 
-    def half_widths(self, values: Floats, confidence: float) -> Floats:
-        scores, n_groups = self.state["scores"], int(self.state["n_groups"])
-        share = ceil((n_groups + 1) * confidence - 1e-9) / n_groups
-        score = scores[min(max(ceil(share * len(scores) - 1e-9), 1), len(scores)) - 1]
+    @cached_property
+    def usual_error(self) -> float:
+        """The root mean square, before its scale."""
+        return float(np.sqrt(np.mean(np.minimum(self.state["scores"], 1e100) ** 2)))
+
+    @cached_property
+    def usual_half_width(self) -> float:
+        return self.quantile(0.95)
+
+    def scales(self, values: Floats) -> Floats:
+        """How the error grows with the value."""
         power, floor = self.state["shape"].tolist()
-        widths: Floats = score * np.maximum(values, floor) ** power
-        return widths
+        scales: Floats = np.maximum(values, floor) ** power
+        return scales
+
+    def quantile(self, confidence: float) -> float:
+        """The half-width, before its scale."""
+        scores, n_groups = self.state["scores"], self.n_groups
+        share = min(ceil((n_groups + 1) * confidence - 1e-9) / n_groups, 1)
+        if n_groups >= groups_needed(confidence):
+            return float(scores[max(ceil(share * len(scores) - 1e-9), 1) - 1])
+        from scipy.special import stdtrit
+
+        # Several samples of a group tell more than one, but far less than as many groups.
+        student = stdtrit(min(len(scores), 2 * n_groups), (1 + confidence) / 2) * self.usual_error
+        return float(max(student, scores[ceil(confidence * len(scores) - 1e-9) - 1]))
+
+
+def groups_needed(confidence: float) -> int:
+    """For the quantile to be one of the errors, and not an estimate."""
+    return ceil(confidence / (1 - confidence) - 1e-9)

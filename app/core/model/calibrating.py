@@ -92,7 +92,7 @@ class Calibrator:
             result = self.update.held_out(samples, target, result)
         held = HeldOut.of_values(np.empty(0, int), np.empty(0), samples.n_classes)
 
-        neighbours = TrainingNeighbours.of(predictor, samples, seed)
+        neighbours = TrainingNeighbours.of(predictor, samples)
         warnings = [*check_data(samples, schema, neighbours), *self._validation_warnings(result)]
         warnings += _passed_over(outcome, best)
         if isinstance(result, HeldOut):
@@ -100,7 +100,7 @@ class Calibrator:
             warnings += check_fit(samples, target, predictor, held, seed)
         # Auto may crop, but its user never said that the rest of the spectrum does not matter.
         needed = predictor.needed_channels() | (self._chosen_by == "auto")
-        reliability = Reliability.fit(samples, predictor, held, neighbours, needed, seed)
+        reliability = Reliability.fit(samples, predictor, held, neighbours, needed)
         summary = self._summarise(samples, target, outcome, best, result, warnings)
         rows = self.training.rows_of(number)
         return Calibration(summary, target, rows, samples, predictor, reliability, held)

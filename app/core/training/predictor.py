@@ -23,6 +23,8 @@ class Answers:
     tied: Flags
     places: list[tuple[Lookup, Flags]]
     """For each pipeline, the queries that have a place in its space, and which those are."""
+    members: Floats | None = None
+    """(pipelines, queries, outputs) of an ensemble."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +87,19 @@ class Predictor:
 
     def combine(self, places: list[tuple[Lookup, Flags]]) -> Answers:
         n_queries = len(places[0][1])
-        outputs = self._outputs(self.lead, *places[0])
-        if len(places) > 1:
+        each = [self._outputs(one, *at) for one, at in zip(self.pipelines, places, strict=False)]
+        outputs, members = each[0], np.array(each) if len(each) > 1 else None
+        if members is not None:
             outputs = self.shares[0] * outputs
-            for number in range(1, len(places)):
-                member = self._outputs(self.pipelines[number], *places[number])
-                outputs += self.shares[number] * member
+            for share, member in zip(self.shares[1:], each[1:], strict=True):
+                outputs += share * member
         if not len(self.ranks):
-            return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places)
+            return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places, members)
         values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
         lookup, placed = places[0]
         if placed.any():
             values[placed], tied[placed] = self.vote(outputs[placed], lookup.neighbours)
-        return Answers(outputs, values, tied, places)
+        return Answers(outputs, values, tied, places, members)
 
     def _outputs(self, pipeline: Pipeline, lookup: Lookup, usable: Flags) -> Floats:
         if len(lookup.features) == len(usable):

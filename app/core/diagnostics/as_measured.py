@@ -1,0 +1,70 @@
+"""Samples as vectors, as they were measured.
+
+A recipe's clipping, masking and projection hide exactly the samples that matter, so the checks
+look at samples before those steps.
+"""
+
+import numpy as np
+
+from ..data.layout import Layout
+from ..data.samples import Samples
+from ..methods.design import Design
+from ..methods.normalise import MinMax, column_range
+from ..numerics.arrays import Arrays, Flags, Floats, row_squares
+
+FEWEST_CHANNELS = 16
+"""Fewer are not judged as a spectrum."""
+TINY = 1e-100
+
+
+class AsMeasured:
+    """The channels come first. Beside named columns, everything is scaled by its range."""
+
+    def __init__(self, state: Arrays, layout: Layout, needed: Flags) -> None:
+        self.state, self.shape_only = state, bool(state["shape_only"])
+        self.layout = layout.take(np.append(needed, np.ones(len(layout.columns), bool)))
+        self.channels = slice(len(needed)) if needed.all() else needed.nonzero()[0]
+        self.named = slice(len(needed), None)
+        self.has_spectrum = self.layout.n_channels >= FEWEST_CHANNELS
+        self._design = Design(self.layout, self.layout.weights, state["centre"])
+
+    @classmethod
+    def fit(cls, samples: Samples, values: Floats, needed: Flags, shape_only: bool) -> "AsMeasured":
+        """`values` are some of the samples'. With `shape_only`, spectra get unit length."""
+        low, high = column_range(samples.values)
+        spread = MinMax().fit(np.array([low, high]), samples.layout)["spread"][len(needed) :]
+        state: Arrays = {"low": low, "high": high, "shape_only": np.array(shape_only)}
+        first = cls(state | {"centre": np.zeros(0)}, samples.layout, needed)
+        spectra, layout = first._spectra(values), first.layout
+        reach = np.sqrt(row_squares(spectra - spectra.mean(axis=0)).max() / max(needed.sum(), 1))
+        unit = 2 * reach if reach > TINY else 1.0
+        first.state["spread"] = np.append(np.full(layout.n_channels, unit), spread)
+        centre = Design.fit(layout, layout.weights, first._scaled(values)).centre
+        return cls(first.state | {"centre": centre}, samples.layout, needed)
+
+    def _spectra(self, values: Floats) -> Floats:
+        spectra = np.asarray(values[:, self.channels], float)
+        if not self.shape_only:
+            return spectra
+        shapes: Floats = spectra / (np.sqrt(row_squares(spectra)) + TINY)[:, None]
+        return shapes
+
+    def _scaled(self, values: Floats) -> Floats:
+        spectra = self._spectra(values)
+        if not self.layout.columns:
+            return spectra
+        scaled: Floats = np.hstack([spectra, values[:, self.named]]) / self.state["spread"]
+        return scaled
+
+    def vectors(self, values: Floats) -> Floats:
+        """Centred; a missing value is the mean."""
+        return self._design.apply(self._scaled(values))
+
+    def shapes(self, values: Floats) -> tuple[Floats, Floats]:
+        """Spectra without their offset and intensity, and that intensity."""
+        spectra = values[:, self.channels]
+        means = np.add.reduce(spectra, axis=1, dtype=float, keepdims=True) / spectra.shape[1]
+        shapes = spectra - means
+        intensities = np.sqrt(row_squares(shapes)) + TINY
+        shapes /= intensities[:, None]
+        return shapes, intensities

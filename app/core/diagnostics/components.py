@@ -1,0 +1,67 @@
+"""A sample against the training set's principal components: Hotelling's T², and the Q residual."""
+
+import numpy as np
+
+from ..data.folds import others
+from ..numerics.arrays import Arrays, Floats, Integers, divide_or_zero, row_squares
+from ..numerics.pca import principal_axes
+from .as_measured import FEWEST_CHANNELS, TINY
+
+_MOST_AXES = 20
+
+
+def fit_components(
+    vectors: Floats, n_channels: int, folds: list[Integers]
+) -> tuple[Arrays, Floats]:
+    """The model, and each row's T², Q and tallest band while it was held out."""
+    fewest = len(vectors) - max(map(len, folds))
+    count = max(1, min(_MOST_AXES, fewest // 3, vectors.shape[1] // 4))
+    # Noise-free data leave only rounding, which must not become the yardstick.
+    floor = 1e-8 * row_squares(vectors).max() + TINY
+
+    def fit(rows: Floats) -> Arrays:
+        centre = rows.mean(axis=0)
+        variances, axes = principal_axes(rows - centre, count)
+        precisions = divide_or_zero(1.0, variances * (variances > floor / len(rows)))
+        return {"centre": centre, "axes": axes, "precisions": precisions}
+
+    def usual(bands: Floats) -> Floats:
+        noise = np.sqrt(np.mean(bands**2, axis=0))
+        raised: Floats = np.maximum(noise, np.median(noise)) + np.sqrt(floor / len(noise))
+        return raised
+
+    state, held_out = fit(vectors), np.zeros((len(vectors), 3))
+    residuals = np.empty(vectors.shape)
+    for held in folds:
+        rest = fit(vectors[others(held, len(vectors))])
+        held_out[held, 0], residuals[held] = _project(rest, vectors[held])
+    held_out[:, 1] = np.maximum(row_squares(residuals), floor)
+    if n_channels >= FEWEST_CHANNELS:
+        bands = _bands(residuals[:, :n_channels])
+        for held in folds:
+            tallest = (bands[held] / usual(bands[others(held, len(bands))])).max(axis=1)
+            held_out[held, 2] = np.maximum(tallest, 1.0)
+        state["band_noise"] = usual(bands)
+    return state, held_out
+
+
+def measure_components(state: Arrays, vectors: Floats) -> tuple[Floats, Floats, Floats | None]:
+    """T², Q, and a spectrum's residual bands as multiples of what is usual at each."""
+    t2, residuals = _project(state, vectors)
+    noise = state.get("band_noise")
+    bands = None if noise is None else _bands(residuals[:, : len(noise) + 2]) / noise
+    return t2, row_squares(residuals), bands
+
+
+def _project(state: Arrays, vectors: Floats) -> tuple[Floats, Floats]:
+    residuals = vectors - state["centre"]
+    scores = residuals @ state["axes"].T
+    residuals -= scores @ state["axes"]
+    return (scores * scores) @ state["precisions"], residuals
+
+
+def _bands(residuals: Floats) -> Floats:
+    """Sums of three channels, in which a peak stands out from the noise."""
+    sums = residuals[:, :-2] + residuals[:, 1:-1]
+    sums += residuals[:, 2:]
+    return np.abs(sums, out=sums)

@@ -1,0 +1,105 @@
+"""Plain PLS models beside the recipe, as a second opinion on its answers.
+
+Neighbours and kernels fall back on what they know, so they are quietly wrong beyond it. A linear
+model goes on. One sees samples as they were measured, and one their shapes, whatever the lamp.
+A third learns which samples the recipe gets wrong, such as those of another instrument.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..data.folds import others
+from ..numerics.arrays import Arrays, Floats, Integers
+from ..numerics.pls import fit_pls
+
+_MOST_COMPONENTS = 15
+_MOST_FOR_ERRORS = 4
+_FEWEST_SAMPLES = 10
+_USUAL = 0.95
+_LEAST_SKILL = 0.8
+"""A model of the errors must leave at most this share of their variance."""
+
+
+def _validated_pls(
+    inputs: Floats, y: Floats, folds: list[Integers], most: int
+) -> tuple[Floats, Floats]:
+    """The coefficients, with the intercept last, and each row's estimate while it was held out."""
+    most = max(1, min(most, inputs.shape[1], len(y) - max(map(len, folds)) - 1))
+
+    def fit(rows: Integers) -> tuple[Floats, Floats]:
+        centre, mean = inputs[rows].mean(axis=0), y[rows].mean()
+        factors = fit_pls(inputs[rows] - centre, y[rows, None] - mean, most)
+        slopes = np.cumsum(factors.rotations * factors.loadings, axis=0)
+        return slopes, mean - slopes @ centre
+
+    estimates = np.empty((len(y), most))
+    for held in folds:
+        slopes, intercepts = fit(others(held, len(y)))
+        estimates[held] = inputs[held] @ slopes.T + intercepts
+    best = np.abs(estimates - y[:, None]).mean(axis=0).argmin()
+    slopes, intercepts = fit(np.arange(len(y)))
+    return np.append(slopes[best], intercepts[best]), estimates[:, best]
+
+
+@dataclass(frozen=True, eq=False)
+class LinearEstimates:
+    state: Arrays
+    """Empty for classes, and where too few samples were validated."""
+
+    @classmethod
+    def fit(
+        cls,
+        inputs: list[Floats],
+        y: Floats,
+        predicted: Floats,
+        scales: Floats,
+        folds: list[Integers],
+    ) -> "LinearEstimates":
+        """`predicted` is the recipe's held-out answer or NaN; `scales` is how its errors grow."""
+        known = np.isfinite(predicted)
+        if known.sum() < _FEWEST_SAMPLES or len(folds) < 2 or not np.ptp(y):
+            return cls({})
+        state, gaps, errors = {}, [], []
+        for number, one in enumerate(inputs):
+            state[str(number)], estimates = _validated_pls(one, y, folds, _MOST_COMPONENTS)
+            gaps.append(np.quantile((np.abs(estimates - predicted) / scales)[known], _USUAL))
+            errors.append(np.quantile(np.abs(estimates - y), _USUAL))
+        sizes = np.abs(predicted - y) / scales
+        sizes[~known] = sizes[known].mean()
+        coefficients, expected = _validated_pls(inputs[0], sizes, folds, _MOST_FOR_ERRORS)
+        if np.mean((expected - sizes) ** 2) < _LEAST_SKILL * sizes.var():
+            state["error_sizes"] = coefficients
+        return cls(state | {"usual_gaps": np.array(gaps), "usual_errors": np.array(errors)})
+
+    @cached_property
+    def _models(self) -> list[tuple[Floats, float]]:
+        models = (self.state[str(number)] for number in range(len(self.state["usual_gaps"])))
+        return [(one[:-1], float(one[-1])) for one in models]
+
+    def of(self, inputs: list[Floats]) -> Floats:
+        """(queries, models)."""
+        estimates = np.empty((len(inputs[0]), len(inputs)))
+        for number, (slopes, intercept) in enumerate(self._models):
+            estimates[:, number] = np.vecdot(inputs[number], slopes) + intercept
+        return estimates
+
+    def dissent(self, estimates: Floats, values: Floats, scales: Floats) -> Floats:
+        """By how much more than is usual an estimate differs from the recipe's value."""
+        gaps = np.abs(estimates - values[:, None]) - scales[:, None] * self.state["usual_gaps"]
+        dissent: Floats = np.maximum.reduce(gaps, axis=1, initial=0.0)
+        return dissent
+
+    def overshoot(self, estimates: Floats, low: float, high: float) -> Floats:
+        """How far an estimate lies outside a range, beyond what its own error explains."""
+        beyond = np.abs(estimates - (low + high) / 2) - self.state["usual_errors"]
+        overshoot: Floats = np.maximum.reduce(beyond - (high - low) / 2, axis=1, initial=0.0)
+        return overshoot
+
+    def error_sizes(self, vectors: Floats) -> Floats | None:
+        """The mean absolute error to expect, before its scale; None if it cannot be foreseen."""
+        if (model := self.state.get("error_sizes")) is None:
+            return None
+        sizes: Floats = np.vecdot(vectors, model[:-1]) + model[-1]
+        return sizes

@@ -1,0 +1,54 @@
+"""By how much an interval must grow for a sample that is harder than the validated ones."""
+
+import numpy as np
+
+from ..numerics.arrays import Floats
+from ..training.predictor import Answers
+from .as_measured import TINY
+from .checks import Checks, Measures
+from .intervals import Intervals
+from .limits import N_STATISTICAL, POWERS
+
+CAUSES = (
+    "the sample is less like the training set than most",
+    "a linear estimate differs from the value",
+    "the recipe's members disagree",
+    "the model erred more on samples like it",
+    "a value that matters is missing or new",
+)
+_NOVELTY, _DISSENT, _MEMBERS, _HARD, _GAPS = range(len(CAUSES))
+_ROOTS = 1 / POWERS[:N_STATISTICAL]
+_MOST = 1e6
+P = {"nov": 1.0, "dis": 2.0, "mem": 3.0, "hard": 3.5, "hard0": 1.5}
+
+
+def widening(
+    checks: Checks,
+    intervals: Intervals,
+    usual_bounds: Floats,
+    values: Floats,
+    answers: Answers,
+    scales: Floats,
+    measures: Measures,
+) -> Floats:
+    """(measured queries, causes): factors on the width, of which the largest counts."""
+    rows = measures.rows
+    predicted, scales = answers.values[rows], scales[rows]
+    usual = intervals.usual_half_width + TINY
+    factors, widths = np.ones((len(scales), len(CAUSES))), usual * scales
+    ratios = np.minimum(measures.checks[:, :N_STATISTICAL], 1e100) / usual_bounds
+    factors[:, _NOVELTY] = np.maximum.reduce(ratios**_ROOTS, axis=1) ** P["nov"]
+    if measures.estimates is not None:
+        dissent = checks.linear.dissent(measures.estimates, predicted, scales)
+        factors[:, _DISSENT] += P["dis"] * dissent / widths
+        if (sizes := checks.linear.error_sizes(measures.vectors)) is not None:
+            needed = P["hard"] * sizes / usual
+            factors[:, _HARD] = needed * (needed > P["hard0"])
+    if answers.members is not None:
+        factors[:, _MEMBERS] = P["mem"] * answers.members[:, rows, 0].std(axis=0) / widths
+    if (layout := checks.samples.layout).columns:
+        named = values[rows, layout.n_channels :]
+        unseen = [len(one.levels) if one.kind == "nominal" else np.nan for one in layout.columns]
+        added = checks.missing.added_error(np.isnan(named) | (named == unseen))
+        factors[:, _GAPS] = np.hypot(1, added / (intervals.usual_error + TINY))
+    return np.minimum(factors, _MOST)
