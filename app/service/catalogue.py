@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ..core.errors import NotFoundError, UnreadableModelError
-from ..core.model.answers import held_out
+from ..core.model.answers import Question, held_out
 from ..store import Store
 from . import Service
 from .options import NoOptions, TargetOptions, VersionOptions
@@ -46,4 +46,10 @@ def get_validation(service: Service, request: Request[TargetOptions]) -> HeldOut
     stored = service.store.open(request.name, request.options.version)
     calibration = stored.model.calibration(request.options.target)
     target, predictions = calibration.target.name, held_out(calibration)
-    return {**naming(stored.identity), "target": target, "predictions": predictions}
+    limits = calibration.reliability.limits(Question.alarm_rate)
+    return {
+        **naming(stored.identity),
+        "target": target,
+        "predictions": predictions,
+        "limits": limits,
+    }

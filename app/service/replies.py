@@ -153,6 +153,7 @@ class Neighbourhoods(Answered):
 class HeldOutSamples(NamedVersion):
     target: str
     predictions: list[HeldOutSample]
+    limits: dict[str, float]
 
 
 class TrainingSample(TypedDict):

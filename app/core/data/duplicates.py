@@ -1,11 +1,15 @@
 """Rows that are copies of each other, which validation must not part."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..errors import quote
+from ..frozen import Notice
 from ..numerics.arrays import Floats, Integers
 from .layout import Layout
 
 _FIRST_LOOK = 8
+_MOST_NAMED = 8
 
 
 def _first_alike(rows: Floats) -> Integers:
@@ -40,11 +44,23 @@ def originals(values: Floats, references: Floats, layout: Layout) -> Integers:
     return found
 
 
-def join_duplicates(
-    groups: Integers, values: Floats, references: Floats, layout: Layout
-) -> Integers:
+def copies_warning(sources: Integers, groups: Integers, ids: NDArray[np.str_]) -> list[Notice]:
+    """Names the copies that `groups` do not already keep with their originals."""
+    if not len(copies := np.flatnonzero(groups != groups[sources])):
+        return []
+    shown = ids[np.column_stack([copies, sources[copies]])[:_MOST_NAMED]].tolist()
+    pairs = "; ".join(f"{quote(copy)} repeats {quote(source)}" for copy, source in shown)
+    detail = (
+        f"{len(copies)} of the samples are exact duplicates: {pairs}"
+        f"{'; and more' * (len(copies) > _MOST_NAMED)}. Validation keeps each with its original, "
+        "as in one `group`, but it counts twice in an answer. Remove it if it is a mistake."
+    )
+    return [Notice(code="likely_replicates", detail=detail)]
+
+
+def join_copies(sources: Integers, groups: Integers) -> Integers:
     """The groups, with those that hold copies of one row made one."""
-    sources = groups[originals(values, references, layout)]
+    sources = groups[sources]
     joined = np.arange(groups.max() + 1)
     while (joined[groups] != joined[sources]).any():
         lower = np.minimum(joined[groups], joined[sources])

@@ -23,6 +23,7 @@ from .columns import (
     encode_column,
     kind_by_content,
 )
+from .duplicates import copies_warning, join_copies, originals
 from .form import Form, with_columns
 from .layout import Axis, Feature, Layout
 from .references import SUBSTANCE, LabelOptions, encode_references, find_targets, name_by_files
@@ -215,6 +216,9 @@ def _build(table: Table, options: DataOptions, tasks: Mapping[str, TaskName]) ->
 
     groups = np.arange(table.n_rows) if group is None else _number_groups(table.columns[group])
     values = parts[0] if len(parts) == 1 else np.hstack(parts)
+    sources = originals(values, references.values, layout)
+    warnings += copies_warning(sources, groups, ids)
+    groups = join_copies(sources, groups)
     used = {*names, id_column, *(feature.name for feature in features)} - {group}
     notes = {
         name: cells if table.typed or name == group else list(map(as_typed, cells))

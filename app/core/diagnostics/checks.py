@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.duplicates import join_duplicates
+from ..data.duplicates import join_copies, originals
 from ..data.folds import make_folds
 from ..data.samples import Samples
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
@@ -105,7 +105,9 @@ class Checks:
         if resampled is not None and "interpolation" in self.novelty.state:
             checks[resampled[rows], :N_STATISTICAL] /= self.novelty.state["interpolation"]
         if self.samples.layout.columns:
-            checks[:, MISSING] = self.missing.share(np.isnan(values[:, self.novelty.measured.named]))
+            checks[:, MISSING] = self.missing.share(
+                np.isnan(values[:, self.novelty.measured.named])
+            )
         if self.linear.state:
             estimates = self.linear.of([vectors] if shapes is None else [vectors, shapes])
             low, high = self.target_range
@@ -115,8 +117,8 @@ class Checks:
 
 def _folds(samples: Samples) -> tuple[list[Integers], int]:
     """And the number of groups. Format 1 did not keep duplicates together, so that is done here."""
-    groups = join_duplicates(samples.groups, samples.values, samples.y[:, None], samples.layout)
-    samples = replace(samples, groups=groups)
+    sources = originals(samples.values, samples.y[:, None], samples.layout)
+    samples = replace(samples, groups=join_copies(sources, samples.groups))
     return make_folds(samples, 10 if len(samples) < 100 else 4, 0), samples.n_groups
 
 

@@ -8,32 +8,75 @@ import numpy as np
 
 from ..data.samples import Samples
 from ..data.schema import Schema
+from ..data.statistics import varies
+from ..data.target import Target
 from ..errors import quote, quote_some
 from ..frozen import Notice
 from .missing_values import sparse_rows
 from .training_neighbours import TrainingNeighbours
 
 _FEWEST_SAMPLES = 8
+_IMBALANCE = 10
 _ID_NAME = re.compile(r"(?i:(^|[ _.-])(id|no|nr|index|serial|row)\.?$|^unnamed)|[a-z]I[dD]$")
 
 
-def check_data(samples: Samples, schema: Schema, survey: TrainingNeighbours) -> Iterator[Notice]:
-    if repeated := [name for name, count in Counter(samples.ids.tolist()).items() if count > 1]:
+def check_data(
+    samples: Samples, schema: Schema, target: Target, neighbours: TrainingNeighbours
+) -> Iterator[Notice]:
+    yield from _repeated_ids(samples, schema)
+    yield from _poor_target(samples, target)
+    if len(samples) < _FEWEST_SAMPLES:
+        return
+    yield from _id_like_columns(samples)
+    yield from _mostly_missing(samples)
+    if schema.group_column is None and (evidence := _replicates(samples, neighbours)):
+        detail = (
+            f"The samples look like replicates: {evidence}. Validation is then optimistic. "
+            "Name the column that marks each specimen as `group`."
+        )
+        yield Notice(code="likely_replicates", detail=detail)
+
+
+def _repeated_ids(samples: Samples, schema: Schema) -> Iterator[Notice]:
+    """An id may recur within one of the user's groups."""
+    groups = samples.groups.tolist() if schema.group_column else range(len(samples))
+    counts = Counter(
+        name for name, _ in dict.fromkeys(zip(samples.ids.tolist(), groups, strict=True))
+    )
+    if repeated := [name for name, count in counts.items() if count > 1]:
         detail = (
             f"Several samples share each of the ids {quote_some(repeated, 5)}. If they are "
             "replicates, name that column as `group` too; retiring an id retires them all."
         )
         yield Notice(code="duplicate_ids", detail=detail)
-    if len(samples) < _FEWEST_SAMPLES:
+
+
+def _poor_target(samples: Samples, target: Target) -> Iterator[Notice]:
+    if not samples.n_classes:
+        if len(samples) > 1 and not varies(samples.y):
+            detail = (
+                f"Every sample has the same {quote(target.name)}, {samples.y[0]:.7g}, so the model "
+                "can only repeat it. Check the target, or add samples that differ in it."
+            )
+            yield Notice(code="constant_target", detail=detail)
         return
-    yield from _id_like_columns(samples)
-    yield from _mostly_missing(samples)
-    if schema.group_column is None and (sign := _sign_of_replicates(samples, survey)):
+    counts = np.bincount(samples.y.astype(int), minlength=samples.n_classes)
+    commonest = quote(target.label(counts.argmax()))
+    rare = np.flatnonzero((counts > 0) & (_IMBALANCE * counts <= counts.max()))
+    if counts.max() == len(samples):
         detail = (
-            f"The samples look like replicates or duplicates: {sign}. Validation then flatters "
-            "the model. Name the column that marks each specimen as `group`, or remove the copies."
+            f"Every sample is of the class {commonest}, so that is every answer, and only the "
+            "verdict tells other things from it. Add other classes if you did not mean that."
         )
-        yield Notice(code="likely_replicates", detail=detail)
+        yield Notice(code="one_class", detail=detail)
+    elif len(rare) and 2 * counts.max() > len(samples):
+        names = quote_some(map(target.label, rare[counts[rare].argsort(kind="stable")].tolist()), 5)
+        detail = (
+            f"{counts.max() / len(samples):.0%} of the samples are {commonest}, at least "
+            f"{_IMBALANCE} times as many as of {names}. Accuracy hides the errors on rare classes: "
+            "go by `balanced_accuracy`, and add samples of them."
+        )
+        yield Notice(code="class_imbalance", detail=detail)
 
 
 def _id_like_columns(samples: Samples) -> Iterator[Notice]:
@@ -60,29 +103,23 @@ def _mostly_missing(samples: Samples) -> Iterator[Notice]:
     if len(rows := sparse_rows(samples)):
         detail = (
             f"Most values are missing for the samples {quote_some(samples.ids[rows].tolist(), 5)}. "
-            "Compared on the few that are left, they can seem nearest to anything. Fill them in "
-            "or leave them out."
+            "Compared on the few that are left, they can seem nearest to anything. Fill them in, "
+            'leave them out, or set the recipe\'s `missing_values` to "impute".'
         )
         yield Notice(code="mostly_missing", detail=detail)
 
 
-def _sign_of_replicates(samples: Samples, survey: TrainingNeighbours) -> str | None:
-    if not len(survey.rows):
+def _replicates(samples: Samples, nearest: TrainingNeighbours) -> str | None:
+    if not len(nearest.rows):
         return None
-    values, others = samples.values[survey.rows], samples.values[survey.neighbours[:, 0]]
-    y, found = samples.y[survey.rows], survey.distances < np.inf
-    same_y = (samples.y[survey.neighbours] == y[:, None]) & found
-    copies = ((values == others) | (np.isnan(values) & np.isnan(others))).all(axis=1) & same_y[:, 0]
-    if copies.mean() > (0.0 if samples.layout.n_channels else 0.05):
-        first = copies.argmax()
-        pair = samples.ids[[survey.rows[first], survey.neighbours[first, 0]]].tolist()
-        return f"{copies.mean():.0%} have an exact copy, such as {quote_some(pair)}"
+    y, found = samples.y[nearest.rows], nearest.distances < np.inf
+    same_y = (samples.y[nearest.neighbours] == y[:, None]) & found
     # Among many distinct reference values, a near neighbour with the very same one is no accident.
     chance = ((np.unique(samples.y, return_counts=True)[1] / len(samples)) ** 2).sum()
     sharing = same_y[:, :3].any(axis=1).mean()
     if not samples.n_classes and sharing > max(0.45, 8 * chance) and len(set(y.tolist())) > 5:
         return f"{sharing:.0%} have a close neighbour with the very same reference value"
-    near, next_near = survey.distances[:, :-1], survey.distances[:, 1:]
+    near, next_near = nearest.distances[:, :-1], nearest.distances[:, 1:]
     clustered = ((near < 0.25 * next_near) & found[:, 1:]).any(axis=1).mean()
     if clustered > 0.6 and samples.layout.width > 2:
         return f"{clustered:.0%} lie in small clusters that are far tighter than the rest"

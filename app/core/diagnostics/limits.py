@@ -54,7 +54,9 @@ class Limits:
             if not len(values):
                 continue
             median, anchor, counted = np.quantile(values, [0.5, _ANCHOR, 1 - share])
-            spread = max(np.log(anchor / median) / _log_odds(_ANCHOR), _LEAST_SPREAD * POWERS[check])
+            spread = max(
+                np.log(anchor / median) / _log_odds(_ANCHOR), _LEAST_SPREAD * POWERS[check]
+            )
             spread *= 1 + _FEW / max(self.n_groups, _FEW)
             fitted = median * np.exp(min(spread * _log_odds(1 - share), 50))
             # Where enough samples show a longer tail, it is believed, within reason.

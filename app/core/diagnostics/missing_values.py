@@ -47,7 +47,9 @@ class MissingValues:
         shares = divide_or_zero(costs, costs.sum()) * weights.sum()
         usual = float(np.quantile(_missing_weight(samples), 0.85))
         limit = min(max(_HALF, 1.5 * usual), _NEARLY_ALL) if n_columns else np.inf
-        return cls({"costs": costs, "shares": np.array([weights, shares]), "limit": np.array(limit)})
+        return cls(
+            {"costs": costs, "shares": np.array([weights, shares]), "limit": np.array(limit)}
+        )
 
     def share(self, gaps: Floats) -> Floats:
         """What is missing: of the columns' weight or of their worth, whichever is more."""
@@ -55,7 +57,7 @@ class MissingValues:
         return shares
 
     def added_error(self, gaps: Floats) -> Floats:
-        """A root mean square, before its scale. Columns may stand in for each other, so it adds up."""
+        """A root mean square, before its scale. Related columns make it add up in full."""
         errors: Floats = np.vecdot(gaps, np.sqrt(self.state["costs"]))
         return errors
 

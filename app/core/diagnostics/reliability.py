@@ -115,7 +115,7 @@ class Reliability:
         return self.checks.limits.passed_by(_USUAL_SHARE) * self.allowed[:N_STATISTICAL]
 
     def allowances(self, values: Floats, answers: Answers) -> Floats:
-        """The factor on each limit by which these samples become as ordinary as the training set."""
+        """The factor on each limit that makes these samples as ordinary as the training set."""
         factors = np.ones(len(CHECKS))
         if measures := self.checks.measure(values, answers, None):
             checks, limits = np.minimum(measures.checks, 1e100), self.checks.limits

@@ -75,7 +75,13 @@ def _prediction(sample: str, flags: list[Notice], targets: dict[str, TargetAnswe
 
 
 def _answer(calibration: Calibration, queries: Queries, question: Question) -> list[TargetAnswer]:
-    estimates = calibration.estimate(queries.values, question.confidence, question.alarm_rate)
+    resampled = [any(flag.code == "resampled" for flag in own) for own in queries.flags]
+    estimates = calibration.estimate(
+        queries.values,
+        question.confidence,
+        question.alarm_rate,
+        np.array(resampled) if any(resampled) else None,
+    )
     target, assessment = calibration.target, estimates.assessment
     lower, upper = target.within_bounds(assessment.lower), target.within_bounds(assessment.upper)
     columns = estimates.values, lower, upper, assessment.novelty
@@ -169,12 +175,17 @@ def neighbourhoods(calibration: Calibration, queries: Queries, k: int) -> list[N
 def held_out(calibration: Calibration) -> list[HeldOutSample]:
     samples, label, held = calibration.samples, calibration.target.label, calibration.held
     columns = samples.ids[held.rows], calibration.rows[held.rows], samples.y[held.rows], held.values
+    checks = [calibration.reliability.usual(name)[held.rows] for name in ("t2", "q")]
     return [
         {
             "id": name,
             "index": row,
             "target": label(y),
             "value": label(value) if isfinite(value) else None,
+            "t2": None if isnan(t2) else t2,
+            "q": None if isnan(q) else q,
         }
-        for name, row, y, value in zip(*(column.tolist() for column in columns), strict=True)
+        for name, row, y, value, t2, q in zip(
+            *(column.tolist() for column in (*columns, *checks)), strict=True
+        )
     ]

@@ -93,7 +93,10 @@ class Calibrator:
         held = HeldOut.of_values(np.empty(0, int), np.empty(0), samples.n_classes)
 
         neighbours = TrainingNeighbours.of(predictor, samples)
-        warnings = [*check_data(samples, schema, neighbours), *self._validation_warnings(result)]
+        warnings = [
+            *check_data(samples, schema, target, neighbours),
+            *self._validation_warnings(result),
+        ]
         warnings += _passed_over(outcome, best)
         if isinstance(result, HeldOut):
             held = replace(result, values=target.within_bounds(result.values))

@@ -9,7 +9,7 @@ from ..data.samples import Samples
 from ..data.target import Target
 from ..data.training_set import TrainingSet
 from ..diagnostics.reliability import Assessment, Reliability
-from ..numerics.arrays import Arrays, Floats, Integers, nest, unnest
+from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.predictor import Answers, Predictor
 from ..training.validation import HeldOut
 from .summary import CalibrationSummary
@@ -67,10 +67,12 @@ class Calibration:
             seconds += pipeline.recipe.sole_learner.query_seconds
         return seconds + 3e-10 * values
 
-    def estimate(self, values: Floats, confidence: float, alarm_rate: float) -> Estimates:
+    def estimate(
+        self, values: Floats, confidence: float, alarm_rate: float, resampled: Flags | None = None
+    ) -> Estimates:
         """For one of the model's `blocks`."""
         answers = self.predictor.answer(values)
-        assessment = self.reliability.assess(values, answers, confidence, alarm_rate)
+        assessment = self.reliability.assess(values, answers, confidence, alarm_rate, resampled)
         return Estimates(self.target.within_bounds(answers.values), assessment, answers)
 
     def nearest(self, values: Floats, k: int) -> list[tuple[Integers, Floats]]:

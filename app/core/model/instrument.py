@@ -7,7 +7,7 @@ import numpy as np
 from ..data.schema import Queries
 from ..data.training_set import TrainingSet
 from ..frozen import Notice
-from ..numerics.arrays import Arrays, Floats, nest, unnest
+from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
 from ..training.transfer import Correction, SpectralMap
 from .calibration import Calibration, Estimates
 from .standards import StandardSet, StandardsRecord
@@ -38,8 +38,10 @@ class CorrectedCalibration(Calibration):
     def query_seconds(self) -> float:
         return 2 * super().query_seconds
 
-    def estimate(self, values: Floats, confidence: float, alarm_rate: float) -> Estimates:
-        first = super().estimate(values, confidence, alarm_rate)
+    def estimate(
+        self, values: Floats, confidence: float, alarm_rate: float, resampled: Flags | None = None
+    ) -> Estimates:
+        first = super().estimate(values, confidence, alarm_rate, resampled)
         if self.target.classes:
             return first
         assessment, flags = first.assessment, list(first.assessment.flags)

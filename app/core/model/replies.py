@@ -70,3 +70,5 @@ class HeldOutSample(TypedDict):
     index: int
     target: Label
     value: Label | None
+    t2: float | None
+    q: float | None
