@@ -35,6 +35,11 @@ def wide_interval(factor: float, cause: str) -> Notice:
     return Notice(code="wide_interval", detail=detail)
 
 
+def narrow_interval(factor: float, cause: str) -> Notice:
+    detail = f"The interval ought to be {factor:.3g} times as wide, as {cause}."
+    return Notice(code="far_from_training", detail=detail)
+
+
 def incomplete_neighbour(name: str) -> Notice:
     detail = (
         f"Its neighbour {quote(name)} lacks most of its values, so the answer rests on little. "

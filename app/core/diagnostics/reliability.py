@@ -11,7 +11,7 @@ from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.predictor import Answers, Predictor
 from ..training.validation import HeldOut
 from . import flags as words
-from .checks import Checks, Measures
+from .checks import Checks
 from .intervals import Intervals, groups_needed
 from .limits import CHECKS, N_STATISTICAL, POWERS
 from .missing_values import sparse_rows
@@ -21,7 +21,7 @@ from .widening import CAUSES, widening
 _USUAL_SHARE = 0.03
 """The share of ordinary samples whose interval one check may widen."""
 _WORTH_A_FLAG = 1.5
-_FORMAT_1_LEAST_WIDENING = 2.0
+_MOST_WITHHELD = 2.0
 _RATES_KEPT = 16
 
 
@@ -46,6 +46,8 @@ class Reliability:
     """The channels that a query must cover; only they are judged."""
     intervals: Intervals
     checks: Checks
+    widens: bool = True
+    """Format 1 keeps its intervals. Where one ought to be much wider, the sample is an outlier."""
     allowed: Floats = field(default_factory=lambda: np.ones(len(CHECKS)))
     """A factor on each limit."""
 
@@ -74,17 +76,14 @@ class Reliability:
     def load(
         cls, state: Arrays, samples: Samples, predictor: Predictor, held: HeldOut
     ) -> "Reliability":
-        intervals = unnest("intervals", state)
-        if "needed" not in state:
-            # Format 1: its ordinary samples keep the intervals that they always had.
-            intervals["least_widening"] = np.array(_FORMAT_1_LEAST_WIDENING)
-        needed = state["needed" if "needed" in state else "novelty.needed"]
+        intervals, format_1 = Intervals(unnest("intervals", state)), "needed" not in state
+        needed = state["novelty.needed" if format_1 else "needed"]
         if derived := unnest("derived", state):
             checks = Checks.load(derived, samples, needed)
         else:
             neighbours = TrainingNeighbours.of(predictor, samples)
-            checks = Checks.fit(samples, predictor, held, Intervals(intervals), needed, neighbours)
-        return cls(samples, predictor, needed, Intervals(intervals), checks)
+            checks = Checks.fit(samples, predictor, held, intervals, needed, neighbours)
+        return cls(samples, predictor, needed, intervals, checks, widens=not format_1)
 
     @cached_property
     def _by_rate(self) -> dict[float, tuple[Floats, dict[str, tuple[int, float]]]]:
@@ -150,46 +149,41 @@ class Reliability:
                 reasons = words.outlier_reasons(self.checks.novelty, values[row], ratios[row])
                 flags += [(row, reason) for reason in reasons]
             flags += self._incomplete_neighbours(answers)
-        widths = self._half_widths(values, answers, measures, confidence, flags)
         named = {name: (checks[:, place], limit) for name, (place, limit) in applying.items()}
-        return Assessment(answers.values - widths, answers.values + widths, novelty, named, flags)
-
-    def _half_widths(
-        self,
-        values: Floats,
-        answers: Answers,
-        measures: Measures | None,
-        confidence: float,
-        flags: list[tuple[int, Notice]],
-    ) -> Floats:
-        intervals, rows = self.intervals, range(len(values))
-        if self.samples.n_classes:
-            return np.full(len(values), np.nan)
-        low, high = self.checks.target_range
-        margin = 0.05 * (high - low) + 1e-9 * max(-low, high)
-        beyond = np.abs(answers.values - (low + high) / 2) > (high - low) / 2 + margin
-        flags += [(row, words.EXTRAPOLATED) for row in beyond.nonzero()[0].tolist()]
-        if not intervals.n_groups:
-            flags += [(row, words.NO_INTERVAL) for row in rows]
-            return np.full(len(values), np.nan)
-        if intervals.n_groups < groups_needed(confidence):
-            notice = words.approximate_interval(confidence, intervals.n_groups)
-            flags += [(row, notice) for row in rows]
-        scales = intervals.scales(answers.values)
-        widths = intervals.quantile(confidence) * scales
-        if measures:
+        widths = np.full(len(values), np.nan)
+        if not self.samples.n_classes:
+            flags += self._notes_on_values(answers.values, confidence)
+        if self.intervals.n_groups and measures and not self.samples.n_classes:
+            scales = self.intervals.scales(answers.values)
+            widths = self.intervals.quantile(confidence) * scales
             causes = np.ones((len(values), len(CAUSES)))
             causes[measures.rows] = widening(
-                self.checks, intervals, self._usual_bounds, values, answers, scales, measures
+                self.checks, self.intervals, self._usual_bounds, values, answers, scales, measures
             )
             factors = np.fmax.reduce(causes, axis=1, initial=1.0)
-            if "least_widening" in intervals.state:
-                factors[factors < intervals.state["least_widening"]] = 1.0
-            widths *= factors
-            for row in (factors > _WORTH_A_FLAG).nonzero()[0].tolist():
-                cause = CAUSES[np.nanargmax(causes[row])]
-                flags.append((row, words.wide_interval(factors[row], cause)))
-        return widths
+            if self.widens:
+                widths *= factors
+                notice, rows = words.wide_interval, (factors > _WORTH_A_FLAG).nonzero()[0]
+            else:
+                notice, rows = words.narrow_interval, (factors > _MOST_WITHHELD).nonzero()[0]
+                rows, named["widening"] = rows[novelty[rows] <= 1], (factors, _MOST_WITHHELD)
+                novelty = np.maximum(novelty, factors / _MOST_WITHHELD)
+            for row in rows.tolist():
+                flags.append((row, notice(factors[row], CAUSES[np.nanargmax(causes[row])])))
+        return Assessment(answers.values - widths, answers.values + widths, novelty, named, flags)
+
+    def _notes_on_values(self, values: Floats, confidence: float) -> list[tuple[int, Notice]]:
+        (low, high), n_groups = self.checks.target_range, self.intervals.n_groups
+        margin = 0.05 * (high - low) + 1e-9 * max(-low, high)
+        flags = [
+            (row, words.EXTRAPOLATED)
+            for row, value in enumerate(values.tolist())
+            if value < low - margin or value > high + margin
+        ]
+        if n_groups >= groups_needed(confidence):
+            return flags
+        notice = words.approximate_interval(confidence, n_groups) if n_groups else words.NO_INTERVAL
+        return flags + [(row, notice) for row in range(len(values))]
 
     @cached_property
     def _sparse_rows(self) -> Integers:

@@ -18,7 +18,6 @@ CAUSES = (
 )
 _NOVELTY, _DISSENT, _MEMBERS, _HARD, _GAPS = range(len(CAUSES))
 _ROOTS = 1 / POWERS[:N_STATISTICAL]
-_MOST = 1e6
 P = {"nov": 1.0, "dis": 2.0, "mem": 3.0, "hard": 3.5, "hard0": 1.5}
 
 
@@ -51,4 +50,6 @@ def widening(
         unseen = [len(one.levels) if one.kind == "nominal" else np.nan for one in layout.columns]
         added = checks.missing.added_error(np.isnan(named) | (named == unseen))
         factors[:, _GAPS] = np.hypot(1, added / (intervals.usual_error + TINY))
-    return np.minimum(factors, _MOST)
+    # Wider than the whole known range says nothing more.
+    low, high = checks.target_range
+    return np.minimum(factors, 2 + 2 * (high - low) / widths[:, None])
