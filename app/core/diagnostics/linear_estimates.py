@@ -18,8 +18,10 @@ _MOST_COMPONENTS = 15
 _MOST_FOR_ERRORS = 4
 _FEWEST_SAMPLES = 10
 _USUAL = 0.95
-_LEAST_SKILL = 0.8
-"""A model of the errors must leave at most this share of their variance."""
+_LARGE = 4
+"""Times the median error."""
+_ALIKE = 0.25
+_MUCH_WORSE = 3
 
 
 def _validated_pls(
@@ -38,7 +40,7 @@ def _validated_pls(
     for held in folds:
         slopes, intercepts = fit(others(held, len(y)))
         estimates[held] = inputs[held] @ slopes.T + intercepts
-    best = np.abs(estimates - y[:, None]).mean(axis=0).argmin()
+    best = ((estimates - y[:, None]) ** 2).mean(axis=0).argmin()
     slopes, intercepts = fit(np.arange(len(y)))
     return np.append(slopes[best], intercepts[best]), estimates[:, best]
 
@@ -66,11 +68,7 @@ class LinearEstimates:
             state[str(number)], estimates = _validated_pls(one, y, folds, _MOST_COMPONENTS)
             gaps.append(np.quantile((np.abs(estimates - predicted) / scales)[known], _USUAL))
             errors.append(np.quantile(np.abs(estimates - y), _USUAL))
-        sizes = np.abs(predicted - y) / scales
-        sizes[~known] = sizes[known].mean()
-        coefficients, expected = _validated_pls(inputs[0], sizes, folds, _MOST_FOR_ERRORS)
-        if np.mean((expected - sizes) ** 2) < _LEAST_SKILL * sizes.var():
-            state["error_sizes"] = coefficients
+        state |= _hard_samples(inputs[0], np.abs(predicted - y) / scales, folds)
         return cls(state | {"usual_gaps": np.array(gaps), "usual_errors": np.array(errors)})
 
     @cached_property
@@ -97,9 +95,26 @@ class LinearEstimates:
         overshoot: Floats = np.maximum.reduce(beyond - (high - low) / 2, axis=1, initial=0.0)
         return overshoot
 
-    def error_sizes(self, vectors: Floats) -> Floats | None:
-        """The mean absolute error to expect, before its scale; None if it cannot be foreseen."""
-        if (model := self.state.get("error_sizes")) is None:
-            return None
-        sizes: Floats = np.vecdot(vectors, model[:-1]) + model[-1]
-        return sizes
+    def hard(self, vectors: Floats) -> Floats:
+        """The 95% half-width, before its scale, of those like the samples with large errors."""
+        model = self.state["hard"]
+        alike = np.vecdot(vectors, model[:-1]) + model[-1] > _ALIKE
+        widths: Floats = alike * self.state["hard_half_width"]
+        return widths
+
+
+def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arrays:
+    """A model that tells the samples with large errors from the rest, if any can."""
+    known = np.isfinite(errors)
+    large = errors > _LARGE * np.median(errors[known])
+    if large.sum() < 2:
+        return {}
+    model, likeness = _validated_pls(vectors, large.astype(float), folds, _MOST_FOR_ERRORS)
+    alike = (likeness > _ALIKE) & known
+    if (alike & large).sum() < max(2, alike.sum() / 2):
+        return {}
+    own, rest = (np.sqrt(np.mean(errors[rows] ** 2)) for rows in (alike, known & ~(alike & large)))
+    if own < _MUCH_WORSE * rest:
+        return {}
+    # Close to Student's t, as a few samples give only a rough error.
+    return {"hard": model, "hard_half_width": np.array((1.96 + 3.5 / alike.sum()) * own)}

@@ -40,9 +40,8 @@ def widening(
     if measures.estimates is not None:
         dissent = checks.linear.dissent(measures.estimates, predicted, scales)
         factors[:, _DISSENT] += P["dis"] * dissent / widths
-        if (sizes := checks.linear.error_sizes(measures.vectors)) is not None:
-            needed = P["hard"] * sizes / usual
-            factors[:, _HARD] = needed * (needed > P["hard0"])
+        if "hard" in checks.linear.state:
+            factors[:, _HARD] = checks.linear.hard(measures.vectors) / usual
     if answers.members is not None:
         factors[:, _MEMBERS] = P["mem"] * answers.members[:, rows, 0].std(axis=0) / widths
     if (layout := checks.samples.layout).columns:

@@ -17,6 +17,7 @@ class Design:
         self._embedding = Embedding(layout, weights, _SLOTS)
         self._may_miss = bool(layout.columns)
         self.centre, self.owners = centre, self._embedding.owners
+        self.scales = self._embedding.scales
 
     @classmethod
     def fit(cls, layout: Layout, weights: Floats, values: Floats) -> "Design":

@@ -14,6 +14,7 @@ from ..frozen import Notice
 from ..methods.recipe import Recipe, join_leaves
 from ..training.plan import Plan
 from ..training.runner import Runner, run_in_turn
+from .additions import CheckedAddition, check_addition
 from .calibrating import Calibrator
 from .calibration import Calibration
 from .describe import describe_spectrum
@@ -36,8 +37,6 @@ class Fit:
     change: Change = field(default_factory=_first_fit)
     earlier: Model | None = None
     """The version that is being changed."""
-    warnings: tuple[Notice, ...] = ()
-    """About the change itself."""
     standards: dict[str, StandardSet] | None = None
     """Each instrument's, where they are not those of the earlier version."""
 
@@ -150,7 +149,16 @@ class Fit:
         seconds = sum(one.splits.seconds * len(one.numbers) for one in self._calibrators)
         for calibration in self.earlier.calibrations if self.earlier else ():
             seconds += sum(transfer.seconds(calibration) for transfer in self._transfers)
+            if self.change["kind"] == "add":
+                seconds += calibration.query_seconds * len(self.change["ids"])
         return seconds
+
+    @cached_property
+    def checked_addition(self) -> CheckedAddition:
+        """What the earlier version makes of the added samples. Nothing is fitted for it."""
+        if self.earlier is None or self.change["kind"] != "add":
+            raise TypeError("Only an addition has samples to check.")
+        return check_addition(self.earlier, self.training)
 
     def run(self, runner: Runner = run_in_turn) -> Model:
         fitted = dict(enumerate(self._unchanged.calibrations if self._unchanged else ()))
@@ -168,7 +176,12 @@ class Fit:
     ) -> Summary:
         schema = self.training.schema
         needed = np.any([one.reliability.needed for one in calibrations], axis=0)
-        warnings = [*self.warnings, *self.training.warnings, *_warnings_of(calibrations)]
+        added, warnings = None, [*self.training.warnings, *_warnings_of(calibrations)]
+        if self.earlier and self.change["kind"] == "add":
+            added, doubts = self.checked_addition.validated(
+                calibrations, len(self.earlier.training)
+            )
+            warnings = [*doubts, *warnings]
         return Summary(
             **dict(calibrations[0].summary)
             | {"n_samples": len(self.training), "warnings": warnings},
@@ -186,6 +199,7 @@ class Fit:
             ],
             procedure=self.procedure,
             instruments=instruments,
+            added=added,
             change=self.change,
             skipped=self.training.skipped,
             join=self.training.join,

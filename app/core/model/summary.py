@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ..data.columns import Label
 from ..data.layout import Feature, FeatureName
-from ..data.statistics import Validation
+from ..data.statistics import ClassStatistics, RegressionStatistics, Validation
 from ..data.table import Join, Skipped
 from ..data.target import Bounds, TaskName
 from ..data.units import AxisUnit, Signal
@@ -16,6 +16,7 @@ from ..methods.recipe import Recipe
 from ..training.plan import AnyPlan
 from ..training.splits import ValidationOption
 from ..training.transfer import TransferMethod
+from .evaluation import ClassScores, RegressionScores, Scores
 
 
 class Candidate(Frozen):
@@ -118,6 +119,28 @@ class InstrumentSummary(CorrectionSummary):
     targets: dict[str, CorrectionSummary]
 
 
+class _Added(Frozen):
+    """The statistics beside these are those of /evaluate, from the version before."""
+
+    outliers: list[str]
+    """The ids of the added samples that were not `ok`."""
+    target: str
+    targets: dict[str, Scores]
+    held_out: RegressionStatistics | ClassStatistics | None = None
+    """Of the added samples alone, in the new version's validation. Null in a dry run."""
+
+
+class AddedAmounts(RegressionScores, _Added):
+    pass
+
+
+class AddedClasses(ClassScores, _Added):
+    pass
+
+
+Added: TypeAlias = AddedAmounts | AddedClasses
+
+
 class Summary(CalibrationSummary):
     """Its own fields describe the first target, but `n_samples` and `warnings` cover them all."""
 
@@ -137,5 +160,7 @@ class Summary(CalibrationSummary):
     """What `skip_bad` left out of the samples that made this version."""
     join: Join | None = None
     """How a sheet of references was joined to them."""
+    added: Added | None = None
+    """Of a version that an addition made."""
     change: Change | None
     """Null for a version in format 1, which did not record it."""
