@@ -145,6 +145,13 @@ OPERATIONS = (
         "Find the training samples nearest to each sample.",
     ),
     _ask(
+        "identify",
+        "POST /identify",
+        "identify.identify",
+        "Name each spectrum's substance, or say that it is unknown; check a claim or a mixture.",
+        files=(CSV, XLSX),
+    ),
+    _ask(
         "evaluate",
         "POST /evaluate",
         "queries.evaluate",

@@ -17,6 +17,7 @@ class Limits(BaseModel):
     max_channels: PositiveInt = 100_000
     max_columns: PositiveInt = 2_000
     max_classes: PositiveInt = 2_000
+    max_substances: PositiveInt = 200_000
     max_neighbours: PositiveInt = 2_000_000
     max_recipes: PositiveInt = 64
     max_recipe_depth: PositiveInt = 3

@@ -15,6 +15,7 @@ from typing import Any, Protocol, TypeAlias
 
 from ..core.data.training_set import TrainingSet
 from ..core.errors import FitFailedError, UnreadableModelError, error_of
+from ..core.identification.identifier import is_library
 from ..core.limits import Limits
 from ..core.model.model import Model
 from ..core.training.plan import Plan, check_limits
@@ -48,8 +49,11 @@ class Planned:
     def check_limits(self, limits: Limits) -> None:
         schema = self.fit.training.schema
         limits.check("max_samples", len(self.fit.training), "The number of training samples")
-        n_classes = max(len(target.classes) for target in schema.targets)
-        limits.check("max_classes", n_classes, "The number of classes")
+        for number, target in enumerate(schema.targets):
+            many = len(target.classes) > limits.max_classes
+            library = many and is_library(self.fit.training.samples_of(number))
+            limit = "max_substances" if library else "max_classes"
+            limits.check(limit, len(target.classes), "The number of classes")
         check_limits(self.fit.plans, schema.layout.width, limits)
 
 

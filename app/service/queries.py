@@ -47,7 +47,13 @@ async def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evalu
     options, inquiry = request.options, await Inquiry.of(service, request)
     schema = inquiry.model.training.schema
     references = read_references(inquiry.table, options, schema.targets)
-    n_classes = max(len(target.classes) for target in references.targets)
+    # A large library's classes are tabulated only as far as the samples name them.
+    n_classes = max(
+        len(set(y.tolist())) if known.has_many_classes else len(target.classes)
+        for known, target, y in zip(
+            schema.targets, references.targets, references.values.T, strict=True
+        )
+    )
     service.settings.check("max_classes", n_classes, "The number of classes")
     inquiry.table = references.table
     found = await predictions(inquiry, Question(options.confidence, options.alarm_rate), "evaluate")
@@ -72,7 +78,8 @@ async def predictions(inquiry: Inquiry, question: Question, event: str) -> list[
         count = n_rows * sum(one.k * len(one.predictor.pipelines) for one in model.calibrations)
         limits.check("max_neighbours", count, "k × the number of samples to explain")
     if n_classes := sum(len(one.target.classes) for one in model.calibrations):
-        limits.check_unpacked(64 * n_classes * n_rows, "the probabilities")
+        # Of many classes, only those with a vote are listed.
+        limits.check_unpacked(64 * min(n_classes, limits.max_classes) * n_rows, "the probabilities")
     work = partial(answers.predict, model, question=question)
     found = await inquiry.answer(work, question, _SECONDS_TO_EXPLAIN * question.explain)
     await inquiry.audit(event, lambda: {"predictions": list(map(_audited, found))})

@@ -9,7 +9,7 @@ from ..numerics.arrays import Floats, Integers
 from .columns import Label
 from .target import Target
 
-Scheme: TypeAlias = Literal["leave_one_out", "k_fold"]
+Scheme: TypeAlias = Literal["leave_one_out", "k_fold", "repeats", "simulated_distortions"]
 
 
 class RegressionStatistics(Frozen):
@@ -39,7 +39,8 @@ class ClassStatistics(Frozen):
 
 class _Folds(Frozen):
     scheme: Scheme
-    """With a `group`, leave_one_out leaves out one group at a time."""
+    """With a `group`, leave_one_out leaves out one group at a time. The last two are a library's
+    trials of its matching."""
     folds: int
 
 
@@ -84,7 +85,11 @@ def score(target: Target, y: Floats, predicted: Floats) -> RegressionStatistics 
 
 
 def _score_classes(target: Target, y: Floats, predicted: Floats) -> ClassStatistics:
-    size = len(target.classes)
+    labels = target.classes
+    if target.has_many_classes:
+        occurring, codes = np.unique([y, predicted], return_inverse=True)
+        labels, (y, predicted) = tuple(labels[int(one)] for one in occurring), codes.reshape(2, -1)
+    size = len(labels)
     matrix = np.bincount((y * size + predicted).astype(int), minlength=size**2).reshape(size, size)
     totals = matrix.sum(axis=1)
     recalls = matrix.diagonal()[totals > 0] / totals[totals > 0]
@@ -92,7 +97,7 @@ def _score_classes(target: Target, y: Floats, predicted: Floats) -> ClassStatist
         n=len(y),
         accuracy=float(matrix.trace() / len(y)) if len(y) else None,
         balanced_accuracy=float(recalls.mean()) if len(y) else None,
-        confusion=Confusion(labels=target.classes, matrix=matrix.tolist()),
+        confusion=Confusion(labels=labels, matrix=matrix.tolist()),
     )
 
 

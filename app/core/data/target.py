@@ -18,6 +18,7 @@ TaskName: TypeAlias = Literal["regression", "classification"]
 Bounds: TypeAlias = tuple[float | None, float | None]
 
 _MOST_CLASS_NUMBERS = 10
+_MOST_LISTED_CLASSES = 2000
 
 
 class ColumnSettings(ColumnOptions):
@@ -40,6 +41,11 @@ class Target(Frozen):
     classes: tuple[Label, ...] = ()
     unit: str | None = None
     bounds: Bounds | None = None
+
+    @property
+    def has_many_classes(self) -> bool:
+        """Too many to list each one's probability, or to tabulate each against each."""
+        return len(self.classes) > _MOST_LISTED_CLASSES
 
     def within_bounds(self, values: Floats) -> Floats:
         return values if self.bounds is None else np.clip(values, *self.bounds)

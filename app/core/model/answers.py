@@ -11,7 +11,8 @@ from ..diagnostics.explain import distances_and_causes, weighted_neighbours
 from ..frozen import Notice
 from ..numerics.arrays import Floats, Integers
 from ..training.predictor import Answers
-from .calibration import Calibration, Estimates
+from .calibration import Calibration
+from .estimates import Estimates
 from .model import Model
 from .replies import (
     ExplainedNeighbour,
@@ -67,6 +68,8 @@ def _prediction(sample: str, flags: list[Notice], targets: dict[str, TargetAnswe
             # The verdict is this target's, so its reasons must show too.
             prediction["verdict"] = other["verdict"]
             prediction["flags"] += [one for one in other["flags"] if one not in prediction["flags"]]
+    if "decision" in first:
+        prediction["decision"], prediction["identity"] = first["decision"], first["identity"]
     if "diagnostics" in first:
         prediction["diagnostics"] = first["diagnostics"]
     if "neighbours" in first:
@@ -99,6 +102,10 @@ def _answer(calibration: Calibration, queries: Queries, question: Question) -> l
     ]
     if target.classes:
         _add_votes(answers, calibration, estimates.answers)
+    for answer, finding in zip(answers, estimates.findings, strict=False):
+        named = calibration.samples.y[finding.rows[0]] if finding.n_fitting == 1 else None
+        answer["decision"] = finding.decision
+        answer["identity"] = None if named is None else target.label(named)
     for row, notice in assessment.flags:
         answers[row]["flags"].append(notice)
     for row, answer in enumerate(answers):
@@ -120,9 +127,15 @@ def _answer(calibration: Calibration, queries: Queries, question: Question) -> l
 
 
 def _add_votes(answers: list[TargetAnswer], calibration: Calibration, votes: Answers) -> None:
-    names = [as_text(label) for label in calibration.target.classes]
-    for answer, shares in zip(answers, votes.outputs.tolist(), strict=True):
-        answer["probabilities"] = dict(zip(names, shares, strict=True))
+    target = calibration.target
+    if target.has_many_classes:
+        for answer, own in zip(answers, votes.outputs, strict=True):
+            voted = np.flatnonzero(own > 0).tolist()
+            answer["probabilities"] = {as_text(target.label(one)): own.item(one) for one in voted}
+    else:
+        names = [as_text(label) for label in target.classes]
+        for answer, shares in zip(answers, votes.outputs.tolist(), strict=True):
+            answer["probabilities"] = dict(zip(names, shares, strict=True))
     for row in votes.tied.nonzero()[0]:
         detail = "The vote was tied, and went to the class with the nearest member."
         answers[row]["flags"].append(Notice(code="tied_vote", detail=detail))

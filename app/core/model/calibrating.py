@@ -16,16 +16,22 @@ from ..diagnostics.reliability import Reliability
 from ..diagnostics.training_neighbours import TrainingNeighbours
 from ..errors import InputError, quote
 from ..frozen import Notice
+from ..identification.identifier import is_library
+from ..identification.matching import FEWEST_CHANNELS
 from ..methods.recipe import Recipe, join_leaves
 from ..training.auto import AutoRecipe
 from ..training.plan import Plan
 from ..training.runner import Runner
-from ..training.splits import Splits, choose_splits
+from ..training.splits import Splits, ValidationOption, choose_splits
 from ..training.validation import HeldOut, Outcome, fit_and_validate
 from .calibration import Calibration
 from .describe import describe_selection, describe_space, kept_features
+from .identifying import Setup, library_recipe
 from .summary import CalibrationSummary, Candidate, ChosenBy, Procedure
 from .updating import Update
+
+_OF_CLASSIFIERS = "no_skill", "pls_is_better", "likely_replicates", "suspect_reference"
+"""Warnings that rest on held-out samples, or on classes of many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +50,47 @@ class Calibrator:
         return [first, *(replace(one, values=first.values, shared=first.shared) for one in others)]
 
     @cached_property
+    def _matches(self) -> bool:
+        """Whether the samples are a library whose values are to be its best hits."""
+        if self.update:
+            earlier = self.update.earlier.summary.identification
+            wanted = earlier is not None and earlier.predicts
+        else:
+            wanted = len(self.asked) == 1 and isinstance(self.asked[0], AutoRecipe)
+        return wanted and is_library(self.samples[0])
+
+    @cached_property
+    def _validation(self) -> ValidationOption:
+        """A library has its trials instead, and a large one too many classes to tabulate."""
+        target = self.training.schema.targets[self.numbers[0]]
+        if self._matches or (target.has_many_classes and is_library(self.samples[0])):
+            if len(self.asked) > 1:
+                raise InputError(
+                    'A library this large cannot compare recipes. Send one, or "auto".'
+                )
+            return "none"
+        return self.procedure.validation
+
+    @cached_property
     def _plans(self) -> list[Plan]:
+        samples, (plan, *others) = self.samples[0], self.asked
+        one_class = samples.n_classes == 1 and samples.layout.n_channels >= FEWEST_CHANNELS
+        if (self._matches or one_class) and isinstance(plan, AutoRecipe) and not others:
+            return [library_recipe(plan, samples.layout)]
         n_rows = len(self.samples[0])
         return [_with_k(plan, n_rows) if isinstance(plan, Recipe) else plan for plan in self.asked]
 
     @cached_property
     def _carries_over(self) -> bool:
-        return self.update is not None and self.update.carries_over(self.samples[0])
+        wanted = self._validation != "none"
+        return wanted and self.update is not None and self.update.carries_over(self.samples[0])
 
     @cached_property
     def splits(self) -> Splits:
         samples, seed = self.samples[0], self.procedure.seed
         if self.update and self._carries_over:
             return self.update.splits(samples, seed)
-        return choose_splits(self.procedure.validation, self._plans, samples, seed)
+        return choose_splits(self._validation, self._plans, samples, seed)
 
     @property
     def _chosen_by(self) -> ChosenBy:
@@ -68,7 +101,7 @@ class Calibrator:
         return "user" if len(self.asked) == 1 else "comparison"
 
     def run(self, runner: Runner) -> list[Calibration]:
-        seed, wanted = self.procedure.seed, self.procedure.validation != "none"
+        seed, wanted = self.procedure.seed, self._validation != "none"
         try:
             outcomes = fit_and_validate(
                 self._plans, self.samples, self.splits, seed, runner, nested=wanted
@@ -87,7 +120,7 @@ class Calibrator:
         samples.shared.clear()
         target, best = schema.targets[number], outcome.best(samples)
         predictor = outcome.predictors[best]
-        result = outcome.of_choice() if self.procedure.validation != "none" else None
+        result = outcome.of_choice() if self._validation != "none" else None
         if self.update and self._carries_over:
             result = self.update.held_out(samples, target, result)
         held = HeldOut.of_values(np.empty(0, int), np.empty(0), samples.n_classes)
@@ -102,11 +135,22 @@ class Calibrator:
             held = replace(result, values=target.within_bounds(result.values))
             warnings += check_fit(samples, target, predictor, held, seed)
         # Auto may crop, but its user never said that the rest of the spectrum does not matter.
-        needed = predictor.needed_channels() | (self._chosen_by == "auto")
+        needed = predictor.needed_channels() | (self._chosen_by == "auto" and not self._matches)
         reliability = Reliability.fit(samples, predictor, held, neighbours, needed)
+        setup = Setup.of(samples, target, needed, self.update, self._matches)
+        if setup and setup.identifier.is_library:
+            warnings = [
+                setup.notice(),
+                *(one for one in warnings if one.code not in _OF_CLASSIFIERS),
+            ]
         summary = self._summarise(samples, target, outcome, best, result, warnings)
-        rows = self.training.rows_of(number)
-        return Calibration(summary, target, rows, samples, predictor, reliability, held)
+        if setup:
+            validation = setup.validation if self._matches else summary.validation
+            summary = summary.model_copy(
+                update={"identification": setup.summary, "validation": validation}
+            )
+        rows, identifier = self.training.rows_of(number), setup.identifier if setup else None
+        return Calibration(summary, target, rows, samples, predictor, reliability, held, identifier)
 
     def _validation_warnings(self, result: HeldOut | InputError | None) -> list[Notice]:
         if isinstance(result, InputError):

@@ -5,23 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from ..data.cells import as_text
+from ..data.columns import Levels
 from ..data.samples import Samples
 from ..data.target import Target
 from ..data.training_set import TrainingSet
-from ..diagnostics.reliability import Assessment, Reliability
+from ..diagnostics.reliability import Reliability
+from ..identification.identifier import Identifier
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
-from ..training.predictor import Answers, Predictor
+from ..training.predictor import Predictor
 from ..training.validation import HeldOut
+from .estimates import Estimates, with_best_hits, with_identities
 from .summary import CalibrationSummary
-
-
-@dataclass(frozen=True)
-class Estimates:
-    values: Floats
-    """Amounts within the target's bounds, or the indices of classes; NaN where unusable."""
-    assessment: Assessment
-    answers: Answers
-    """How the predictor came to them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +29,12 @@ class Calibration:
     predictor: Predictor
     reliability: Reliability
     held: HeldOut
+    identifier: Identifier | None
 
     def save(self) -> Arrays:
         state = nest("predictor", self.predictor.save())
         state |= nest("reliability", self.reliability.save())
+        state |= nest("derived.identifier", self.identifier.save() if self.identifier else {})
         return state | {"held_out.rows": self.held.rows, "held_out.values": self.held.values}
 
     @classmethod
@@ -50,7 +47,17 @@ class Calibration:
             state["held_out.rows"], state["held_out.values"], samples.n_classes
         )
         reliability = Reliability.load(unnest("reliability", state), samples, predictor, held)
-        return cls(summary, target, training.rows_of(number), samples, predictor, reliability, held)
+        matching = summary.identification.matching if summary.identification else None
+        identifier = Identifier.if_possible(
+            samples, reliability.needed, matching, unnest("derived.identifier", state)
+        )
+        rows = training.rows_of(number)
+        return cls(summary, target, rows, samples, predictor, reliability, held, identifier)
+
+    @cached_property
+    def levels(self) -> Levels:
+        """Of its classes."""
+        return Levels(map(as_text, self.target.classes))
 
     @property
     def k(self) -> int:
@@ -60,7 +67,7 @@ class Calibration:
     def query_seconds(self) -> float:
         """A rough time for one prediction, by which a server decides where to run it."""
         values = self.predictor.lead.space.index.scan_size()
-        seconds = 0.0
+        seconds = self.identifier.query_seconds if self.identifier else 0.0
         for pipeline in self.predictor.pipelines:
             values += sum(array.size for array in pipeline.learned.values() if array.ndim > 1)
             seconds += sum(step.cost(1, 0) for step in pipeline.recipe.preprocess) + 1e-4
@@ -73,7 +80,13 @@ class Calibration:
         """For one of the model's `blocks`."""
         answers = self.predictor.answer(values)
         assessment = self.reliability.assess(values, answers, confidence, alarm_rate, resampled)
-        return Estimates(self.target.within_bounds(answers.values), assessment, answers)
+        estimates = Estimates(self.target.within_bounds(answers.values), assessment, answers)
+        if not self.identifier:
+            return estimates
+        findings = self.identifier.find(values[:, : self.samples.layout.n_channels], 1, alarm_rate)
+        if self.summary.identification and self.summary.identification.predicts:
+            estimates = with_best_hits(estimates, findings, self.samples.y)
+        return with_identities(estimates, findings, self.identifier, self.target)
 
     def nearest(self, values: Floats, k: int) -> list[tuple[Integers, Floats]]:
         """For each query, the rows of its nearest `samples` and their distances."""

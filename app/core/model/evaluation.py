@@ -24,6 +24,7 @@ from ..data.target import Target
 from ..errors import quote
 from ..frozen import Frozen, Notice
 from ..numerics.arrays import Floats, Integers
+from .identity_scores import IdentificationScores, score_identities
 from .replies import Prediction, Verdict
 
 
@@ -66,7 +67,8 @@ class RegressionScores(RegressionStatistics, _Scores):
 
 
 class ClassScores(ClassStatistics, _Scores):
-    pass
+    identification: IdentificationScores | None = None
+    """How /identify decides these samples; null for a model with no spectrum."""
 
 
 Scores: TypeAlias = RegressionScores | ClassScores
@@ -173,7 +175,7 @@ def _score(
         ],
     }
     if codes:
-        return ClassScores(**fields)
+        return ClassScores(**fields, identification=score_identities(target, y, answers))
     covered = [
         interval[0] <= truth <= interval[1]
         for one, truth in zip(answers, y.tolist(), strict=True)

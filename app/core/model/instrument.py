@@ -9,7 +9,8 @@ from ..data.training_set import TrainingSet
 from ..frozen import Notice
 from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
 from ..training.transfer import Correction, SpectralMap
-from .calibration import Calibration, Estimates
+from .calibration import Calibration
+from .estimates import Estimates
 from .standards import StandardSet, StandardsRecord
 
 

@@ -95,9 +95,9 @@ class Model:
     def same_in_any_batch(self) -> bool:
         """To the last digit. A matrix product may round a row differently beside others."""
         recipes = [one.recipe for each in self.calibrations for one in each.predictor.pipelines]
-        return not self.instrument and all(
-            needs_only_a_search(recipe) and not recipe.preprocess for recipe in recipes
-        )
+        if self.instrument or any(one.identifier for one in self.calibrations):
+            return False
+        return all(needs_only_a_search(recipe) and not recipe.preprocess for recipe in recipes)
 
     @cached_property
     def needed(self) -> Flags:
@@ -105,11 +105,13 @@ class Model:
         needed: Flags = np.any([one.reliability.needed for one in self.calibrations], axis=0)
         return needed
 
-    def encode(self, table: Table, id_column: str | None) -> Queries:
+    def encode(self, table: Table, id_column: str | None, *, partial: bool = False) -> Queries:
+        """With `partial`, spectra need not cover the channels that are `needed`."""
+        needed = np.zeros_like(self.needed) if partial else self.needed
         if self.instrument is None:
-            return self.training.schema.encode(table, self.needed, id_column)
+            return self.training.schema.encode(table, needed, id_column)
         table = self.instrument.standards.with_own_axis(table)
-        return self.instrument.mapped(self.training.schema.encode(table, self.needed, id_column))
+        return self.instrument.mapped(self.training.schema.encode(table, needed, id_column))
 
     def blocks(self, n_queries: int) -> Iterator[slice]:
         """Parts of a batch that are small enough to answer at once."""

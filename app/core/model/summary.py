@@ -12,6 +12,9 @@ from ..data.table import Join, Skipped
 from ..data.target import Bounds, TaskName
 from ..data.units import AxisUnit, Signal
 from ..frozen import Frozen, Notice
+from ..identification.identifier import IdentificationMethod
+from ..identification.matching import Matching
+from ..identification.trials import Evidence
 from ..methods.recipe import Recipe
 from ..training.plan import AnyPlan
 from ..training.splits import ValidationOption
@@ -84,6 +87,18 @@ Change = TypedDict(
 ChosenBy: TypeAlias = Literal["user", "comparison", "auto"]
 
 
+class IdentificationSummary(Frozen):
+    method: IdentificationMethod
+    matching: Matching
+    chosen_from: Evidence
+    """What the trials were made of, which choose the matching and set the limits."""
+    n_trials: int
+    first: float
+    """The share of the trials whose right name came first."""
+    predicts: bool
+    """Whether /predict's value is the best hit, and `validation` that of the trials."""
+
+
 class CalibrationSummary(Frozen):
     task: TaskName
     classes: tuple[Label, ...] | None
@@ -101,6 +116,8 @@ class CalibrationSummary(Frozen):
     """An estimate of the error on new samples, from fits and choices that never saw them."""
     candidates: list[Candidate]
     selection: list[Selection]
+    identification: IdentificationSummary | None = None
+    """For classes of spectra. Null also in format 1, which gets the standard matching."""
     warnings: list[Notice]
 
 

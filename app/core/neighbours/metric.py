@@ -21,7 +21,7 @@ class Metric:
         self.power = 1 if distance == "manhattan" else 2
         """To which differences are raised before they are summed."""
         if self.angular and not layout.continuous.all():
-            others = [column.name for column in layout.columns if column.kind != "continuous"]
+            others = [column.name for column in layout.columns if not column.is_amount]
             raise InputError(
                 f"The {distance} distance is for continuous columns only, unlike "
                 f'{quote_some(others)}. Ignore those, or use "euclidean" or "manhattan".'

@@ -1,0 +1,1 @@
+"""Which substance a spectrum is of: library search, class models and mixtures."""

@@ -1,0 +1,172 @@
+"""A spectrum as a sum of library spectra, and what no substance of the library accounts for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..data.samples import Samples
+from ..numerics.arrays import Floats, Integers, row_squares
+from .library import Library
+from .matching import smooth, unit
+from .trials import some
+
+_DEGREE, _DETAIL = 5, 2
+_SPARE_ROWS = 400
+_ROUNDS, _SHORTLIST = 4, 60
+_LEAST_SHARE = 0.04
+_LEAST_GAIN = 1.15
+"""Without a component, the squared residual must be this many times as large."""
+_LEAST_ROBUST_GAIN = 5.0
+"""The same beside an unknown ingredient, which lookalikes explain in part."""
+_MOST_NOISE_CORRELATION = 0.3
+_REWEIGHTINGS = 6
+
+
+@dataclass(frozen=True)
+class Mixture:
+    rows: Integers
+    """A library spectrum of each component, largest first."""
+    shares: Floats
+    unexplained: float
+    """The length of the residual over that of the spectrum, both less their baseline."""
+
+
+@dataclass(frozen=True)
+class _Blend:
+    """Library spectra whose sum, in amounts that are not negative, is nearest to a query."""
+
+    rows: Integers
+    classes: Integers
+    signals: Floats
+    query: Floats
+
+    @cached_property
+    def amounts(self) -> Floats:
+        from scipy.optimize import nnls
+
+        if not len(self.rows):
+            return np.empty(0)
+        amounts: Floats = nnls(self.signals.T, self.query, maxiter=100 * len(self.rows))[0]
+        return amounts
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.query - self.amounts @ self.signals
+
+    @property
+    def error(self) -> float:
+        return float(self.residual @ self.residual)
+
+    @cached_property
+    def present(self) -> Integers:
+        return np.unique(self.classes[self.amounts > 0])
+
+    @property
+    def sizes(self) -> Floats:
+        """Of each class that is `present`."""
+        own = (self.classes == self.present[:, None]) * self.amounts
+        return np.sqrt(row_squares(own @ self.signals))
+
+    def of(self, classes: Integers) -> "_Blend":
+        kept = np.isin(self.classes, classes)
+        return _Blend(self.rows[kept], self.classes[kept], self.signals[kept], self.query)
+
+    def without_each(self) -> list["_Blend"]:
+        return [self.of(np.delete(self.present, place)) for place in range(len(self.present))]
+
+    def robust(self) -> "_Blend":
+        """Of the slopes, weighted away from where bands are left unexplained."""
+        from scipy.ndimage import uniform_filter1d
+
+        slopes = smooth(np.vstack([self.query, self.signals]), 0.8, slope=True)
+        blend = replace(self, signals=slopes[1:], query=slopes[0])
+        for _ in range(_REWEIGHTINGS):
+            local = uniform_filter1d((slopes[0] - blend.amounts @ slopes[1:]) ** 2, 5).clip(1e-30)
+            weighted = slopes / np.sqrt(local + np.quantile(local, 0.2))
+            blend = replace(self, signals=weighted[1:], query=weighted[0])
+        return blend
+
+
+class Unmixer:
+    def __init__(self, samples: Samples, library: Library) -> None:
+        self._spectra, self._library = samples.spectra, library
+
+    def _signals(self, spectra: Floats) -> Floats:
+        return self._library.matcher.signals(spectra, _DEGREE, _DETAIL)
+
+    @cached_property
+    def _whole(self) -> tuple[Integers, Integers, Floats]:
+        """Every substance, and as many more spectra as there is room for."""
+        classes = self._library.classes
+        firsts = np.unique(classes, return_index=True)[1]
+        return self._entries(np.union1d(firsts, some(np.arange(len(classes)), _SPARE_ROWS)))
+
+    def _entries(self, rows: Integers) -> tuple[Integers, Integers, Floats]:
+        return rows, self._library.classes[rows], unit(self._signals(self._spectra[rows]))
+
+    def unmix(self, spectrum: Floats, most: int, identity: int | None) -> Mixture:
+        """`identity` is a class that the whole spectrum fits, and so is no mere lookalike."""
+        rows = self._candidates(spectrum) if self._library.is_large else None
+        blend = _needed(self._at_best_shift(rows, spectrum), most + 3)
+        blend = _needed(_without_lookalikes(blend, identity), most)
+        sizes, order = blend.sizes, (-blend.sizes).argsort()
+        leads = [(blend.amounts * (blend.classes == one)).argmax() for one in blend.present[order]]
+        unexplained = min(blend.error, 1.0) ** 0.5 if leads else 1.0
+        return Mixture(blend.rows[leads], sizes[order] / (sizes.sum() or 1), unexplained)
+
+    def _at_best_shift(self, rows: Integers | None, spectrum: Floats) -> _Blend:
+        channels, reach = np.arange(len(spectrum)), self._library.matcher.matching.shift
+        shifts = np.linspace(-reach, reach, 65)
+        moved = np.array([np.interp(channels + shift, channels, spectrum) for shift in shifts])
+        tries, place = unit(self._signals(moved)), len(shifts) // 2
+        blend = _Blend(*(self._whole if rows is None else self._entries(rows)), tries[place])
+        for _ in range(6):
+            if (best := int((tries @ (blend.query - blend.residual)).argmax())) == place:
+                break
+            blend = replace(blend, query=tries[place := best])
+        return blend
+
+    def _candidates(self, spectrum: Floats) -> Integers:
+        """In a large library: the spectrum's hits, then those of what they leave, a few times."""
+        library, rows, left = self._library, np.empty(0, int), spectrum
+        for count in range(1, _ROUNDS + 1):
+            tries = library.matcher.shifted_shapes(left[None])[0]
+            rows = np.union1d(rows, library.shortlist(tries, _SHORTLIST))
+            leads = self._spectra[_needed(self._at_best_shift(rows, spectrum), count).rows]
+            if len(leads):
+                amounts = np.linalg.lstsq(self._signals(leads).T, self._signals(spectrum[None])[0])
+                left = spectrum - amounts[0] @ leads
+        return rows
+
+
+def _needed(blend: _Blend, most: int) -> _Blend:
+    """Drops the substance that is missed least, until all that are left are needed."""
+    blend = blend.of(blend.present[blend.sizes.argsort()[-most - 4 :]])
+    while len(blend.present) > 1:
+        smaller, sizes = blend.without_each(), blend.sizes
+        best = min(smaller, key=lambda one: one.error)
+        if best.error < _LEAST_GAIN * blend.error or len(smaller) > most:
+            blend = best
+        elif sizes.min() < _LEAST_SHARE * sizes.sum():
+            blend = smaller[sizes.argmin()]
+        else:
+            break
+    return blend
+
+
+def _without_lookalikes(blend: _Blend, identity: int | None) -> _Blend:
+    """Where more than noise is left, a true component still fits some of its bands closely."""
+    while len(blend.present):
+        left = blend.residual
+        if blend.error < 1e-8 or left[2:] @ left[:-2] < _MOST_NOISE_CORRELATION * blend.error:
+            break
+        robust, present = blend.robust(), blend.present
+        errors = [
+            np.inf if one == identity else robust.of(present[present != one]).error
+            for one in present
+        ]
+        if min(errors) > _LEAST_ROBUST_GAIN * robust.error:
+            break
+        blend = blend.of(np.delete(present, np.argmin(errors)))
+    return blend

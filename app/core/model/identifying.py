@@ -1,0 +1,84 @@
+"""Setting up identification for a calibration, and saying how well it did in its trials."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.layout import Layout
+from ..data.samples import Samples
+from ..data.statistics import Validation, as_validation, score
+from ..data.target import Target
+from ..frozen import Notice
+from ..identification.identifier import Identifier
+from ..identification.matching import Matching
+from ..identification.trials import choose_matching
+from ..methods.preprocess.savgol import SavitzkyGolay
+from ..methods.recipe import Recipe
+from ..numerics.arrays import Flags
+from ..training.auto import AutoRecipe
+from .summary import IdentificationSummary
+from .updating import Update
+
+_EVIDENCE = {
+    "repeats": "repeats, each searched for among the other spectra",
+    "simulated_distortions": "simulated distortions of the library's own spectra, which are "
+    "likely to be easier than real ones",
+}
+
+
+def library_recipe(plan: AutoRecipe, layout: Layout) -> Recipe:
+    """What `auto` gives a library, or one class alone, where no search could tell recipes apart."""
+    steps = list(getattr(plan, "preprocess", []))
+    if not steps:
+        window = min(int(3 * Matching.standard(layout.n_channels).smoothing) | 1, 501)
+        steps.append(SavitzkyGolay(window=window, derivative=1))
+    distance = "cosine" if layout.continuous.all() else "euclidean"
+    recipe = Recipe.model_validate({"normalise": "none", "k": 1})
+    return recipe.changed(preprocess=steps, distance=distance)
+
+
+@dataclass(frozen=True)
+class Setup:
+    identifier: Identifier
+    summary: IdentificationSummary
+    validation: Validation
+    """Of the first hit, in the trials."""
+
+    @classmethod
+    def of(
+        cls, samples: Samples, target: Target, used: Flags, update: Update | None, predicts: bool
+    ) -> "Setup | None":
+        """A change of samples keeps the matching, as it keeps the recipe."""
+        earlier = update and update.earlier.identifier
+        if update and earlier and np.array_equal(earlier.matcher.used, used):
+            identifier: Identifier | None = earlier.after_change(samples, update.kept)
+        else:
+            identifier = Identifier.if_possible(samples, used, None, {})
+            if identifier and identifier.method == "library":
+                identifier = Identifier.if_possible(
+                    samples, used, choose_matching(samples, used), {}
+                )
+        if not identifier:
+            return None
+        evidence, truth, named = identifier.trials()
+        summary = IdentificationSummary(
+            method=identifier.method,
+            matching=identifier.matcher.matching,
+            chosen_from=evidence,
+            n_trials=len(truth),
+            first=float(np.mean(named == truth)),
+            predicts=predicts,
+        )
+        validation = as_validation(score(target, truth, named), evidence, len(truth))
+        return cls(identifier, summary, validation)
+
+    def notice(self) -> Notice:
+        summary = self.summary
+        detail = (
+            "This is a library, with few spectra of each substance, so leaving samples out says "
+            f"little. The matching was chosen from {_EVIDENCE[summary.chosen_from]}: the right "
+            f"name came first in {summary.first:.0%} of {summary.n_trials}."
+        )
+        if not summary.predicts:
+            detail += ' /identify uses it; for /predict to use it too, fit with the recipe "auto".'
+        return Notice(code="library", detail=detail)
