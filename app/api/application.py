@@ -1,7 +1,6 @@
 """Putting the ASGI application together."""
 
-import gc
-import sys
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
@@ -11,6 +10,7 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import FastAPI
+from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -31,19 +31,23 @@ from .problems import refuse
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
-_SWITCH_SECONDS = 0.0002
-"""How long a thread with a large batch may keep the event loop waiting for the interpreter."""
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+"""Windows takes these from its registry, and a browser runs no script that is called text/plain."""
+_DOCS_FILES = "static-offline-docs"
 
 
 def create_app(settings: Settings) -> FastAPI:
-    metrics, guard = Metrics(), Guard(settings)
+    metrics, guard = Metrics(settings.models), Guard(settings)
     service = Service(settings, metrics=metrics)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         start_logging(settings.log_level)
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        gc.freeze()  # Else a large reply makes the collector walk every imported module.
         with suppress(StorageError):  # A read-only folder still serves.
             service.sweep()
         Thread(target=service.preload, daemon=True).start()
@@ -55,7 +59,7 @@ def create_app(settings: Settings) -> FastAPI:
         title="Vicinal",
         lifespan=lifespan,
         exception_handlers={HTTPException: _no_route},
-        swagger_ui_parameters={"validatorUrl": None},
+        static_url=f"/{_DOCS_FILES}",
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     by_path: dict[str, list[Operation]] = {}
@@ -65,7 +69,10 @@ def create_app(settings: Settings) -> FastAPI:
     app.router.routes[:0] = [
         Route(path, Endpoint(operations, service, guard)) for path, operations in by_path.items()
     ]
+    app.router.routes.insert(len(by_path), Route("/docs", _docs))
     app.add_route("/", _page)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_middleware(Observer, metrics=metrics)
 
@@ -81,6 +88,18 @@ def create_app(settings: Settings) -> FastAPI:
 
 async def _page(request: Request) -> Response:
     return FileResponse(_STATIC / "index.html", headers=_PAGE_POLICY)
+
+
+async def _docs(request: Request) -> Response:
+    """Its addresses are relative, so that it works behind a proxy under any path."""
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="Vicinal",
+        swagger_js_url=f"{_DOCS_FILES}/swagger-ui-bundle.js",
+        swagger_css_url=f"{_DOCS_FILES}/swagger-ui.css",
+        swagger_favicon_url=f"{_DOCS_FILES}/favicon.png",
+        swagger_ui_parameters={"validatorUrl": None},
+    )
 
 
 async def _no_route(request: Request, error: Any) -> Response:

@@ -11,10 +11,11 @@ from starlette.types import Receive
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
 from ..operations import Operation
-from ..readers import Upload, parse_json
+from ..readers import Upload
 from ..service.batch import Batch
 from ..service.parsing import Options, add_fields, from_text, parse_options
 from ..service.request import Request
+from .json_body import parse_body
 
 _FORM_LABEL = "application/x-www-form-urlencoded"
 _VAGUE_LABELS = ("text/plain", "application/octet-stream")
@@ -83,7 +84,7 @@ class Call:
         if not self.body:
             return {}
         try:
-            content = parse_json(self.body, "the body", self.limits)
+            content = parse_body(self.body, self.limits)
         except InputError as error:
             if self.body.lstrip().startswith(b"{"):
                 raise

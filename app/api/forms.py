@@ -1,10 +1,16 @@
 """Multipart bodies, parsed in memory."""
 
+import binascii
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from io import BytesIO
-from typing import cast
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
+from typing import Any
+from urllib.parse import unquote
 
-from python_multipart.multipart import Field, File, FormParser, parse_options_header
+from python_multipart.multipart import MultipartParser, parse_options_header
 
 from ..core.errors import InputError, quote
 from ..core.limits import Limits
@@ -12,6 +18,14 @@ from ..readers import Upload
 from ..service.parsing import NESTED, REPEATABLE
 
 _MOST_FIELDS = 10_000
+_PIECE_BYTES = 1 << 20
+_EXTENDED_NAME = re.compile(
+    rb""";\s*filename\*\s*=\s*"?([\w-]+)'[\w-]*'([^;"\s]+)""", re.IGNORECASE
+)
+_DECODERS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"base64": binascii.a2b_base64,
+    b"quoted-printable": binascii.a2b_qp,
+}
 
 
 @dataclass
@@ -48,38 +62,68 @@ class Form:
             raise InputError(f"The part {quote(name)} is not UTF-8 text.") from None
 
 
-def _text(raw: bytes | None) -> str:
-    return (raw or b"").decode(errors="replace")
+def _file_name(disposition: bytes, plain: bytes | None) -> str | None:
+    """.NET writes one that is not ASCII as `filename*`, and as a mail's encoded word."""
+    with suppress(LookupError, ValueError, HeaderParseError):
+        if found := _EXTENDED_NAME.search(disposition):
+            return unquote(found[2], found[1].decode(), "strict")
+        if plain and plain.startswith(b"=?") and plain.endswith(b"?="):
+            return str(make_header(decode_header(plain.decode())))
+    return None if plain is None else plain.decode(errors="replace")
+
+
+class _Parts:
+    """Takes the parser's calls, and puts each finished part into the form."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.form, self.ended, self._limits, self._n_files = Form(), False, limits, 0
+        self._field = self._value = b""
+        self._headers: dict[bytes, bytes] = {}
+        self._content: list[memoryview] = []
+
+    def on_header_field(self, data: bytes, start: int, end: int) -> None:
+        self._field += data[start:end]
+
+    def on_header_value(self, data: bytes, start: int, end: int) -> None:
+        self._value += data[start:end]
+
+    def on_header_end(self) -> None:
+        self._headers[self._field.lower()], self._field, self._value = self._value, b"", b""
+
+    def on_part_data(self, data: bytes, start: int, end: int) -> None:
+        self._content.append(memoryview(data)[start:end])
+
+    def on_part_end(self) -> None:
+        headers, content = self._headers, b"".join(self._content)
+        self._headers, self._content = {}, []
+        disposition = headers.get(b"content-disposition", b"")
+        options = parse_options_header(disposition)[1]
+        if b"name" not in options:
+            raise ValueError("a part has no name")
+        name = options[b"name"].decode(errors="replace")
+        filename = _file_name(disposition, options.get(b"filename"))
+        self._n_files += filename is not None or name == "file"
+        # One may be `references`.
+        self._limits.check("max_files", self._n_files - 1, "The number of files")
+        decode = _DECODERS.get(headers.get(b"content-transfer-encoding", b"").lower(), bytes)
+        self.form.add(name, filename, decode(content))
+
+    def on_end(self) -> None:
+        self.ended = True
 
 
 def parse_form(body: bytes, content_type: str, limits: Limits) -> Form:
-    form, ended, n_parts = Form(), [], 0
-
-    def on_field(part: Field) -> None:
-        add(part.field_name, None, part.value or b"")
-
-    def on_file(part: File) -> None:
-        add(part.field_name, _text(part.file_name), cast(BytesIO, part.file_object).getvalue())
-
-    def add(name: bytes | None, filename: str | None, content: bytes) -> None:
-        nonlocal n_parts
-        n_parts += filename is not None or name == b"file"
-        limits.check("max_files", n_parts - 1, "The number of files")  # One may be `references`.
-        form.add(_text(name), filename, content)
-
+    parts = _Parts(limits)
+    callbacks: Any = {name: getattr(parts, name) for name in vars(_Parts) if name[:3] == "on_"}
     try:
-        parser = FormParser(
-            "multipart/form-data",
-            on_field,
-            on_file,
-            on_end=lambda: ended.append(True),
-            boundary=parse_options_header(content_type)[1].get(b"boundary"),
-            config={"MAX_MEMORY_FILE_SIZE": len(body), "MAX_FIELDS": float("inf")},
-        )
-        parser.write(body)
+        if not (boundary := parse_options_header(content_type)[1].get(b"boundary")):
+            raise ValueError("its Content-Type names no boundary")
+        parser = MultipartParser(boundary, callbacks)
+        for start in range(0, len(body), _PIECE_BYTES):  # Other threads may run in between.
+            parser.write(body[start : start + _PIECE_BYTES])
         parser.finalize()
     except ValueError as error:
         raise InputError(f"The multipart body is malformed: {quote(str(error), 100)}.") from None
-    if not ended:
+    if not parts.ended:
         raise InputError("The multipart body is empty or cut short. Send it again.")
-    return form
+    return parts.form

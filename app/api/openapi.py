@@ -91,6 +91,7 @@ def describe(operations: Sequence[Operation]) -> Schema:
     return {
         "openapi": "3.1.0",
         "info": {"title": "Vicinal", "version": __version__, "description": _DESCRIPTION},
+        "servers": [{"url": "."}],
         "paths": paths,
         "components": {
             "schemas": {"Sample": _SAMPLE, **schemas},

@@ -1,34 +1,35 @@
 """`vicinal serve`."""
 
 import errno
+import gc
 import ipaddress
 import logging
-import multiprocessing
 import os
-import shutil
 import signal
 import socket
-import tempfile
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
-from threading import Thread
-from typing import Any
+from functools import partial
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..api.logs import JsonFormatter, start_logging
+from ..api.logs import formatter, start_logging
 from ..core.errors import InputError, UnavailableError, quote
+from ..jobs.cores import pin_blas
+from ..jobs.parent import end_with
 from ..service import Service, logger
-from ..settings import Settings, read_settings
+from ..service.metrics import forget_ended_servers
+from ..settings import Settings
 from .exits import Exit
 from .flags import add_models_flag, settings_from
 from .terminal import tell
 
 _GRACE_SECONDS = 3
 """For requests under way at shutdown. A fit that is still waiting then gets a 503."""
-_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
-_METRICS_PREFIX = "vicinal-metrics-"
+_SWITCH_SECONDS = 0.0002
+"""How long a thread with a large batch may keep the event loop waiting for the interpreter."""
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -99,29 +100,32 @@ def _announce(listener: socket.socket, settings: Settings) -> None:
     tell(f"Vicinal is at http://{shown}:{port}, with the models in {settings.models.absolute()}")
 
 
-def _configure(app: ASGIApp | str, settings: Settings, **more: Any) -> uvicorn.Config:
+def _configure(settings: Settings, workers: int) -> uvicorn.Config:
+    """Told of several workers, uvicorn shuns Windows' Proactor loop, which cannot share a port."""
     log = {
         "version": 1,
         "disable_existing_loggers": False,
-        "formatters": {"json": {"()": JsonFormatter}},
-        "handlers": {"json": {"class": "logging.StreamHandler", "formatter": "json"}},
-        "root": {"handlers": ["json"], "level": logging.WARNING},
+        "formatters": {"own": {"()": formatter}},
+        "handlers": {"own": {"class": "logging.StreamHandler", "formatter": "own"}},
+        "root": {"handlers": ["own"], "level": logging.WARNING},
     }
+    # A person has been told the address, and needs no more word of the start.
+    quiet = sys.stderr.isatty() and settings.log_level == "info"
     return uvicorn.Config(
-        app,
+        partial(_worker_app, settings, os.getpid()),
+        factory=True,
+        workers=workers,
         log_config=log,
-        log_level=settings.log_level,
+        log_level="warning" if quiet else settings.log_level,
         access_log=False,
         ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
-        **more,
+        timeout_worker_healthcheck=60,  # A worker that reads a huge body is not hung.
     )
 
 
 def _serve_here(listener: socket.socket, settings: Settings) -> Exit:
-    from ..api.application import create_app
-
-    server = uvicorn.Server(_configure(create_app(settings), settings, workers=1))
+    server = uvicorn.Server(_configure(settings, 1))
     server.run([listener])
     return Exit.OK if server.started else Exit.FAILED
 
@@ -130,32 +134,25 @@ def _serve_in_workers(listener: socket.socket, settings: Settings, workers: int)
     from uvicorn.config import STARTUP_FAILURE
     from uvicorn.supervisors import Multiprocess
 
-    config = _configure(
-        f"{__name__}:worker_app",
-        settings,
-        factory=True,
-        workers=workers,
-        timeout_worker_healthcheck=60,  # A worker that parses a huge body is not hung.
-    )
-    with tempfile.TemporaryDirectory(prefix=_METRICS_PREFIX, ignore_cleanup_errors=True) as folder:
-        os.environ.update({_METRICS_VARIABLE: folder, "VICINAL_MODELS": str(settings.models)})
-        supervisor = Multiprocess(config, sockets=[listener])
+    supervisor = Multiprocess(_configure(settings, workers), sockets=[listener])
+    try:
         supervisor.run()
+    finally:
+        forget_ended_servers(settings.models, os.getpid())
     failed = any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes)
     return Exit.FAILED if failed else Exit.OK
 
 
-def worker_app() -> ASGIApp:
+def _worker_app(settings: Settings, supervisor: int) -> ASGIApp:
+    """The process is Vicinal's alone, so here it is tuned."""
     from ..api.application import create_app
+    from ..api.upgrades import decline_upgrades
 
-    app = create_app(read_settings())
-    Thread(target=_end_with_parent, daemon=True).start()
+    if supervisor != os.getpid():
+        end_with(supervisor, partial(signal.raise_signal, signal.SIGTERM))
+    pin_blas()
+    decline_upgrades()
+    app = create_app(settings)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # Else a large reply makes the collector walk every imported module.
     return app
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed can neither stop its workers nor remove their metrics."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)
-        shutil.rmtree(os.environ[_METRICS_VARIABLE], ignore_errors=True)

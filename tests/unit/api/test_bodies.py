@@ -179,7 +179,7 @@ def test_a_bad_body_is_refused_with_its_cause(client, body, words):
         ({"x" * 100_000: 1}, "Unknown option"),
     ],
 )
-def test_a_bad_option_is_named(client, models, options, words):
+def test_a_bad_option_is_named(client, options, words):
     body = {"samples": CARS, "target": "price", **options}
     assert words in refused(client.post("/fit", json=body))
-    assert not models.exists()
+    assert client.get("/models").json()["models"] == client.get("/jobs").json()["jobs"] == []
