@@ -13,6 +13,7 @@ class Exit(IntEnum):
     UNAVAILABLE = 4
     REFUSED = 5
     NOT_ALL_OK = 6
+    OUT_OF_CONTROL = 7
     CANCELLED = 130
 
 

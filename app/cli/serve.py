@@ -8,7 +8,6 @@ import os
 import signal
 import socket
 import sys
-from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 from functools import partial
 
@@ -23,7 +22,6 @@ from ..service import Service, logger
 from ..service.metrics import forget_ended_servers
 from ..settings import Settings
 from .exits import Exit
-from .flags import add_models_flag, settings_from
 from .terminal import tell
 
 _GRACE_SECONDS = 3
@@ -32,31 +30,20 @@ _SWITCH_SECONDS = 0.0002
 """How long a thread with a large batch may keep the event loop waiting for the interpreter."""
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--host", default="127.0.0.1", help="Default: 127.0.0.1. 0.0.0.0 serves the network.")
-    add("--port", type=int, default=8000, help="Default: 8000. 0 takes any free port.")
-    add("--workers", type=int, default=1, metavar="N", help="Serving processes. Default: 1.")
-    add_models_flag(parser)
-    add("--examples", action="store_true", help="First fit the example models that are absent.")
-    parser.epilog = "Keys and limits are VICINAL_* environment variables, such as VICINAL_API_KEY."
-
-
-def run(arguments: Namespace) -> Exit:
-    if arguments.workers < 1:
-        raise InputError(f"--workers is {arguments.workers}, but must be 1 or more.")
-    settings = settings_from(arguments)
+def run(host: str, port: int, workers: int, settings: Settings, examples: bool) -> Exit:
+    if workers < 1:
+        raise InputError(f"--workers is {workers}, but must be 1 or more.")
     if settings.models.exists() and not settings.models.is_dir():
         raise InputError(f"{str(settings.models)!r} is a file. --models takes a folder.")
     start_logging(settings.log_level)
-    with _listen(arguments.host, arguments.port) as listener:
-        if arguments.examples:
+    with _listen(host, port) as listener:
+        if examples:
             _fit_examples(settings)
         _announce(listener, settings)
         with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has stopped.
-            if arguments.workers == 1:
+            if workers == 1:
                 return _serve_here(listener, settings)
-            return _serve_in_workers(listener, settings, arguments.workers)
+            return _serve_in_workers(listener, settings, workers)
     return Exit.OK
 
 

@@ -7,6 +7,10 @@ from itertools import islice
 class VicinalError(Exception):
     code = "error"
 
+    @property
+    def detail(self) -> str:
+        return str(self)
+
 
 class InputError(VicinalError):
     code = "bad_input"
@@ -52,9 +56,16 @@ class UnavailableError(VicinalError):
     code = "unavailable"
 
 
+class OtherError(VicinalError):
+    """Its code has no class in this process."""
+
+
 def error_of(code: str, detail: str) -> VicinalError:
     """One that was told by another process."""
-    return next(kind for kind in VicinalError.__subclasses__() if kind.code == code)(detail)
+    kinds = (kind for kind in VicinalError.__subclasses__() if kind.code == code)
+    error = next(kinds, OtherError)(detail)
+    error.code = code
+    return error
 
 
 def quote(value: object, width: int = 60) -> str:

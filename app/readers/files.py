@@ -76,6 +76,10 @@ def read_references(upload: Upload, options: ReadOptions, limits: Limits) -> Tab
     from .tabular.rows import read_rows
 
     source = Source(upload.name, upload.content, options, Budget(limits))
+    if recognise(source) == "frame":
+        from .formats.frame import read
+
+        return apply_options(read(source, with_spectra=False), options)
     return apply_options(read_rows(open_grid(source), with_spectra=False), options)
 
 

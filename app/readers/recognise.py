@@ -95,6 +95,8 @@ def _recognise_zip(source: Source) -> str:
     from .archive import Archive
 
     names = Archive(source).names
+    if "frame.json" in names:
+        return "frame"
     if "xl/workbook.xml" in names:
         return "xlsx"
     if unsupported := in_zip(names):

@@ -5,11 +5,11 @@ import shlex
 import shutil
 
 import pytest
+from app.cli.results import HEADINGS
 
 from app import __version__
 from app.cli import COMMANDS, build_parser
 from app.cli.exits import Exit
-from app.cli.results import HEADINGS
 from tests.support.lab import read_rows
 from tests.support.server import ROOT
 

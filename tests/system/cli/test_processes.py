@@ -91,9 +91,9 @@ def test_the_network_with_no_key_gets_a_warning(monkeypatch, host, key, warns):
 
 
 def test_serving_loads_nothing_of_the_other_commands():
-    code = "import sys, app.cli; app.cli.build_parser('serve'); print(*sys.modules)"
+    code = "import sys, app.cli; app.cli.main(['serve', '-h']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"rich", "httpx2", "sqlite3", "scipy", "joblib", "app.cli.routes"} & set(loaded)
+    assert not {"rich", "httpx2", "sqlite3", "scipy", "joblib", "app.client"} & set(loaded)
 
 
 @pytest.mark.parametrize("where", ["folder", "folder, in place", "server"])

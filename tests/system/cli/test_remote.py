@@ -16,7 +16,7 @@ FIT = "fit spectra --references lab.xlsx --target fat"
 
 
 def timeless(text):
-    return re.sub(r"\d{4}-\d\d-\d\d[ T][\d:.Z]+", "", text)
+    return re.sub(r"\d{4}-\d\d-\d\d[ T][\d:.Z]+|\b[0-9a-f]{12,64}\b", "", text)
 
 
 def test_a_folder_and_a_server_give_the_same_output(vicinal, server, lab):

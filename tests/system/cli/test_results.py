@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from app.cli.results import HEADINGS, Done, Results
 from app.core.errors import ConflictError, InputError
+from app.watch.results import HEADINGS, Done, Results
 from tests.support.lab import launched, logged, read_rows, text_of
 from tests.support.server import wait_until
 
@@ -22,7 +22,7 @@ def opened():
 
 def record(results, name):
     done = Done(stamp=(1, 1, 1), sha256="", answered=None)
-    results.record(name, done, [[name] * len(HEADINGS)])
+    results.record(name, done, [dict.fromkeys(HEADINGS, name)])
 
 
 @pytest.mark.parametrize("earlier", [[], ["first"]])
@@ -36,7 +36,8 @@ def test_a_write_that_was_cut_off_is_completed(monkeypatch, earlier, missing):
         for name in earlier:
             record(results, name)
             results.deliver()
-        size_before = OUT.stat().st_size if earlier else 0
+        results.deliver()
+        size_before = OUT.stat().st_size
         record(results, "cut")
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", die)

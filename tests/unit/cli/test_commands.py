@@ -61,18 +61,18 @@ def test_numbers_are_never_taken_for_classes(vicinal, lab, lines, named):
 
 
 def test_a_large_array_is_fitted_in_this_process_from_the_mapped_file(vicinal, lab, monkeypatch):
-    def run(order, progress):
-        values = order.fit.training.samples.values
+    def run(task, progress):
+        values = task.change.fit.training.samples.values
         with (lab / "library.npy").open("r+b") as stream:
             stream.seek(-8, os.SEEK_END)
             stream.write(np.float64(0.125).tobytes())
         seen.append(values[-1, -1])
-        real_run(order, progress)
+        return real_run(task, progress)
 
     seen, real_run = [], FitTask.run
     monkeypatch.setattr(FitTask, "run", run)
-    monkeypatch.setattr("app.cli.local._MOST_BYTES_COPIED", 0)
     monkeypatch.setattr("app.service.publishing._QUICK_SECONDS", 0)
+    monkeypatch.setattr("app.service.publishing._MOST_COPIED", 0)
     vicinal("fit library.npy --y fat.npy")
     assert seen == [0.125]
 
@@ -129,7 +129,7 @@ def test_upkeep(vicinal, meat):
         ("predict scan.spc --model meat --out scan.spc", 2, "also an input"),
         ("predict new --model meat --out new/n1.spc", 2, "also an input"),
         ("predict scan.spc --model meat --out absent/a.csv", 2, "folder that exists"),
-        ("predict scan.spc --model meat --out a.xlsx", 2, ".csv"),
+        ("predict scan.spc --model meat --out a.xls", 2, ".csv"),
         ("predict scan.spc --models models --url localhost", 2, "not allowed with"),
         ("predict scan.spc --url ftp://127.0.0.1", 2, "--url"),
         ("predict scan.spc --key secret", 2, "--url"),

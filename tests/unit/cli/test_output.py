@@ -7,7 +7,8 @@ import json
 import numpy as np
 import pytest
 
-from app.cli.sheet import Sheet, as_csv
+from app.client.sheet import Sheet
+from app.service.sheets import as_csv
 from tests.support.lab import AXIS, read_rows, spectrum, table_of
 
 FIT = "fit spectra --references lab.xlsx --target fat"

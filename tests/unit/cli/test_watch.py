@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from app.cli.arrivals import Arrivals, Folder
-from app.cli.local import Local
-from app.cli.results import Results
-from app.cli.watcher import Watcher
+from app.client import Client
+from app.client.call import Call
 from app.core.errors import UnavailableError
 from app.settings import Settings
+from app.watch.arrivals import Arrivals, Folder
+from app.watch.results import Results
+from app.watch.watcher import Watcher
 from tests.support.lab import read_rows, table_of, text_of
 
 SETTLE, PATIENCE = 2, 10
@@ -22,17 +23,17 @@ INCOMING = Path("incoming")
 
 class Bench:
     def __init__(self):
-        self.now, self.results, self.connection = 0, None, Local(Settings(), [])
+        self.now, self.results, self.client = 0, None, Client()
         self.restart()
 
-    def restart(self, folder=Folder(INCOMING), out="results.csv", **fields):  # noqa: B008
+    def restart(self, folder=Folder(INCOMING), out="results.csv", command="predict", **fields):  # noqa: B008
         if self.results:
             self.results.close()
         self.results = Results(Path(out), "meat", semicolons=False)
         arrivals = Arrivals(folder, SETTLE, lambda: self.now)
-        fields = {"model": "meat"} | fields
+        call = Call(command, {"model": "meat"} | fields)
         self.watcher = Watcher(
-            arrivals, self.results, self.connection, fields, Settings(), PATIENCE
+            arrivals, self.results, self.client, call, Settings(), PATIENCE, print, print
         )
 
     def after(self, seconds, column="file"):
@@ -49,7 +50,7 @@ def bench(meat):
     bench = Bench()
     yield bench
     bench.results.close()
-    bench.connection.close()
+    bench.client.close()
 
 
 def put(name, text, mode="w"):
@@ -180,7 +181,7 @@ def test_files_wait_for_a_model_and_follow_its_versions(bench, vicinal):
 
 
 def test_a_file_that_brings_the_server_down_does_not_block_the_rest(bench, monkeypatch):
-    send = bench.connection.send
+    send = bench.client.send
 
     def fragile(request):
         if [upload.name for upload in request.uploads] == ["a.txt"]:
@@ -190,7 +191,7 @@ def test_a_file_that_brings_the_server_down_does_not_block_the_rest(bench, monke
     put("a.txt", text_of(20))
     put("b.txt", text_of(21))
     with monkeypatch.context() as patch:
-        patch.setattr(bench.connection, "send", fragile)
+        patch.setattr(bench.client, "send", fragile)
         assert bench.after(2 * PATIENCE) == ["b.txt"]
     assert bench.after(SETTLE) == ["b.txt", "a.txt"]
 

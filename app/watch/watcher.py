@@ -1,31 +1,36 @@
-"""Predicting each settled file once."""
+"""Answering each settled file once."""
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
-from pathlib import PurePath
-from typing import Any
 
-from ..core.errors import InputError, LimitError, StorageError, VicinalError, quote
+from ..client import Client
+from ..client.call import Call, Json
+from ..client.files import check_size, is_json, json_fields
+from ..client.tables import answer_cells, verdict_of
+from ..core.errors import (
+    InputError,
+    LimitError,
+    NotFoundError,
+    StorageError,
+    VicinalError,
+    quote,
+    quote_some,
+)
 from ..core.limits import Limits
+from ..operations import COMMANDS
 from ..readers import Upload
+from ..service.sheets import Row
 from .arrivals import Arrival, Arrivals, Stamp, being_written, ends_mid_line
-from .connection import Connection
-from .request import Reply, Request, check_size, is_json, json_fields
-from .results import HEADINGS, Answered, Done, Results
-from .sheet import show_alike
-from .tables import PREDICTION_HEADINGS, prediction_row
-from .terminal import plain, tell
+from .results import Answered, Done, Results
 
 _FAULTS_OF_THE_FILE = ("bad_input", "too_large", "internal")
 _OPEN_FILE_PATIENCE = 6
 """A file that is empty or held open is waited for this many times as long as a doubtful one."""
 _RETRY_SECONDS = 2
-_MOST_LINES_A_FILE = 20
-
-Row = dict[str, Any]
 
 
 class Watcher:
@@ -33,14 +38,18 @@ class Watcher:
         self,
         arrivals: Arrivals,
         results: Results,
-        connection: Connection,
-        fields: dict[str, Any],
+        client: Client,
+        call: Call,
         limits: Limits,
         patience: float,
+        show: Callable[[list[Row]], None],
+        tell: Callable[[str], None],
     ) -> None:
-        self._arrivals, self._results, self._connection = arrivals, results, connection
-        self._fields, self._limits, self._patience = fields, limits, patience
-        self._options = json.dumps(fields, sort_keys=True)
+        """`call` lacks only its samples. `show` gets each file's new rows, `tell` any message."""
+        self._show, self._tell = show, tell
+        self._arrivals, self._results, self._client = arrivals, results, client
+        self._call, self._limits, self._patience = call, limits, patience
+        self._options = json.dumps(call.fields, sort_keys=True)
         self._next_try = 0.0
         self._model_is_there = False
         self.troubles: dict[str, VicinalError] = {}
@@ -90,8 +99,7 @@ class Watcher:
 
     def _work_through(self, settled: list[Arrival]) -> None:
         if not self._model_is_there:
-            version = {name: value for name, value in self._fields.items() if name == "version"}
-            self._connection.send(Request("report", version, self._fields["model"]))
+            self._check_model()
             self._model_is_there = True
         folder = self._arrivals.folder.path
         held = being_written([folder / arrival.name for arrival in settled])
@@ -105,6 +113,19 @@ class Watcher:
             except VicinalError:
                 arrival.failures += 1
                 raise
+
+    def _check_model(self) -> None:
+        """Or what the model lacks would be recorded as the fault of every file."""
+        fields = self._call.fields
+        version = {name: value for name, value in fields.items() if name == "version"}
+        report = self._client.ask(Call("report", version, {"name": fields["model"]}))
+        if "instrument" in fields and fields["instrument"] not in report["instruments"]:
+            raise NotFoundError(
+                f"The model has no instrument {quote(fields['instrument'])}. "
+                f"It has: {quote_some(report['instruments'])}."
+            )
+        if self._call.command == "identify" and not (report["classes"] and report["spectrum"]):
+            raise InputError("Only a model of spectra whose target is a class can identify.")
 
     def _quiet_for(self, arrival: Arrival) -> float:
         return self._arrivals.clock() - arrival.since
@@ -134,7 +155,7 @@ class Watcher:
             return
         arrival.quiet_needed = self._quiet_for(arrival) + self._patience
         if not arrival.locked:
-            tell(f"Waiting: Cannot read {quote(arrival.name, 200)}: {error.strerror}.")
+            self._tell(f"Waiting: Cannot read {quote(arrival.name, 200)}: {error.strerror}.")
         arrival.locked = True
 
     def _predict(self, arrival: Arrival, content: bytes) -> None:
@@ -146,37 +167,66 @@ class Watcher:
         if (mid_line := ends_mid_line(content)) and self._put_off(arrival):
             return
         try:
-            reply = self._ask(Upload(name, content))
+            rows, n_known = self._answer(Upload(name, content), before and before.answered)
         except VicinalError as error:
             if error.code not in _FAULTS_OF_THE_FILE:
                 raise
             if not self._put_off(arrival):
                 self._record_failure(arrival, digest, error)
             return
-        samples = reply["predictions"]
+        answers = [row for row in rows if row["verdict"] != "error"]
         answered = Answered(
             size=len(content),
             sha256=digest,
-            n_samples=len(samples),
-            last_value=samples[-1]["value"],
+            n_samples=len(answers),
+            last_value=answers[-1]["value"],
             ends_mid_line=mid_line,
         )
-        done = Done(stamp=arrival.stamp, sha256=digest, answered=answered)
-        new = samples[_already_recorded(before.answered if before else None, content, samples) :]
-        self._record(name, done, [_row(one, reply) for one in new])
+        self._record(
+            name, Done(stamp=arrival.stamp, sha256=digest, answered=answered), rows[n_known:]
+        )
 
-    def _ask(self, file: Upload) -> Reply:
+    def _answer(self, file: Upload, before: Answered | None) -> tuple[list[Row], int]:
+        """All of its rows, and how many of the first are in the results already."""
         try:
-            if not is_json(file.name):
-                return self._connection.send(Request("predict", self._fields, uploads=[file]))
-            # A file that is dropped in does not get to choose the model.
-            sent = json_fields(file, self._limits)
-            kept = {name: sent[name] for name in ("samples", "axis") if name in sent}
-            return self._connection.send(Request("predict", self._fields | kept))
+            call = self._call_for(file)
+            if before is None or not _starts_as_before(file.content, before):
+                return _rows(self._client.ask(call), call), 0
+            rows = _rows(reply := self._client.ask(call.given(record=False)), call)
+            n_known = _count_known(before, rows[: len(rows) - len(reply.get("skipped", ()))])
+            self._keep_new_results(call, n_known, len(rows) - len(reply.get("skipped", ())))
+            return rows, n_known
         except VicinalError:
             raise
         except Exception as error:  # As on a server, one file's fault must not end the rest.
             raise InputError(f"This is a fault in Vicinal: {quote(error, 200)}") from error
+
+    def _call_for(self, file: Upload) -> Call:
+        # After a kill the file is sent again, with the same key, so that it is recorded only once.
+        key = hashlib.sha256(ascii([file.name, self._options]).encode() + file.content).hexdigest()
+        call = replace(self._call, idempotency_key=key)
+        if not is_json(file.name):
+            return replace(call, uploads=[file])
+        # A file that is dropped in does not get to choose the model.
+        sent = json_fields(file, self._limits)
+        return call.given(**{name: sent[name] for name in ("samples", "axis") if name in sent})
+
+    def _keep_new_results(self, call: Call, n_known: int, n_samples: int) -> None:
+        """Of a table that has grown, only the new samples are to be recorded."""
+        record = call.fields.get("record")
+        if record is None:
+            record = self._client.ask(Call("models")).get("record")
+        if record not in (True, "true") or n_known == n_samples:
+            return
+        reading = COMMANDS["inspect"].options.model_fields.keys() | {"samples"}
+        fields = {name: one for name, one in call.fields.items() if name in reading}
+        read = self._client.ask(Call("inspect", fields | {"offset": n_known}, uploads=call.uploads))
+        kept = {
+            name: read[name]
+            for name in ("samples", "axis", "axis_unit", "signal")
+            if read.get(name)
+        }
+        self._client.ask(replace(call.given(**kept), uploads=()))
 
     def _record_failure(self, arrival: Arrival, digest: str, error: VicinalError) -> None:
         before = self._results.done.get(arrival.name)
@@ -189,23 +239,26 @@ class Watcher:
 
     def _record(self, name: str, done: Done, rows: list[Row]) -> None:
         time = datetime.now().astimezone().isoformat(" ", "seconds")
-        shared = {"time": time, "file": name, "model": self._fields["model"], "sha256": done.sha256}
+        shared = {
+            "time": time,
+            "file": name,
+            "model": self._call.fields["model"],
+            "sha256": done.sha256,
+        }
         rows = [shared | row for row in rows]
-        self._results.record(name, done, [[row.get(key) for key in HEADINGS] for row in rows])
+        self._results.record(name, done, rows)
         del self._arrivals.waiting[name]
         self._deliver()
         self.all_ok &= all(row["verdict"] == "ok" for row in rows)
-        lines = [_line(row) for row in rows[:_MOST_LINES_A_FILE]]
-        if others := len(rows) - len(lines):
-            lines.append(f"... and {others:,} more from {name}")
-        for line in lines:
-            print(plain(line), flush=True)
+        self._show(rows)
 
 
-def _already_recorded(before: Answered | None, content: bytes, samples: list[Reply]) -> int:
+def _starts_as_before(content: bytes, before: Answered) -> bool:
+    return hashlib.sha256(content[: before.size]).hexdigest() == before.sha256
+
+
+def _count_known(before: Answered, samples: list[Row]) -> int:
     """In a file that has only been added to, how many of the first samples have their rows."""
-    if before is None or hashlib.sha256(content[: before.size]).hexdigest() != before.sha256:
-        return 0
     count = before.n_samples
     if len(samples) < count:
         return 0
@@ -216,17 +269,20 @@ def _already_recorded(before: Answered | None, content: bytes, samples: list[Rep
     return count - 1 if len(samples) > count else 0
 
 
-def _row(sample: Reply, reply: Reply) -> Row:
-    cells = prediction_row(sample | {"flags": [*sample["flags"], *reply["warnings"]]})
-    return dict(zip(PREDICTION_HEADINGS, cells, strict=True), version=reply["version"])
-
-
-def _line(row: Row) -> str:
-    start = f"{row['time'][11:19]}  {row['file']}"
-    if row["verdict"] == "error":
-        return f"{start}  error: {row['detail']}"
-    sample = "" if row["id"] == PurePath(row["file"]).stem else f", sample {row['id']}"
-    numbers = [row["value"], row["lower"], row["upper"]]
-    value, lower, upper = show_alike(numbers, numbers)
-    interval = "" if row["lower"] is None else f" ({lower} to {upper})"
-    return f"{start}{sample}  {value}{interval}  {row['verdict']}  {row['flags']}".strip()
+def _rows(reply: Json, call: Call) -> list[Row]:
+    """A row for each sample, and then one for each that `skip_bad` left out."""
+    source = {"version": reply["version"]}
+    source |= {name: one for name, one in call.fields.items() if name == "instrument"}
+    rows = [
+        answer_cells(one | {"flags": [*one["flags"], *reply["warnings"]]})
+        | {
+            "value": one.get("identity") if "hits" in one else one["value"],
+            "verdict": verdict_of(one),
+        }
+        | source
+        for one in reply.get("predictions") or reply["results"]
+    ]
+    skipped = reply.get("skipped", ())
+    return rows + [
+        {"verdict": "error", "flags": "skipped", "detail": one["detail"]} for one in skipped
+    ]

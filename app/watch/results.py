@@ -5,25 +5,31 @@ then appended to the results, having first noted where. So a kill at any moment 
 repeats none, and rows wait safely while a spreadsheet has the results locked.
 """
 
+import csv
 import json
 import os
+import re
+import shutil
 import sqlite3
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
+from ..client.tables import PREDICTION_HEADINGS
 from ..core.errors import ConflictError, InputError, StorageError
 from ..core.frozen import Frozen
-from .sheet import as_csv
-from .tables import PREDICTION_HEADINGS
+from ..service.sheets import Row, as_csv, plain
 
 STATE_SUFFIX = ".state"
 HEADINGS = ("time", "file", *PREDICTION_HEADINGS, "model", "version", "sha256")
+"""Several targets, an instrument or an identification add columns after these."""
 
+_LONGEST_HEADER = 100_000
 _TABLES = """
 create table if not exists done (model, name, record, primary key (model, name));
 create table if not exists outbox (rows);
@@ -55,10 +61,9 @@ class Done(Frozen):
 class Results:
     def __init__(self, path: Path, model: str, semicolons: bool) -> None:
         self.path, self._model, self._semicolons = path, model, semicolons
-        self._header = as_csv([HEADINGS], semicolons).encode()
         self._state = path.with_name(f".{path.name}{STATE_SUFFIX}")
         with suppress(OSError), path.open("rb") as stream:
-            self._check_header(stream)
+            self._read_headings(stream)
         with ExitStack() as stack, self._remembering():
             try:
                 stack.enter_context(FileLock(f"{self._state}.lock", timeout=0))
@@ -83,7 +88,7 @@ class Results:
                 "Check the disk and the folder's permissions, or name another --out."
             ) from None
 
-    def record(self, name: str, done: Done, rows: Sequence[Sequence[Any]]) -> None:
+    def record(self, name: str, done: Done, rows: Sequence[Row]) -> None:
         # As JSON, since a file's name need not be valid Unicode.
         entry = [self._model, json.dumps(name), done.model_dump_json()]
         with self._remembering(), self._database as database:
@@ -94,52 +99,101 @@ class Results:
 
     def deliver(self) -> None:
         """Append the outbox to the results, which are open only for that long."""
-        with self._remembering():
-            batches = self._database.execute("select rows from outbox order by rowid").fetchall()
-        if not batches and self.path.exists():
-            return
-        text = as_csv((row for (rows,) in batches for row in json.loads(rows)), self._semicolons)
-        try:
-            with self.path.open("a+b") as stream:
-                stream.write(self._unwritten(stream, text.encode()))
-                stream.flush()
-                os.fsync(stream.fileno())
-        except OSError as error:
-            raise StorageError(
-                f"Cannot write {str(self.path)!r}: {error.strerror}. If it is open in a "
-                "spreadsheet, close it."
-            ) from None
+        while True:
+            with self._remembering():
+                found = self._database.execute("select rowid, rows from outbox order by rowid")
+                batches = {number: list(map(_named, json.loads(rows))) for number, rows in found}
+            if not batches and self.path.exists():
+                return
+            try:
+                last = self._append(batches)
+            except OSError as error:
+                raise StorageError(
+                    f"Cannot write {str(self.path)!r}: {error.strerror}. If it is open in a "
+                    "spreadsheet, close it."
+                ) from None
+            with self._remembering(), self._database as database:
+                database.execute("delete from outbox where rowid <= ?", [last])
+                database.execute("delete from appending")
+
+    def _append(self, batches: dict[int, list[Row]]) -> int:
+        """As many as have their columns, and at least one. Gives the number of the last."""
+        headings = self._make_columns(next(iter(batches.values()), []))
+        rows, last = [], 0
+        for number, batch in batches.items():
+            if any(_heading(key) not in headings for row in batch for key in row):
+                break
+            rows += [{_heading(key): cell for key, cell in row.items()} for row in batch]
+            last = number
+        text = as_csv(([row.get(key) for key in headings] for row in rows), self._semicolons)
+        with self.path.open("a+b") as stream:
+            stream.write(self._unwritten(stream, text.encode()))
+            stream.flush()
+            os.fsync(stream.fileno())
+        return last
+
+    def _make_columns(self, rows: list[Row]) -> list[str]:
+        """The file's headings, once it exists and has a column for each of these cells."""
+        with self.path.open("a+b") as stream:
+            found = self._read_headings(stream)
+            wanted = (_heading(key) for row in rows for key in row)
+            headings = list(dict.fromkeys([*(found or HEADINGS), *wanted]))
+            if headings == found:
+                return headings
+            draft = self._state.with_suffix(".tmp")
+            with draft.open("wb") as copy:
+                copy.write(BOM_UTF8 + as_csv([headings], self._semicolons).encode())
+                shutil.copyfileobj(stream, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+        if found:
+            shutil.copymode(self.path, draft)
         with self._remembering(), self._database as database:
-            database.execute("delete from outbox")
             database.execute("delete from appending")
+        draft.replace(self.path)
+        return headings
 
     def _unwritten(self, stream: BinaryIO, rows: bytes) -> bytes:
-        def expected(start: int) -> bytes:
-            return rows if start else BOM_UTF8 + self._header + rows
-
         end = stream.seek(0, os.SEEK_END)
         with self._remembering():
             cut_off = self._database.execute("select start from appending").fetchone()
         if cut_off and (start := cut_off[0]) <= end:
             stream.seek(start)
-            if expected(start).startswith(written := stream.read()):
-                return expected(start)[len(written) :]
-        if end:
-            self._check_header(stream)
-            stream.seek(end - 1)
-            if stream.read() != b"\n":  # An editor dropped it.
-                end += stream.write(b"\r\n")
+            if not start:
+                stream.readline()
+            if rows.startswith(written := stream.read()):
+                return rows[len(written) :]
+        stream.seek(end - 1)
+        if stream.read() != b"\n":  # An editor dropped it.
+            end += stream.write(b"\r\n")
         with self._remembering(), self._database as database:
             database.execute("delete from appending")
             database.execute("insert into appending values (?)", [end])
-        return expected(end)
+        return rows
 
-    def _check_header(self, stream: BinaryIO) -> None:
+    def _read_headings(self, stream: BinaryIO) -> list[str]:
+        """None yet, if the file is empty or ends within them."""
         stream.seek(0)
-        first = stream.readline(1000)
-        cut_short = (BOM_UTF8 + self._header).startswith(first)
-        if not cut_short and first.removeprefix(BOM_UTF8).strip() != self._header.strip():
+        first = stream.readline(_LONGEST_HEADER)
+        usual = BOM_UTF8 + as_csv([HEADINGS], self._semicolons).encode()
+        if usual[:-1].startswith(first):
+            return []
+        line = first.decode("utf-8-sig", "replace").splitlines()[0].replace("\0", "")
+        headings = next(csv.reader([line], delimiter=";" if self._semicolons else ","), [])
+        if tuple(headings[: len(HEADINGS)]) != HEADINGS:
             raise InputError(
                 f"{str(self.path)!r} does not start with a watcher's headings, so nothing is added "
                 "to it. Move it away, name another --out, or check --semicolons."
             )
+        return headings
+
+
+def _named(row: Row | list[Any]) -> Row:
+    """Vicinal 1.0 left its rows as lists."""
+    return row if isinstance(row, dict) else dict(zip(HEADINGS, row, strict=True))
+
+
+@cache
+def _heading(key: str) -> str:
+    """As it reads back, since CSV escapes some of what a target's name may hold."""
+    return plain(re.sub("[,;]", " ", key))

@@ -1,66 +1,14 @@
-"""Each reply as lines for a person to read."""
+"""Lists of models, versions, samples and jobs."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import Any
 
-from . import tables
-from .request import Reply
-from .sheet import Sheet, show
+from ...client import tables
+from ...client.call import Json
+from ...client.sheet import Sheet
+from .words import count, local_time, title
 
-_MOST_INSPECTED, _MOST_INSPECTED_COLUMNS, _MOST_NOTES = 20, 12, 20
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def title(reply: Reply) -> str:
-    return f"Model {reply['model']}, version {reply['version']}"
-
-
-def local_time(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
-
-
-def pairs(entries: Iterable[tuple[str, object]]) -> Iterator[str]:
-    return (f"  {name:<20}{show(value)}" for name, value in entries)
-
-
-def _notes(samples: list[Reply]) -> Iterator[str]:
-    """What the flags mean, with those of doubtful samples first. A shared one is said once."""
-    owners: dict[str, list[str]] = {}
-    for sample in sorted(samples, key=lambda one: one.get("verdict", "ok") == "ok"):
-        for flag in sample["flags"]:
-            owners.setdefault(flag["detail"], []).append(sample["id"])
-    if owners:
-        yield ""
-    for detail, ids in list(owners.items())[:_MOST_NOTES]:
-        others = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
-        yield f"{ids[0]}{others}: {detail}"
-    if len(owners) > _MOST_NOTES:
-        yield f"... and {count(len(owners) - _MOST_NOTES, 'more note')}. --csv gives them all."
-
-
-def predictions(reply: Reply) -> Iterator[str]:
-    samples = reply["predictions"]
-    verdicts = Counter(one["verdict"] for one in samples)
-    yield f"{title(reply)}: " + ", ".join(f"{n:,} {name}" for name, n in verdicts.most_common())
-    yield ""
-    sheet = tables.predictions(reply).only(*tables.PREDICTION_HEADINGS[:-1])
-    yield from sheet.lines(alike=("value", "lower", "upper"))
-    if (explained := tables.explanations(reply)).rows:
-        yield ""
-        yield from explained.lines()
-    yield from _notes(samples)
-
-
-def neighbours(reply: Reply) -> Iterator[str]:
-    sheet = tables.neighbours(reply)
-    yield from (title(reply), "")
-    yield from sheet.only(*sheet.headings[:-1]).lines()
-    yield from _notes(reply["results"])
+_MOST_INSPECTED, _MOST_INSPECTED_COLUMNS = 20, 12
 
 
 def _briefs(sheet: Sheet) -> Iterator[str]:
@@ -69,29 +17,29 @@ def _briefs(sheet: Sheet) -> Iterator[str]:
     return Sheet([name.removeprefix("n_") for name in sheet.headings], rows).lines()
 
 
-def models(reply: Reply) -> Iterable[str]:
+def models(reply: Json) -> Iterable[str]:
     if not reply["models"]:
         return ["There are no models here. Make one with `vicinal fit`, or check --models."]
     return _briefs(tables.models(reply))
 
 
-def versions(reply: Reply) -> Iterator[str]:
+def versions(reply: Json) -> Iterator[str]:
     return _briefs(tables.versions(reply))
 
 
-def held_out(reply: Reply) -> Iterator[str]:
+def held_out(reply: Json) -> Iterator[str]:
     yield from (f"{title(reply)}: each sample's value while it was held out", "")
     yield from tables.held_out(reply).lines(alike=("target", "value"))
 
 
-def training_samples(reply: Reply) -> Iterator[str]:
+def training_samples(reply: Json) -> Iterator[str]:
     shown, total = len(reply["samples"]), reply["total"]
     more = ". --offset and --limit choose others" if shown < total else ""
     yield from (f"{title(reply)}: {shown:,} of {count(total, 'sample')}{more}", "")
     yield from tables.training_samples(reply).lines()
 
 
-def inspection(reply: Reply) -> Iterator[str]:
+def inspection(reply: Json) -> Iterator[str]:
     yield f"{count(reply['n_samples'], 'sample')}, read as {reply['format']}"
     for kind in ("continuous", "nominal"):
         if names := [name for name, column in reply["columns"].items() if column["kind"] == kind]:
@@ -120,7 +68,7 @@ def inspection(reply: Reply) -> Iterator[str]:
         yield f"... and {reply['n_samples'] - len(samples):,} more. --csv and --json give them."
 
 
-def job(reply: Reply) -> Iterator[str]:
+def job(reply: Json) -> Iterator[str]:
     progress = f", {reply['progress']:.0%}" if reply["state"] == "running" else ""
     yield f"Job {reply['job']} for the model {reply['model']}: {reply['state']}{progress}"
     if reply["result"]:

@@ -1,20 +1,13 @@
-"""Rows of values, as a table for a person or as CSV for a spreadsheet."""
+"""Rows of values, and how they are shown to a person."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import floor, log10
-from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
 
-from ..core.errors import InputError
-from .terminal import plain
-
-_NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+from ..service.sheets import plain
 
 
 @dataclass(frozen=True)
@@ -22,9 +15,19 @@ class Sheet:
     headings: Sequence[str]
     rows: Sequence[Sequence[Any]]
 
+    @classmethod
+    def of(cls, rows: Iterable[Mapping[str, Any]], first: Sequence[str] = ()) -> "Sheet":
+        """With the columns `first`, and one for each other key that any row has."""
+        listed = list(rows)
+        headings = list(dict.fromkeys([*first, *(key for row in listed for key in row)]))
+        return cls(headings, [[row.get(key) for key in headings] for row in listed])
+
     def only(self, *headings: str) -> "Sheet":
         places = [self.headings.index(heading) for heading in headings]
         return Sheet(headings, [[row[place] for place in places] for row in self.rows])
+
+    def without(self, *headings: str) -> "Sheet":
+        return self.only(*(heading for heading in self.headings if heading not in headings))
 
     def lines(self, alike: Sequence[str] = ()) -> Iterator[str]:
         """Aligned, and never cut or wrapped, so that a row can be searched for and copied.
@@ -47,7 +50,7 @@ def show(value: object) -> str:
 
 
 def _aligned(heading: str, cells: list[Any], peers: list[Any]) -> list[str]:
-    texts = [plain(heading), *show_alike(cells, peers)]
+    texts = [plain(str(heading)), *show_alike(cells, peers)]
     width = max(map(cell_len, texts))
     if any(isinstance(cell, str) for cell in cells):
         return [text + " " * (width - cell_len(text)) for text in texts]
@@ -69,32 +72,3 @@ def show_alike(cells: Sequence[Any], peers: Sequence[Any]) -> list[str]:
         return f"{number:.2g}" if too_small else f"{number:.{decimals}f}"
 
     return [rounded(cell) if isinstance(cell, float) else show(cell) for cell in cells]
-
-
-def add_csv_style_flag(parser: Any) -> None:
-    meaning = "Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."
-    parser.add_argument("--semicolons", action="store_true", help=meaning)
-
-
-def check_out_path(out: Path) -> None:
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"--out is {str(out)!r}, but must name a file in a folder that exists.")
-    if out.suffix.lower() in (".xlsx", ".xls"):
-        raise InputError("--out does not write workbooks. Name a .csv file, which Excel opens too.")
-
-
-def as_csv(rows: Iterable[Sequence[Any]], semicolons: bool) -> str:
-    # A spreadsheet that expects the other separator starts a cell there, despite any quotes.
-    separator, other = ";," if semicolons else ",;"
-    formula = re.compile(
-        rf'(?:^|(?<={other}))(?=[\s"]*[=+\-@＝＋－＠])(?!\s*{_NUMBER}(?:$|{other}))'
-    )
-
-    def cell(value: object) -> object:
-        if isinstance(value, str):
-            return formula.sub("'", plain(value))
-        return repr(value).replace(".", ",") if semicolons and isinstance(value, float) else value
-
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(cell, row) for row in rows)
-    return text.getvalue()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.methods.recipe import Recipe
-from .request import Reply
-from .sheet import Sheet, show
-from .views import count, local_time, pairs, title
+from ...client.call import Json
+from ...client.sheet import Sheet, show
+from ...core.methods.recipe import Recipe
+from .words import count, local_time, pairs, title
 
 _STATISTICS = {
     "rmse": "RMSE",
@@ -25,7 +25,7 @@ _NAMING_PARAMETERS = ("window", "derivative", "components", "hidden")
 _MOST_LISTED, _MOST_CLASSES = 25, 15
 
 
-def report(reply: Reply) -> Iterator[str]:
+def report(reply: Json) -> Iterator[str]:
     yield f"{title(reply)}, fitted {local_time(reply['created'])}"
     yield from pairs(_contents(reply))
     yield from ("", f"Recipe{_ORIGINS[reply['chosen_by']]}")
@@ -44,7 +44,7 @@ def report(reply: Reply) -> Iterator[str]:
         yield from (f"  {line}" for line in _candidates(reply["candidates"]).lines())
 
 
-def evaluation(reply: Reply) -> Iterator[str]:
+def evaluation(reply: Json) -> Iterator[str]:
     yield f"{title(reply)}, scored on {count(reply['n'], 'sample')}"
     doubtful = {"Outliers, scored": reply["n_outliers"], "Unusable, left out": reply["n_unusable"]}
     yield from pairs((name, number) for name, number in doubtful.items() if number)
@@ -58,7 +58,7 @@ def _some(values: list[Any]) -> str:
     return shown + (f" and {len(values) - _MOST_LISTED:,} more" if values[_MOST_LISTED:] else "")
 
 
-def _contents(reply: Reply) -> Iterator[tuple[str, object]]:
+def _contents(reply: Json) -> Iterator[tuple[str, object]]:
     yield "Target", f"{reply['target']} ({reply['task']})"
     if reply["classes"]:
         yield "Classes", _some(reply["classes"])
@@ -73,7 +73,7 @@ def _contents(reply: Reply) -> Iterator[tuple[str, object]]:
         yield "Selected", f"{len(selected):,} of {reply['n_features']:,}: {_some(selected)}"
 
 
-def _statistics(scores: Reply) -> Iterator[str]:
+def _statistics(scores: Json) -> Iterator[str]:
     def figure(name: str) -> object:
         is_share = name in _SHARES and scores[name] is not None
         return f"{scores[name]:.1%}" if is_share else scores[name]
@@ -88,7 +88,7 @@ def _statistics(scores: Reply) -> Iterator[str]:
         yield from (f"  {line}" for line in Sheet(["true \\ predicted", *labels], rows).lines())
 
 
-def _candidates(candidates: list[Reply]) -> Sheet:
+def _candidates(candidates: list[Json]) -> Sheet:
     names = ("rmse", "max_error", "accuracy", "balanced_accuracy")
     rows = [
         [
@@ -101,7 +101,7 @@ def _candidates(candidates: list[Reply]) -> Sheet:
     return Sheet([*(_STATISTICS[name] for name in names), "Features", "Recipe"], rows)
 
 
-def _recipe_lines(recipe: Reply) -> list[str]:
+def _recipe_lines(recipe: Json) -> list[str]:
     if recipe["learner"]["kind"] != "ensemble":
         return [_steps(recipe)]
     leaves = list(Recipe.model_validate(recipe).leaves())
@@ -109,7 +109,7 @@ def _recipe_lines(recipe: Reply) -> list[str]:
     return [f"ensemble of {len(leaves)}", *members]
 
 
-def _steps(recipe: Reply) -> str:
+def _steps(recipe: Json) -> str:
     """In the order applied, with the parameters that tell recipes apart. --json has the rest."""
     methods = [*recipe["preprocess"], recipe["normalise"], recipe["select"], recipe["project"]]
     steps = [_method(method) for method in methods if method["kind"] != "none"]
@@ -122,7 +122,7 @@ def _steps(recipe: Reply) -> str:
     return " > ".join([*steps, _method(recipe["learner"], *search)]) + transform
 
 
-def _method(method: Reply, *more: str) -> str:
+def _method(method: Json, *more: str) -> str:
     given = [f"{name} {show(method[name])}" for name in _NAMING_PARAMETERS if method.get(name)]
     ranges = (f"{low:g} to {high:g}" for low, high in method.get("ranges", ()))
     details = ", ".join([*given, *ranges, *more])

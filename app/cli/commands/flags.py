@@ -1,0 +1,84 @@
+"""Flags made from the operations' options, so that the two cannot drift apart."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, Literal, get_args, get_origin
+
+import click
+
+from ...client.shapes import alternatives
+from ...core.field_notes import field_notes
+from ...core.frozen import Frozen
+
+OPTION = "option_"
+"""Starts the names of the values that are options of the operation."""
+
+_FROM_FILE = "JSON text, or a file that holds it."
+_LIST = "A .npy file, a text file with one a line, or JSON."
+_PLACEHOLDERS = {
+    "COLUMN": ("target", "group", "ignore", "join", "claimed_column"),
+    "NAME": ("model", "encoding", "sheet", "instrument", "claimed"),
+    "N": ("version", "k", "seed", "limit", "offset", "index", "mixture"),
+    "FILE": ("y", "axis"),
+    "JSON": ("columns",),
+    "SHARE": ("confidence", "alarm_rate"),
+    "TIME": ("measured", "since", "until"),
+    "auto|leave_one_out|none|FOLDS": ("validation",),
+}
+_MORE_HELP = {
+    "recipe": _FROM_FILE,
+    "columns": _FROM_FILE,
+    "y": _LIST,
+    "axis": _LIST,
+}
+_OWN_HELP = {"wait": "--no-wait leaves the change to the server at --url, and prints its job."}
+
+
+def switch(name: str, meaning: str) -> click.Option:
+    return click.Option([name], is_flag=True, help=meaning)
+
+
+def option_flags(kind: type[Frozen], without: Collection[str] = ()) -> Iterator[click.Option]:
+    """Values stay text, for the service to parse as it parses a form."""
+    notes = field_notes(kind)
+    for name, field in kind.model_fields.items():
+        if name in without:
+            continue
+        kinds = alternatives(field.annotation)
+        meaning = f"{notes.get(name, '')} {_MORE_HELP.get(name, '')}"
+        # --alarm-rate, and --alarm_rate as the route spells it.
+        names = list(dict.fromkeys([name.replace("_", "-"), name]))
+        how: dict[str, Any] = {"multiple": True, "metavar": _placeholder(name, kinds)}
+        if bool in kinds:
+            how = {"is_flag": True, "default": None}
+            names = names if field.default is False else [f"{one}/--no-{one}" for one in names]
+        elif isinstance(field.default, str | float | int):
+            meaning += f" Default: {field.default}."
+        elif name not in _MORE_HELP and list in map(get_origin, kinds):
+            meaning += " Repeat the flag for each."
+        declared = [*(f"--{one}" for one in names), OPTION + name]
+        yield _Flag(declared, help=" ".join(_OWN_HELP.get(name, meaning).split()), **how)
+
+
+class _Flag(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        """With just the first spelling."""
+        names = " / ".join([*self.opts[:1], *self.secondary_opts[:1]])
+        return f"{names} {'' if self.is_flag else self.metavar}".strip(), self.help or ""
+
+
+def _placeholder(name: str, kinds: list[Any]) -> str:
+    for placeholder, names in _PLACEHOLDERS.items():
+        if name in names:
+            return placeholder
+    literals = (one for one in kinds if get_origin(one) is Literal)
+    return "|".join(choice for one in literals for choice in get_args(one)) or name.upper()
+
+
+def option_texts(given: dict[str, Any]) -> list[tuple[str, str]]:
+    pairs: list[tuple[str, str]] = []
+    for name, value in given.items():
+        if name.startswith(OPTION) and value is not None:
+            text = str(value).lower() if isinstance(value, bool) else value
+            texts = [text] if isinstance(text, str) else text
+            pairs += [(name.removeprefix(OPTION), one) for one in texts]
+    return pairs

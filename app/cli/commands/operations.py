@@ -1,0 +1,136 @@
+"""The commands that each stand for one operation."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...client import Client
+from ...client.arguments import leading
+from ...client.call import Call, Json
+from ...client.tables import verdict_of
+from ...core.errors import InputError, NotFoundError, UnavailableError, quote
+from ...operations import COMMANDS, Operation
+from ..exits import Exit
+from ..inputs import gather
+from ..output import Output, output_flags
+from ..render.words import count
+from ..terminal import confirm_deleting, tell
+from .flags import OPTION, option_flags, option_texts, switch
+from .place import connect, place_flags, settings_for
+
+EXAMPLES = {
+    "fit": "spectra --references lab.xlsx --target fat --model meat --recipe auto",
+    "predict": "scan.spc --model meat",
+    "neighbours": "scan.spc --model meat --k 5",
+    "evaluate": "test.csv --model meat",
+    "inspect": "scan.spc",
+    "report": "meat --version 2",
+    "validation": "meat --out held-out.csv",
+    "samples": "meat --limit 500",
+    "add": "meat new --references lab.xlsx",
+    "retire": "meat s017",
+    "rollback": "meat 1",
+    "job": "ID --url http://127.0.0.1:8000",
+}
+"""The words after the command."""
+
+_FILES = (
+    "A FILE is a table, an instrument file, a zip, or a folder of them. A .json file holds "
+    "samples, or a whole request whose options the flags override."
+)
+_JUDGED = {"predict": "any sample's verdict is not ok", "identify": "any sample is in doubt"}
+
+
+def build(name: str) -> click.Command:
+    operation = COMMANDS[name]
+    example = [f"\b\nExample:\n  vicinal {name} {EXAMPLES[name]}"] if name in EXAMPLES else []
+    return click.Command(
+        name,
+        params=[*_arguments(operation), *_flags(operation)],
+        callback=partial(_run, name),
+        epilog="\n\n".join([_FILES] * operation.takes_samples + example),
+        # So that an id may be a negative number. A mistyped flag is then one argument too many.
+        context_settings={"ignore_unknown_options": "{id:path}" in operation.path},
+    )
+
+
+def _arguments(operation: Operation) -> list[click.Argument]:
+    def argument(name: str) -> click.Argument:
+        if name == "samples":
+            needed = "results" not in operation.options.model_fields
+            shown = "FILE..." if needed else "[FILE...]"
+            return click.Argument(["files"], nargs=-1, required=needed, metavar=shown)
+        kept_as = f"path_{name}" if name in operation.arguments else OPTION + name
+        shown = "MODEL" if name == "name" else name.upper()
+        return click.Argument([kept_as], metavar=shown)
+
+    return list(map(argument, leading(operation)))
+
+
+def _flags(operation: Operation) -> list[click.Option]:
+    flags = list(option_flags(operation.options, without=leading(operation)))
+    if operation.takes_samples:
+        meaning = "A CSV or xlsx table of reference values, joined to the files by their names."
+        flags.append(click.Option(["--references"], type=Path, metavar="FILE", help=meaning))
+    if operation.access == "change":
+        meaning = "Go on only if the current version has this fingerprint."
+        flags.append(click.Option(["--if-match"], metavar="FINGERPRINT", help=meaning))
+        meaning = "A repeat with the same key gets the first reply, and changes nothing."
+        flags.append(click.Option(["--idempotency-key"], metavar="KEY", help=meaning))
+    if doubt := _JUDGED.get(operation.command or ""):
+        flags.append(switch("--strict", f"Exit with {Exit.NOT_ALL_OK} if {doubt}."))
+    if _deletes(operation):
+        flags.append(switch("--yes", "Do not ask first."))
+    answers = operation.files or any(operation.replies.values())
+    return flags + place_flags() + (output_flags() if answers else [])
+
+
+def _deletes(operation: Operation) -> bool:
+    """Whether what goes cannot be rolled back."""
+    return (operation.command or "").startswith("delete")
+
+
+def _run(command: str, **given: Any) -> Exit:
+    operation = COMMANDS[command]
+    call, sources = gather(command, option_texts(given), given, settings_for(given["models"]))
+    if not call.waits and given["url"] is None:
+        raise InputError("Jobs that run unattended need a server. Name one with --url.")
+    output = Output.of(given)
+    output.check(sources)  # Before the work, which may be long.
+    with connect(given) as client:
+        if _deletes(operation):
+            what = _what_goes(client, call)
+            tell(f"Deleting {what}.") if given["yes"] else confirm_deleting(what)
+        reply = client.send(output.asking(call))
+    if not reply:
+        tell(f"Deleted the model {call.path['name']}." if command == "delete" else "Done.")
+        return Exit.OK
+    output.present(command, reply)
+    return _exit_for(reply, given.get("strict", False)) if isinstance(reply, dict) else Exit.OK
+
+
+def _what_goes(client: Client, call: Call) -> str:
+    model = {"name": call.path["name"]}
+    name = quote(model["name"])
+    if call.command == "delete-version":
+        return f"version {call.path['version']} of {name}"
+    results = "its recorded results (which cannot be counted now)"
+    with suppress(UnavailableError, NotFoundError):
+        total = client.ask(Call("results", call.fields | {"limit": 0}, model))["total"]
+        results = count(total, "recorded result")
+    if call.command == "delete-results":
+        return f"{results} of {name}"
+    versions = []
+    with suppress(*[NotFoundError] * bool(call.idempotency_key)):
+        versions = client.ask(Call("versions", path=model))["versions"]
+    return f"{name}, with its {count(len(versions), 'version')} and {results}"
+
+
+def _exit_for(reply: Json, strict: bool) -> Exit:
+    if any(one.get("state") == "out_of_control" for one in [reply, *reply.get("models", ())]):
+        return Exit.OUT_OF_CONTROL
+    samples = (reply.get("predictions") or reply["results"]) if strict else ()
+    return Exit.OK if all(verdict_of(one) == "ok" for one in samples) else Exit.NOT_ALL_OK

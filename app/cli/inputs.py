@@ -1,0 +1,107 @@
+"""A command's words and files, as a call of its operation."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..client.call import Call
+from ..client.files import expand, files_in, is_json, json_fields, read_file
+from ..core.data.cells import as_typed
+from ..core.errors import InputError, quote
+from ..core.limits import Limits
+from ..readers import Upload, parse_json
+from ..service.parsing import NESTED, add_fields, from_text
+
+_LISTS = ("y", "axis")
+
+
+def gather(
+    command: str, options: list[tuple[str, str]], given: dict[str, Any], limits: Limits
+) -> tuple[Call, list[Path]]:
+    """The call, and every file that the user named."""
+    path = {key.removeprefix("path_"): one for key, one in given.items() if key.startswith("path_")}
+    for name, text in [*options, *path.items()]:
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"The {name} is not valid text in this terminal's encoding.") from None
+    in_files = {key: Path(text.removeprefix("@")) for key, text in options if _is_path(key, text)}
+    flags = from_text(options, limits)
+    flags |= {name: _read_option(name, file, limits) for name, file in in_files.items()}
+
+    references = given.get("references")
+    others = [*in_files.values(), *filter(None, [references])]
+    named = [file for word in given.get("files", []) for file in expand(word)]
+    fields = _read_json([file for file in named if is_json(file.name)], limits)
+    paths = files_in([file for file in named if not is_json(file.name)], others)
+    if paths and "samples" in fields:
+        raise InputError("Give samples in JSON or in other files, not both.")
+    if named and not paths and "samples" not in fields and "results" not in fields:
+        raise InputError("There are no samples. Name a file that holds some.")
+    call = Call(
+        command,
+        fields | flags,
+        path,
+        paths,
+        references=references and Upload(str(references), read_file(references, limits)),
+        if_match=given.get("if_match"),
+        idempotency_key=given.get("idempotency_key"),
+    )
+    return call, [*named, *paths, *others]
+
+
+def _read_json(files: list[Path], limits: Limits) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for path in files:
+        more = json_fields(Upload(str(path), read_file(path, limits)), limits)
+        if isinstance(fields.get("samples"), list) and isinstance(more.get("samples"), list):
+            fields["samples"] += more.pop("samples")
+        add_fields(fields, more)
+    return fields
+
+
+def _is_path(name: str, text: str) -> bool:
+    if name not in NESTED or text.lstrip()[:1] in ("[", "{", '"', "'"):
+        return False
+    # A bare word is a recipe's name, such as auto, or a mistake for the service to explain.
+    return name != "recipe" or not text.isidentifier()
+
+
+def _read_option(name: str, path: Path, limits: Limits) -> object:
+    content = read_file(path, limits)
+    if name in _LISTS and content.startswith(b"\x93NUMPY"):
+        return _read_array(path)
+    if name in _LISTS and not is_json(path.name):
+        return _read_lines(path, content)
+    return parse_json(content, repr(str(path)), limits)
+
+
+def _read_array(path: Path) -> object:
+    try:
+        values = np.atleast_1d(np.load(path, mmap_mode="r", allow_pickle=False).squeeze())
+    except (ValueError, EOFError, SyntaxError):
+        values = None
+    if values is None or values.ndim != 1 or values.dtype.kind not in "biufU":
+        raise InputError(f"{str(path)!r} must hold one whole column of numbers or text.")
+    return values.tolist()
+
+
+def _read_lines(path: Path, content: bytes) -> object:
+    try:
+        lines = [line.strip() for line in content.decode("utf-8-sig").rstrip().splitlines()]
+    except UnicodeDecodeError:
+        raise InputError(f"{str(path)!r} is not UTF-8 text with one value a line.") from None
+    values = [as_typed(line) for line in lines]
+    words = [row for row, value in enumerate(values) if isinstance(value, str)]
+    if words == [0] and len(values) > 1:
+        return values[1:]  # The first line is a heading.
+    # Left alone, either of these would turn a concentration into classes.
+    odd = [row for row in words if isinstance(as_typed(lines[row].replace(",", "")), int | float)]
+    if odd or 0 < 2 * len(words) < len(values):
+        row = (odd or words[1:] or words)[0]
+        raise InputError(
+            f"Line {row + 1} of {str(path)!r} is {quote(lines[row])}. Write one number a line, "
+            "with a decimal point, or give a JSON list."
+        )
+    return lines if words else values

@@ -1,0 +1,28 @@
+"""Each reply as lines for a person to read."""
+
+from collections.abc import Callable, Iterable
+
+from ...client.call import Json
+from ...client.tables import table_of
+from . import answers, listings, reports
+
+_VIEWS: dict[str, Callable[[Json], Iterable[str]]] = {
+    "predict": answers.predictions,
+    "neighbours": answers.neighbours,
+    "evaluate": reports.evaluation,
+    "inspect": listings.inspection,
+    "models": listings.models,
+    "validation": listings.held_out,
+    "samples": listings.training_samples,
+    "versions": listings.versions,
+    "job": listings.job,
+    "cancel": listings.job,
+}
+
+
+def lines_of(command: str, reply: Json) -> Iterable[str]:
+    if reply.keys() == {"job"}:
+        return [reply["job"]]
+    if "recipe" in reply:
+        return reports.report(reply)
+    return _VIEWS[command](reply) if command in _VIEWS else table_of(command, reply).lines()

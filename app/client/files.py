@@ -1,0 +1,50 @@
+"""Finding and reading the files that a user names."""
+
+import glob
+from collections.abc import Collection, Sequence
+from os import PathLike
+from pathlib import Path
+
+from ..core.errors import InputError, quote
+from ..core.limits import MEGABYTE, Limits
+from ..readers import Upload, list_files, parse_json
+from .call import Json
+
+
+def expand(word: str | PathLike[str]) -> list[Path]:
+    """A path, or those that a pattern matches. Windows leaves wildcards to the program."""
+    matches = [] if Path(word).exists() else sorted(glob.glob(str(word)))  # noqa: PTH207
+    return [Path(match) for match in matches] or [Path(word)]
+
+
+def files_in(named: Sequence[Path], spared: Collection[Path]) -> list[Path]:
+    """Folders give their files, but not those `spared`, such as the table of references."""
+    files, others = [], {path.resolve() for path in spared}
+    for path in named:
+        if not (found := list_files([path])):
+            raise InputError(f"The folder {str(path)!r} holds no files. Subfolders are not read.")
+        files += [one for one in found if one == path or one.resolve() not in others]
+    return files
+
+
+def check_size(path: Path, size: int, limits: Limits) -> None:
+    limits.check("max_body_mb", -(-size // MEGABYTE), f"The size of {str(path)!r}, in MB,")
+
+
+def read_file(path: Path, limits: Limits | None = None) -> bytes:
+    try:
+        if limits:
+            check_size(path, path.stat().st_size, limits)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
+
+
+def is_json(name: str) -> bool:
+    return name.lower().endswith(".json")
+
+
+def json_fields(file: Upload, limits: Limits) -> Json:
+    """A file that holds a request's body, or just its samples."""
+    content = parse_json(file.content, quote(file.name, 200), limits)
+    return content if isinstance(content, dict) else {"samples": content}

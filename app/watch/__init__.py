@@ -1,0 +1,1 @@
+"""A folder of arriving files, each of which is answered once."""
