@@ -21,19 +21,20 @@ class CorrectedCalibration(Calibration):
     correction: Correction
     errors: Floats
     """Of the standards, while each was held out."""
-    allowances: Floats
-    """For what the transfer adds to each check of novelty."""
+    mapped: Floats
+    """Their spectra meanwhile, which show what the transfer adds to each check of novelty."""
 
     @classmethod
     def of(
-        cls, first: Calibration, correction: Correction, errors: Floats, allowances: Floats
+        cls, first: Calibration, correction: Correction, errors: Floats, mapped: Floats
     ) -> "CorrectedCalibration":
         parts = {one.name: getattr(first, one.name) for one in fields(Calibration) if one.init}
+        allowances = first.reliability.allowances(mapped, first.predictor.answer(mapped))
         parts["reliability"] = first.reliability.allowing(allowances)
-        return cls(**parts, correction=correction, errors=errors, allowances=allowances)
+        return cls(**parts, correction=correction, errors=errors, mapped=mapped)
 
     def save(self) -> Arrays:
-        return self.correction.save() | {"errors": self.errors, "allowances": self.allowances}
+        return self.correction.save() | {"errors": self.errors, "mapped": self.mapped}
 
     @property
     def query_seconds(self) -> float:
@@ -101,7 +102,7 @@ class Instrument:
                 record.method, spectral_map, first.predictor, first.samples, standards, own
             )
             corrected.append(
-                CorrectedCalibration.of(first, correction, own["errors"], own["allowances"])
+                CorrectedCalibration.of(first, correction, own["errors"], own["mapped"])
             )
         return cls(kept, spectral_map, corrected)
 

@@ -96,7 +96,6 @@ class Transfer:
         correction = Correction.fit(
             method, spectral_map, first.predictor, first.samples, standards, references, self.seed
         )
-        allowances = first.reliability.allowances(mapped, first.predictor.answer(mapped))
         errors = _errors(first, after, references, twins)
         scheme: Scheme = "leave_one_out" if len(folds) > self._specimens.max() else "k_fold"
         known, target = ~np.isnan(references), first.target
@@ -112,7 +111,7 @@ class Transfer:
                 len(folds),
             ),
         )
-        return CorrectedCalibration.of(first, correction, errors, allowances), summary
+        return CorrectedCalibration.of(first, correction, errors, mapped), summary
 
     def _hold_out(
         self,

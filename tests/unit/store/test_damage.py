@@ -61,7 +61,7 @@ def test_damage_to_any_file_is_named(client, newest, damage):
 
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_a_damaged_derived_array_is_computed_again(client, newest, damage):
-    [path] = newest.glob("*.npy")
+    [path] = newest.glob("*points.npy")
     DAMAGES[damage](path)
     assert answer(client) == (2, 20)
 

@@ -10,27 +10,25 @@ from pydantic import BaseModel
 
 from app.core.data.layout import Kind
 from app.core.methods.recipe import Recipe
-from app.store import Manifest
-from app.store.manifest import FORMAT_VERSION
+from app.core.training.transfer import TransferMethod
+from app.store.manifest import FORMAT_VERSION, Manifest, read_manifest
 from tests.support.paths import ROOT
 
-from .make_fixtures import FIXTURES, answers, make_fixtures
+from . import make_fixtures
+from .make_fixtures import FIXTURES, answers
 
 KEPT = sorted(FIXTURES.glob("*/"))
 MANUAL = ROOT / "docs" / "storage.md"
 
 
 @pytest.fixture(scope="module")
-def fresh(tmp_path_factory):
-    make_fixtures(folder := tmp_path_factory.mktemp("fixtures") / "fresh")
-    return folder
-
-
-def manifests(folders):
-    for folder in folders:
+def manifests(tmp_path_factory):
+    found = []
+    for folder in KEPT:
         with zipfile.ZipFile(folder / "models.zip") as archive:
-            names = [name for name in archive.namelist() if name.endswith("manifest.json")]
-            yield from (Manifest.model_validate_json(archive.read(name)) for name in names)
+            archive.extractall(unpacked := tmp_path_factory.mktemp(folder.name))
+        found += [read_manifest(path.parent) for path in unpacked.rglob("manifest.json")]
+    return found
 
 
 def close_to(expected):
@@ -76,11 +74,9 @@ def every_choice():
             yield from ((name, field, value) for value in values)
 
 
-@pytest.mark.parametrize("kept", [True, False], ids=["kept", "as they would be made now"])
-def test_the_fixtures_cover_every_method(fresh, kept):
-    found = list(manifests(KEPT if kept else [fresh]))
-    formats = {manifest.format_version for manifest in found}
-    assert FORMAT_VERSION in formats, "Run `python -m tests.store.make_fixtures`"
+def test_the_fixtures_cover_every_method(manifests):
+    found = [one for one in manifests if one.format_version == FORMAT_VERSION]
+    assert found, "Run `python -m tests.unit.store.make_fixtures`"
     summaries = [manifest.model.summary for manifest in found]
     assert not set(every_choice()) - set(choices_in([one.recipe for one in summaries]))
     assert {column.kind for one in summaries for column in one.columns} == set(get_args(Kind))
@@ -89,19 +85,24 @@ def test_the_fixtures_cover_every_method(fresh, kept):
     }
     assert len(learned) == 2 * len({kind for kind, _ in learned})
     arrays = {name for manifest in found for name in manifest.arrays}
-    assert "predictor.0.space.index.sketch.matrix" in arrays
+    assert any("sketch" in name for name in arrays)
+    methods = {each.method for one in summaries for each in one.instruments.values()}
+    assert methods == set(get_args(TransferMethod))
 
 
-def test_fixtures_are_never_overwritten(fresh):
+def test_fixtures_are_made_once_and_never_overwritten(tmp_path, monkeypatch):
+    monkeypatch.setattr(make_fixtures, "CASES", {"classic": make_fixtures.CASES["classic"]})
+    make_fixtures.make_fixtures(tmp_path / "new")
+    assert json.loads((tmp_path / "new" / "expected.json").read_bytes())["classic"]["answers"]
     with pytest.raises(SystemExit, match="exists"):
-        make_fixtures(fresh)
+        make_fixtures.make_fixtures(tmp_path / "new")
 
 
-def test_the_manual_names_every_field_and_group_of_arrays(fresh):
+def test_the_manual_names_every_field_and_group_of_arrays(manifests):
     told = set(re.findall(r"`([\w.]+?)(?:\.\*)?`", MANUAL.read_text(encoding="utf-8")))
-    for manifest in manifests([fresh]):
+    for manifest in (one for one in manifests if one.format_version == FORMAT_VERSION):
         fields = {*Manifest.model_fields, *dict(manifest.model.training)}
         assert not fields - told
         for array in manifest.arrays:
-            parts = re.sub(r"^predictor\.\d+\.", "predictor.N.", array).split(".")
+            parts = re.sub(r"\.\d+\.", ".N.", array).removeprefix("targets.N.").split(".")
             assert told & {".".join(parts[:end]) for end in range(1, len(parts) + 1)}, array

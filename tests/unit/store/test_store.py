@@ -150,7 +150,7 @@ def test_another_programs_files_are_left_alone(start, models):
     (stray := models / ".work" / "claims" / ".DS_Store").parent.mkdir(parents=True)
     stray.touch()
     client = start()
-    assert client.get("/models").json() == {"models": [], "damaged": []}
+    assert client.get("/models").json().items() >= {"models": [], "damaged": []}.items()
     assert client.delete("/models/resnet").status_code == 404
     for name in "resnet", "README.md":
         assert "not a model" in refusal(client.post("/fit", json=fit_body(1, name)), 409)

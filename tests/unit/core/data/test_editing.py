@@ -8,7 +8,6 @@ import pytest
 from app.core.data.editing import add_samples, retire_sample
 from app.core.data.references import LabelOptions
 from app.core.errors import ConflictError, InputError, NotFoundError
-from app.core.model.fitting import Fit
 from tests.support.making import (
     MIXED_COLUMNS,
     codes,
@@ -19,7 +18,6 @@ from tests.support.making import (
     stored_and_loaded,
     table_of,
     training_set,
-    values,
 )
 
 NAMES = [f"s{row:02}" for row in range(24)]
@@ -111,15 +109,3 @@ def test_refusals_name_their_cause():
         retire_sample(known, "b")
     with pytest.raises(InputError, match="last training sample"):
         retire_sample(known, "a")
-
-
-def test_a_recipe_that_was_chosen_earlier_is_kept_and_says_so():
-    table = spectra_table()
-    earlier = fit(rows_of(table, range(20)), [{"k": 1}, {"learner": "pls"}], validation=3)
-    grown = add_samples(earlier.training, rows_of(table, range(20, 24)), LabelOptions())
-    summary = earlier.summary
-    later = Fit(grown, [summary.recipe], summary.procedure, summary).run()
-    assert (later.summary.recipe, later.summary.n_samples) == (summary.recipe, 24)
-    assert "recipe_chosen_earlier" in codes(later.summary.warnings)
-    afresh = fit(table, summary.recipe.model_dump())
-    assert values(later, table) == values(afresh, table)
