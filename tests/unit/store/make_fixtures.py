@@ -10,6 +10,7 @@ import tempfile
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
+from typing import get_args
 from unittest.mock import patch
 
 import numpy as np
@@ -17,6 +18,7 @@ from fastapi.testclient import TestClient
 
 from app.api.application import create_app
 from app.core.neighbours import index
+from app.core.training.transfer import TransferMethod
 from app.settings import Settings
 from app.store.manifest import FORMAT_VERSION
 from tests.support.making import MIXED_COLUMNS, QUICK_GENETIC, QUICK_NETWORK, mixed_table
@@ -43,7 +45,7 @@ _EVERY_LEARNER = _ensemble(
     {"learner": QUICK_NETWORK},
     weights=[1, 2, 3, 4, 5],
 )
-_CASES = {
+CASES = {
     # name: (what the samples hold, whether the target is a class, the recipe)
     "classic": ("spectra", False, {}),
     "derivative": ("spectra", False, {"preprocess": [_CROP, _SLOPE], "distance": "cosine"}),
@@ -66,6 +68,9 @@ _CASES = {
     "table-learners": ("columns", True, _EVERY_LEARNER),
     "both": ("both", False, {"project": _PLS_SCORES | {"whiten": False}}),
     "library": ("library", False, {}),
+    "imputed": ("columns", False, {"missing_values": "impute"}),
+    "instruments": ("analytes", False, _ensemble({"learner": "pls"}, {"preprocess": ["snv"]})),
+    "substances": ("substances", True, {"k": 1}),
 }
 
 
@@ -73,11 +78,16 @@ def _samples(holds, classes, n_rows, batch):
     spectra, y = _MIXTURES.draw(n_rows, batch)
     table = mixed_table(n_rows, batch, classes=classes).columns
     samples = [{name: cells[row] for name, cells in table.items()} for row in range(n_rows)]
+    samples = [one | {"made": f"2020-01-{row + 1:02}"} for row, one in enumerate(samples)]
     if holds == "columns":
         return samples
+    if holds == "analytes":
+        samples = [{"ash": None if row % 3 else one / 10} for row, one in enumerate(y.tolist())]
     y = np.digitize(y, [33, 66]) if classes else y.round(2)
+    if holds == "substances":
+        spectra, y = Mixtures(batch, 64, n_rows).pure_spectra(), np.arange(n_rows)
     return [
-        (named if holds == "both" else {}) | {"spectrum": spectrum[::-1], "y": target}
+        (named if holds in ("both", "analytes") else {}) | {"spectrum": spectrum[::-1], "y": target}
         for named, spectrum, target in zip(
             samples, spectra.round(4).tolist(), y.tolist(), strict=True
         )
@@ -94,17 +104,27 @@ def _fit(client, name, holds, classes, recipe):
     samples = [one | {"lot": row // 2, "note": f"é{row}"} for row, one in enumerate(samples)]
     options |= {"samples": samples, "recipe": recipe, "target": "y", "group": "lot"}
     options |= {"task": "classification" if classes else "regression", "ignore": ["note"]}
-    options |= {"columns": MIXED_COLUMNS} if holds != "spectra" else {}
-    return client.post("/fit", json=options | _axis(holds))
+    options |= {"columns": MIXED_COLUMNS} if holds in ("columns", "both") else {}
+    if holds == "analytes":
+        options |= {"target": ["y", "ash"], "columns": {"ash": {"unit": "%", "bounds": [0, 8]}}}
+    reply = client.post("/fit", json=options | _axis(holds))
+    for method in get_args(TransferMethod) if holds == "analytes" else ():
+        standards = [
+            {"id": str(row), "spectrum": [0.95 * value + 0.02 for value in one["spectrum"]]}
+            for row, one in enumerate(samples[:8])
+        ]
+        body = {"samples": standards, "method": method, **_axis(holds)}
+        reply = client.put(f"/models/{name}/instruments/{method}", json=body)
+    return reply
 
 
 def _axis(holds):
     return {} if holds == "columns" else {"axis": _MIXTURES.axis[::-1].tolist()}
 
 
-def answers(client, name, queries):
+def answers(client, name, queries, instrument=None):
     """What must stay the same from release to release. Flags and their words may improve."""
-    body = {"model": name, "version": 1, **queries}
+    body = {"model": name, "instrument": instrument, **queries}
     predicted = client.post("/predict", json=body | {"confidence": 0.8})
     found = client.post("/neighbours", json=body | {"k": 3})
     assert predicted.is_success, predicted.text
@@ -112,6 +132,7 @@ def answers(client, name, queries):
     return [
         {key: one[key] for key in ("value", "interval", "probabilities", "verdict")}
         | {"neighbours": [[n["id"], n["distance"], n["target"]] for n in near["neighbours"]]}
+        | ({"ash": one["targets"]["ash"]["value"]} if "ash" in one["targets"] else {})
         for one, near in zip(predicted.json()["predictions"], found.json()["results"], strict=True)
     ]
 
@@ -128,7 +149,8 @@ def _record(client, name, holds, classes, recipe):
     else:
         samples[0]["spectrum"][20] += 5
     queries = {"samples": [one | {"lot": 99} for one in samples], **_axis(holds)}
-    return {"queries": queries, "answers": answers(client, name, queries)}
+    others = {one: answers(client, name, queries, one) for one in reply.json()["instruments"]}
+    return {"queries": queries, "answers": answers(client, name, queries), "instruments": others}
 
 
 def make_fixtures(folder):
@@ -136,10 +158,10 @@ def make_fixtures(folder):
         raise SystemExit(f"{folder} exists. Fixtures are never made again: give another name.")
     with tempfile.TemporaryDirectory() as scratch:
         with TestClient(create_app(Settings(models=scratch, log_level="warning"))) as client:
-            expected = {name: _record(client, name, *case) for name, case in _CASES.items()}
+            expected = {name: _record(client, name, *case) for name, case in CASES.items()}
         folder.mkdir(parents=True)
         with zipfile.ZipFile(folder / "models.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            for name in _CASES:
+            for name in CASES:
                 for path in sorted(filter(Path.is_file, Path(scratch, name).rglob("*"))):
                     archive.write(path, path.relative_to(scratch))
     (folder / "expected.json").write_bytes(json.dumps(expected).encode() + b"\n")

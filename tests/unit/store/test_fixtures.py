@@ -47,6 +47,8 @@ def test_stored_models_answer_as_they_did_and_take_samples(start, models, folder
     assert {one["model"] for one in client.get("/models").json()["models"]} == set(cases)
     for name, case in cases.items():
         assert answers(client, name, case["queries"]) == close_to(case["answers"]), name
+        for instrument, expected in case.get("instruments", {}).items():
+            assert answers(client, name, case["queries"], instrument) == close_to(expected)
         before = client.get(f"/models/{name}").json()
         added = client.post(f"/models/{name}/samples", json=case["queries"])
         assert added.status_code == 201, added.text
