@@ -167,6 +167,12 @@ OPERATIONS = (
         "Show each training sample's prediction while it was held out.",
     ),
     _read(
+        "importance",
+        "GET /models/{name}/importance",
+        "catalogue.get_importance",
+        "Show how much a model leans on each channel and column.",
+    ),
+    _read(
         "samples",
         "GET /models/{name}/samples",
         "samples.list_samples",

@@ -1,14 +1,29 @@
 """Looking at stored models."""
 
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from ..core.errors import NotFoundError, UnreadableModelError
 from ..core.model.answers import Question, held_out
+from ..core.model.calibration import Calibration
+from ..core.model.importance import Importance, importance
 from ..store import Store
 from . import Service
 from .options import NoOptions, TargetOptions, VersionOptions
-from .replies import Brief, Damaged, HeldOutSamples, Models, Report, Versions, naming
+from .replies import (
+    Brief,
+    Damaged,
+    HeldOutSamples,
+    Models,
+    Report,
+    VersionImportance,
+    Versions,
+    naming,
+)
 from .request import Request
+
+_importances: WeakKeyDictionary[Calibration, Importance] = WeakKeyDictionary()
+"""It may take seconds, so it is kept for as long as its model is loaded."""
 
 
 def list_models(service: Service, request: Request[NoOptions]) -> Models:
@@ -40,6 +55,13 @@ def _briefs(
         except UnreadableModelError as error:
             damaged.append(Damaged(model=name, version=version, detail=str(error)))
     return briefs, damaged
+
+
+def get_importance(service: Service, request: Request[TargetOptions]) -> VersionImportance:
+    stored = service.store.open(request.name, request.options.version)
+    if (calibration := stored.model.calibration(request.options.target)) not in _importances:
+        _importances[calibration] = importance(calibration)
+    return VersionImportance(**naming(stored.identity), **dict(_importances[calibration]))
 
 
 def get_validation(service: Service, request: Request[TargetOptions]) -> HeldOutSamples:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from ..core.data.table import Table
 from ..core.data.training_set import build_training_set
@@ -20,12 +18,11 @@ from .options import (
     InstrumentOptions,
     NoOptions,
     RefitOptions,
-    SourceOptions,
     WaitOptions,
 )
 from .publishing import start_change
 from .references import with_results
-from .replies import Report, Started
+from .replies import DryRun, Report, Started, naming
 from .request import Request
 
 
@@ -49,13 +46,34 @@ def refit(service: Service, request: Request[RefitOptions]) -> Started:
     return _start_edit(service, request, "refit", lambda: edit)
 
 
-def add_samples(service: Service, request: Request[AdditionOptions]) -> Started:
-    def prepare() -> Edit:
+def add_samples(service: Service, request: Request[AdditionOptions]) -> DryRun | Started:
+    def adding() -> tuple[Table, AdditionOptions, str | None]:
         sent = with_results(service, request)
-        return _edit(Fit.adding, _read(service, sent), sent.options, sent.options.instrument)
+        return (
+            sent.batch.read(sent.options, service.settings),
+            sent.options,
+            sent.options.instrument,
+        )
 
-    instrument = request.options.instrument
-    return _start_edit(service, request, "add_samples", prepare, instrument=instrument)
+    if not request.options.dry_run:
+        instrument = request.options.instrument
+        return _start_edit(
+            service,
+            request,
+            "add_samples",
+            lambda: _edit(Fit.adding, *adding()),
+            instrument=instrument,
+        )
+    base = service.store.open(request.name)
+    fit = Fit.adding(base.model, base.identity.version, *adding())
+    Planned(fit).check_limits(service.settings)
+    checked, training = fit.checked_addition, fit.training
+    return DryRun(
+        **naming(base.identity),
+        added=checked.added,
+        warnings=[*checked.warnings, *training.warnings],
+        skipped=list(training.skipped),
+    )
 
 
 def retire_sample(service: Service, request: Request[WaitOptions]) -> Started:
@@ -68,7 +86,8 @@ def set_instrument(service: Service, request: Request[InstrumentOptions]) -> Sta
     check_name(instrument := request.path["instrument"], "an instrument")
 
     def prepare() -> Edit:
-        return _edit(Fit.with_instrument, instrument, _read(service, request), request.options)
+        table = request.batch.read(request.options, service.settings)
+        return _edit(Fit.with_instrument, instrument, table, request.options)
 
     return _start_edit(service, request, "set_instrument", prepare, instrument=instrument)
 
@@ -77,14 +96,6 @@ def remove_instrument(service: Service, request: Request[WaitOptions]) -> Starte
     instrument = request.path["instrument"]
     edit = _edit(Fit.without_instrument, instrument)
     return _start_edit(service, request, "remove_instrument", lambda: edit, instrument=instrument)
-
-
-def _read(service: Service, request: Request[SourceOptions]) -> Table:
-    """Its lazy texts are written out, as it may have to go to another process."""
-    table = request.batch.read(request.options, service.settings)
-    texts = {key: getattr(table, key) for key in ("names", "places", "paths")}
-    written: dict[str, Any] = {key: list(one) for key, one in texts.items() if one is not None}
-    return replace(table, **written)
 
 
 def _edit(make: Callable[..., Fit], *arguments: object) -> Edit:

@@ -7,8 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from ..core.data.schema import Queries
-from ..core.data.table import Table
+from ..core.data.table import BadRowsError, Table
 from ..core.model.model import Model
+from ..core.numerics.arrays import blocks
 from ..store import StoredModel
 from . import Service
 from .options import QueryOptions
@@ -17,6 +18,9 @@ from .request import Request
 from .scheduler import Task
 
 Answer = TypeVar("Answer")
+
+_MOST_ENCODED = 4_000_000
+"""Values that are encoded at once."""
 
 
 @dataclass(slots=True)
@@ -67,15 +71,30 @@ class Inquiry:
             sent = sum(block.values.nbytes for block in table.spectra)
             size = 4 * table.n_rows * model.summary.n_features - sent
             service.settings.check_unpacked(size, "the samples on the model's axis")
-        self.table, queries = table.attempt(self._encode)
+        queries: Queries | _Unencoded
+        if table.n_rows * model.summary.n_features <= _MOST_ENCODED:
+            self.table, queries = table.attempt(self._encode)
+        else:
+            self.table = table.attempt(self._find_bad_rows)[0] if table.skip_bad else table
+            queries = _Unencoded(self.table, self._encode)
         kind = (model, question) if joinable and model.same_in_any_batch else None
-        task = Task(work, queries, len(queries.ids), seconds, model.blocks, _join, kind)
+        task = Task(work, queries, self.table.n_rows, seconds, model.blocks, _join, kind)
         found = await service.scheduler.map(task)
         warm.add(type(question))
         return found
 
     def _encode(self, table: Table) -> Queries:
         return self.model.encode(table, self.request.options.id)
+
+    def _find_bad_rows(self, table: Table) -> None:
+        reasons: dict[int, str] = {}
+        for rows in blocks(table.n_rows, self.model.summary.n_features, _MOST_ENCODED):
+            try:
+                _Unencoded(table, self._encode)[rows]
+            except BadRowsError as error:
+                reasons |= error.reasons
+        bad = table.row_numbers.searchsorted(list(reasons)).tolist()
+        table.refuse(zip(bad, reasons.values(), strict=True))
 
     async def audit(self, event: str, details: Callable[[], dict[str, object]]) -> None:
         """No answer leaves before the audit log has it."""
@@ -99,6 +118,17 @@ class Inquiry:
         if table.shape:
             heading["shape"] = table.shape
         return heading
+
+
+@dataclass(frozen=True)
+class _Unencoded:
+    """A large batch or an image, of which only the block at hand is put on the model's axis."""
+
+    table: Table
+    encode: Callable[[Table], Queries]
+
+    def __getitem__(self, rows: slice) -> Queries:
+        return self.encode(self.table.take(np.arange(*rows.indices(self.table.n_rows))))
 
 
 def _join(parts: list[Queries]) -> Queries:

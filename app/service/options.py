@@ -166,6 +166,8 @@ class InspectOptions(SourceOptions):
 class AdditionOptions(SourceOptions, WaitOptions, _Measured, LabelOptions):
     results: Annotated[list[str | int], Field(min_length=1, fail_fast=True)] | None = None
     """In place of samples: the ids of recorded results that have reference values."""
+    dry_run: bool = False
+    """Answer with `added` and `warnings`, and change nothing."""
 
 
 class CurrentOptions(Frozen):

@@ -16,8 +16,9 @@ from ..core.data.table import Join, Skipped
 from ..core.data.target import TaskName
 from ..core.data.units import AxisUnit, Signal
 from ..core.frozen import Frozen, Notice
+from ..core.model.importance import Importance
 from ..core.model.replies import HeldOutSample, Neighbourhood, Prediction
-from ..core.model.summary import Change, Summary
+from ..core.model.summary import Added, Change, Summary
 from ..jobs.records import JobState
 from ..store import Identity, Manifest
 
@@ -203,6 +204,23 @@ class Inspection(TypedDict):
     skipped: list[Skipped]
     samples: list[dict[str, Cell | list[float]]]
     warnings: list[Notice]
+
+
+class DryRun(Frozen):
+    """What the current version makes of samples that were not added."""
+
+    model: str
+    version: int
+    fingerprint: str
+    added: Added
+    warnings: list[Notice]
+    skipped: list[Skipped]
+
+
+class VersionImportance(Importance):
+    model: str
+    version: int
+    fingerprint: str
 
 
 class Changed(Report):

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from ..core.numerics.arrays import blocks
 from ..jobs.cores import count_cores
@@ -40,12 +40,13 @@ _LONGEST_PAUSE = 0.05
 _is_small = ContextVar("is_small", default=False)
 
 
-class Sliceable(Protocol):
-    def __getitem__(self, rows: slice, /) -> Self: ...
-
-
-Rows = TypeVar("Rows", bound=Sliceable)
+Rows = TypeVar("Rows", bound="Sliceable[Any]")
+Part = TypeVar("Part", covariant=True)
 Result = TypeVar("Result")
+
+
+class Sliceable(Protocol[Part]):
+    def __getitem__(self, rows: slice, /) -> Part: ...
 
 
 @dataclass(slots=True)
@@ -53,7 +54,7 @@ class Task(Generic[Rows, Result]):
     """Work that gives one result for each row."""
 
     work: Callable[[Rows], list[Result]]
-    rows: Rows
+    rows: Sliceable[Rows]
     count: int
     seconds: float
     """A rough time for one row."""
@@ -144,7 +145,7 @@ class Scheduler:
             return
         first, found = waiting[0][0], []
         try:
-            rows = first.join([task.rows for task, _ in waiting]) if waiting[1:] else first.rows
+            rows = first.join([one.rows[:] for one, _ in waiting]) if waiting[1:] else first.rows
             for block in first.blocks(sum(task.count for task, _ in waiting)):
                 found += first.work(rows[block])
         except Exception as error:

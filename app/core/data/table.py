@@ -56,6 +56,10 @@ class LazyTexts(Sequence[str]):
     def __len__(self) -> int:
         return len(self._rows)
 
+    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
+        """Another process gets the texts themselves."""
+        return list, (self[:],)
+
     @overload
     def __getitem__(self, index: int) -> str: ...
     @overload

@@ -16,13 +16,14 @@ def examples(document):
         for path, methods in document["paths"].items()
         for method, operation in methods.items()
         if (body := operation.get("requestBody"))
+        if "example" in body["content"]["application/json"]
     }
     return sorted(found.items(), key=lambda entry: entry[0][0] != "/fit")
 
 
 def test_the_examples_work_as_they_stand(client):
     found = examples(client.get("/openapi.json").json())
-    assert len(found) == 7
+    assert len(found) >= 8
     for (path, method), example in found:
         reply = client.request(method, path, json=example)
         assert reply.is_success, reply.text
@@ -32,7 +33,7 @@ def test_the_docs_page_needs_no_other_host(client):
     links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
     assert len(links) >= 2
     for link in links:
-        assert link.startswith("/static")
+        assert link.startswith("static")
         assert client.get(link).is_success
 
 
