@@ -263,6 +263,13 @@ OPERATIONS = (
         "monitor.list_states",
         "Show the state and alarms of every model that has recorded.",
     ),
+    _read(
+        "dossier",
+        "GET /models/{name}/dossier",
+        "dossier.get_dossier",
+        "Give a version's whole record as one HTML file, to print or file.",
+        files=(HTML,),
+    ),
     _read("jobs", "GET /jobs", "status.list_jobs", "List the jobs, newest first."),
     _read("job", "GET /jobs/{id}", "status.get_job", "Show a job's state, progress and result."),
     _change("cancel", "DELETE /jobs/{id}", "status.cancel_job", "Cancel a job that has not ended."),

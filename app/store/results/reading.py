@@ -99,9 +99,9 @@ class Reader:
         return {row.number: Sample(row.cells, known.get(row.form), row.spectrum) for row in rows}
 
     def evaluations(self, version: int, limit: int) -> list[RecordedEvaluation]:
-        """Newest first."""
+        """Of this version and earlier ones, newest first."""
         query = sa.select(*(evaluations.c[name] for name in RecordedEvaluation._fields))
-        query = query.where(*self._where(evaluations, Filter(version=version))).limit(limit)
+        query = query.filter_by(model=self._model).where(evaluations.c.version <= version)
         query = query.order_by(evaluations.c.measured.desc(), evaluations.c.number.desc())
-        rows = self._connection.execute(query)
+        rows = self._connection.execute(query.limit(limit))
         return [RecordedEvaluation(row.version, row.instrument or None, *row[2:]) for row in rows]

@@ -119,6 +119,7 @@ def test_while_the_database_is_down_only_what_needs_it_fails(postgres, start, mo
             assert "secret" not in reply.text
         lab.record(make_samples(1, 2), record=False)
         ok(lab.client.get("/models"))
+        assert "could not be read" in lab.client.get("/models/meat/dossier").text
         assert "vicinal_results_up 0.0" in lab.client.get("/metrics").text
         assert lab.client.delete("/models/meat").status_code == 204
         lab.fit()

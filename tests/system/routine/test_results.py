@@ -192,3 +192,14 @@ def test_a_time_that_is_not_iso_8601_is_refused(client):
     lab.fit()
     for time in "01/03/2026", 1772323200, "0001-01-01T00:00+05:00":
         assert "ISO 8601" in lab.try_to_record(make_samples(1, 1), measured=time).json()["detail"]
+
+
+def test_predictions_as_a_workbook(client):
+    lab = Lab(client)
+    lab.fit(target=["fat", "water"], ignore=[])
+    samples = [make_samples(1, 1)[0] | {"id": "007"}]
+    (answer,) = lab.record(samples, record=False)["predictions"]
+    book = lab.try_to_record(samples, record=False, format="xlsx").content
+    row = dict(zip(*openpyxl.load_workbook(io.BytesIO(book)).active.values, strict=True))
+    assert (row["id"], row["verdict.water"]) == ("007", "ok")
+    assert row["upper.water"] == pytest.approx(answer["targets"]["water"]["interval"][1])

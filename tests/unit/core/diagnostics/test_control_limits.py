@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from app.core.diagnostics import control_limits as limits
+
+
+def one_a_day(count):
+    return np.arange(count)
+
+
+def test_the_run_rules_agree_with_their_wording():
+    errors = np.random.default_rng(0).normal(0.5, 1.2, 2000)
+    rules = limits.run_rules(errors)
+    for place, error in enumerate(errors):
+        same_side = np.sign(error) * errors[: place + 1]
+        assert rules["action"][place] == (abs(error) > 3)
+        assert rules["two_of_three"][place] == (abs(error) > 2 and sum(same_side[-3:] > 2) > 1)
+        assert rules["nine_in_a_row"][place] == (sum(same_side[-9:] > 0) == 9)
+    assert all(broken.any() for broken in rules.values())
+
+
+@pytest.mark.parametrize("count", [3, 8, 30])
+def test_the_limit_of_a_bias_is_students(count):
+    limit = stats.t.ppf(0.9995, 50) / np.sqrt(count)
+    # With every other one on the wrong side, no run rule is broken.
+    wobble = np.resize([1.0, -1.0], count) * (count > 8)
+    for factor, expected in (1.01, True), (0.99, False):
+        errors = np.full(count, -factor * limit) + wobble
+        assert (limits.find_bias(errors, one_a_day(count), 50) is not None) == expected
+
+
+def test_the_limit_of_a_rate_is_the_binomials():
+    found = limits.rate_limits(one_a_day(200), 0.05)
+    counts = np.arange(200, 0, -1)
+    most = stats.binom.ppf(0.9995, counts, 0.05)
+    assert np.array_equal(np.floor(found * counts + 1e-9)[:-3], most[:-3])
+
+
+def test_the_limit_of_scatter_is_fishers():
+    limit = np.sqrt(stats.f.ppf(0.9995, 20, 50))
+    for factor, expected in (1.01, 0), (0.99, None):
+        errors = 7 + np.resize([1, -1], 31) * factor * limit / np.sqrt(2)
+        assert limits.find_scatter(errors, 50) == expected
+
+
+def test_the_run_rules_raise_an_alarm_over_days_but_not_within_one():
+    for errors in np.full(9, 0.6), np.array([2.1, -1.0, 2.1]):
+        assert limits.find_bias(errors, one_a_day(len(errors)), 100) == 0
+        assert limits.find_bias(errors, np.zeros(len(errors), int), 100) is None
+
+
+def test_a_bias_is_dated_and_ends():
+    errors = np.random.default_rng(1).normal(0, 0.3, 180)
+    errors[60:120] += 1.5
+    days = np.arange(180) // 60
+    assert limits.find_bias(errors[:120], days[:120], 100) == 60
+    assert limits.find_bias(errors, days, 100) is None
+
+
+def test_one_batch_at_the_end_of_a_day_is_no_bias():
+    errors = np.append(np.zeros(45), np.full(15, 1.5))
+    assert limits.find_bias(errors, np.zeros(60, int), 100) is None
+
+
+@pytest.mark.parametrize("a_day", [1, 60])
+def test_ordinary_results_seldom_raise_an_alarm(a_day):
+    days = np.arange(120) // a_day
+    alarms = [
+        limits.find_bias(errors, days, 100) is not None
+        or limits.find_scatter(errors, 100) is not None
+        for errors in np.random.default_rng(2).normal(size=(300, 120))
+    ]
+    assert np.mean(alarms) < 0.03
+
+
+def test_only_a_lone_difference_is_suspect():
+    errors = np.zeros(60)
+    errors[[5, 20, 21]], errors[40:], errors[50] = 9, 2.5, 3.5
+    assert np.flatnonzero(limits.lone_gross(errors)).tolist() == [5]
+    assert limits.lone_gross(np.array([9.0])).all()
