@@ -17,7 +17,7 @@ _SIGNALS: dict[Signal, str] = {
     "absorbance": r"absorbance|(?<![a-z])abs(?![a-z])|^a$|log\W*(?:10)?\W*1/[rt]|-log",
     "reflectance": r"reflect|% ?r\b|^r ?%|tgt\./ref",
     "transmittance": r"transmi|% ?tr?\b|^t ?%",
-    "intensity": r"intensit|(?<![a-z])(?:counts?|cts|int)(?![a-z])",
+    "intensity": r"intens|(?<![a-z])(?:counts?|cts|int)(?![a-z])",
 }
 _DERIVED = re.compile(r"kubelka\W*munk|derivative", re.IGNORECASE)
 
@@ -35,7 +35,7 @@ def signal_in(label: str) -> Signal | None:
 
 def is_unit_label(cell: str) -> bool:
     """Whether a cell is such as a row of units holds: kg, [counts], rel. 1/cm."""
-    bracketed = cell[:1] + cell[-1:] in ("[]", "()")
+    bracketed = cell[:1] + cell[-1:] in ("[]", "()", "--", "––")
     return (
         bracketed
         or is_unit(cell)

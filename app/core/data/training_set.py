@@ -217,7 +217,7 @@ def _build(table: Table, options: DataOptions, tasks: Mapping[str, TaskName]) ->
     groups = np.arange(table.n_rows) if group is None else _number_groups(table.columns[group])
     values = parts[0] if len(parts) == 1 else np.hstack(parts)
     sources = originals(values, references.values, layout)
-    warnings += copies_warning(sources, groups, ids)
+    warnings += copies_warning(sources, groups, np.array(ids))
     groups = join_copies(sources, groups)
     used = {*names, id_column, *(feature.name for feature in features)} - {group}
     notes = {

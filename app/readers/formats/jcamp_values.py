@@ -16,6 +16,7 @@ _COMPRESSED = re.compile(
     rf"[+-]?{_DIGITS}(?:[eE][+-][0-9]{{2}}[0-9]*)?|[@%A-Za-s][0-9]*\.?[0-9]*|[^\s,;]"
 )
 _ONLY_COMPRESSED = re.compile(r"[@%A-DF-Za-df-s]|(?:^|[\s,])[Ee]|[Ee][0-9]*[Ee]|[Ee](?![-+0-9])")
+_COMMA_PAIRS = re.compile(r"\s*+(?:-?\d++,\d++,[ \t]++-?\d++,\d++\s*+)++")
 
 
 def _leading_digits(positive: str, negative: str) -> dict[str, str]:
@@ -31,6 +32,9 @@ _REPEAT = {letter: str(digit) for digit, letter in enumerate("STUVWXYZs", 1)}
 
 def decode_pairs(source: Source, table: str) -> Floats:
     """(points, 2) from an (XY..XY) table."""
+    # Ocean's writer follows the locale: "176,36, 1479,043".
+    if _COMMA_PAIRS.fullmatch(table):
+        table = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", table)
     numbers = []
     for token in _PLAIN.finditer(table):
         numbers.append(_plain(source, token[0]))

@@ -27,6 +27,10 @@ _NUMBERS_ONLY = re.compile(r"[-+−0-9.,;|eE\s]+")
 _PADDED_PAIR = re.compile(r"\s*[^\s;|]*[0-9]\s+[^\s,;|][^\s;|]*\s*")
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[0-9] +[-+−.]?[0-9]")
 _SETTING = re.compile(r"#[^=,;\t]*=")
+_QUOTED_WORDS = re.compile(r'"[^"]*"(?: "[^"]*")+\s*')
+_GUARD = re.compile(r"""(?<![^,;])'(?=[\s"]*[=+\-@＝＋－＠])""")
+"""The apostrophe that keeps a spreadsheet from taking text for a formula."""
+_FENCE = re.compile("```[a-z]*")
 _NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7")
 
 
@@ -113,7 +117,7 @@ def _find_separator(sample: list[str]) -> str:
             return "," if only_in_values else mark
     if 2 * sum(bool(_SPACE_BETWEEN_NUMBERS.search(line)) for line in numeric) > len(evidence):
         return " "
-    if _are_spaced(lines):
+    if _QUOTED_WORDS.fullmatch(sample[0]) or _are_spaced(lines):
         return " "
     if "," in lines[0]:
         return ","
@@ -142,7 +146,7 @@ def _lines(source: Source, separator: str) -> Iterator[str]:
         if "\0" * 8 in line and not (number < _PADDED_LINES and _is_padded(line, separator)):
             raise source.damaged("its text gives way to zero bytes")
         if separator == " ":
-            line = line.replace("\t", " ")
+            line = line.replace("\t", " ").rstrip() + "\n"
         # Counted first, because splitting takes many times the line's own memory.
         if len(line) > most and len(line.split(separator.strip(" ") or None, most)) > most:
             what = f"The number of cells in a line of {source.label}"
@@ -158,11 +162,13 @@ def _is_padded(line: str, separator: str) -> bool:
 def _rows(source: Source, separator: str, skip: int) -> Iterator[Row]:
     lines = islice(_lines(source, separator), skip, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = skip + 1
+    line, is_guarded = skip + 1, b"'" in source.content
     try:
         for fields in reader:
             cells = list(map(str.strip, fields))
-            if any(cells):
+            if is_guarded:
+                cells = [_GUARD.sub("", cell) if "'" in cell else cell for cell in cells]
+            if any(cells) and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
                 yield Row(line, cells)
             line = skip + reader.line_num + 1
     except csv.Error as error:

@@ -4,6 +4,7 @@ import datetime
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from ...core.data.cells import as_text, find_name, fold
 from ...core.data.numerals import respell
@@ -13,11 +14,13 @@ from ..source import Source
 from ..tabular.grid import Grid, Row
 from ..tabular.notation import Notation, join_cells
 
+_MOST_NOTES = 15
+
 
 def choose_sheet(
-    source: Source, visible: Mapping[str, bool], has_data: Callable[[str], bool]
+    source: Source, visible: Mapping[str, bool], size: Callable[[str], tuple[int, int]]
 ) -> tuple[str, tuple[Notice, ...]]:
-    """`visible` has every sheet, in order."""
+    """`visible` has every sheet, in order. `size` gives one's rows and columns."""
     wanted = source.options.sheet
     if wanted is not None and wanted != "":
         numbered = {str(number): name for number, name in enumerate(visible, 1)}
@@ -27,18 +30,24 @@ def choose_sheet(
                 f"it has no `sheet` {quote(wanted)}. Its sheets, numbered from 1, are "
                 f"{quote_some(visible, 30)}."
             )
-        if not has_data(name):
+        if not size(name)[0]:
             raise source.refuse(f"its sheet {quote(name)} is empty.")
         return name, ()
     shown = [name for name in visible if visible[name]]
-    for index, name in enumerate(shown, 1):
-        if has_data(name):
-            detail = (
-                f"The sheet {quote(name)} of {source.label} was read. To read another "
-                f"({quote_some(shown[index:])}), name it with `sheet`."
-            )
-            return name, (Notice(code="other_sheets", detail=detail),) if shown[index:] else ()
-    raise source.refuse("its sheets are empty.")
+    filled = (name for name in shown if size(name)[0])
+    if (name := next(filled, None)) is None:
+        raise source.refuse("its sheets are empty.")
+    # A few lines in one column are notes, where a table follows.
+    tables = (
+        one for one in chain([name], filled) if size(one)[1] > 1 or size(one)[0] > _MOST_NOTES
+    )
+    first, name = name, next(tables, name)
+    others = [other for other in shown[shown.index(first) :] if other != name]
+    detail = (
+        f"The sheet {quote(name)} of {source.label} was read. To read another "
+        f"({quote_some(others)}), name it with `sheet`."
+    )
+    return name, (Notice(code="other_sheets", detail=detail),) if others else ()
 
 
 def sheet_grid(

@@ -4,6 +4,7 @@ xlrd reads them, as calamine ends the process where a damaged cell lies far out.
 """
 
 import io
+from functools import cache, partial
 
 import xlrd
 
@@ -30,7 +31,7 @@ def open_grid(source: Source) -> Grid:
         visible = dict(
             zip(book.sheet_names(), (not v for v in book._sheet_visibility), strict=False)
         )
-        name, warnings = choose_sheet(source, visible, lambda name: _has_data(source, book, name))
+        name, warnings = choose_sheet(source, visible, cache(partial(_size, source, book)))
         sheet = book.sheet_by_name(name)
         values = [[_value(cell, book.datemode) for cell in row] for row in sheet.get_rows()]
     except VicinalError:
@@ -47,10 +48,10 @@ def open_grid(source: Source) -> Grid:
     return sheet_grid(source, "xls", padded, warnings)
 
 
-def _has_data(source: Source, book: xlrd.Book, name: str) -> bool:
+def _size(source: Source, book: xlrd.Book, name: str) -> tuple[int, int]:
     sheet = book.sheet_by_name(name)
     source.budget.add_unpacked(_BYTES_A_CELL * sheet.nrows * sheet.ncols, source.label)
-    return bool(sheet.nrows)
+    return sheet.nrows, sheet.ncols
 
 
 def _value(cell: xlrd.sheet.Cell, date_mode: int) -> object:

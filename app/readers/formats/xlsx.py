@@ -28,7 +28,9 @@ def open_grid(source: Source) -> Grid:
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         }
-        name, warnings = choose_sheet(source, visible, lambda name: measure(name).n_rows > 0)
+        name, warnings = choose_sheet(
+            source, visible, lambda name: (measure(name).n_rows, measure(name).n_columns)
+        )
         values = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except BaseException as error:
         # A Rust panic arrives as an exception that cannot be imported and is no Exception.

@@ -47,7 +47,7 @@ def read_columns(grid: Grid, header: Row | None, start: int) -> Table:
 
     notation, faults = grid.notation(texts), Faults(source.options.skip_bad)
     numbers = notation.matrix(texts, place).T
-    unit_rows = [row for row in below if _is_unit_row(row)]
+    unit_rows = [row for row in below if is_unit_row(row)]
     units = _units(choice, headings, unit_rows, stated_units(preamble))
 
     def gap(row: int, at: int) -> InputError:
@@ -76,7 +76,7 @@ def read_columns(grid: Grid, header: Row | None, start: int) -> Table:
     )
 
 
-def _is_unit_row(row: Row) -> bool:
+def is_unit_row(row: Row) -> bool:
     first = row.cells[0]
     is_axis = not first or is_unit_label(first) or roles([first])[0].is_axis
     return is_axis and not numbers_in(row.cells) and any(map(is_unit_label, row.cells[1:3]))

@@ -1,6 +1,7 @@
 """What the words in an instrument's text export say about its columns and its maker."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -43,13 +44,13 @@ _PATTERNS = {
         rf"(?:x ?)?[(\[]?{_LENGTH}[)\]]?"
     ),
     Role.PIXEL: r"pixels?|chan\. ?#",
-    Role.PROCESSED: r"processed|(?:scope ?)?corrected(?: ?for ?dark)?|dark[\s_]*subtracted",
+    Role.PROCESSED: r"processed|scope|(?:scope ?)?corrected(?: ?for ?dark)?|dark[\s_]*subtracted",
     Role.SIGNAL: (
         r"(?:raman[\s_]*)?intensity|counts?|abs(?:orbance)?|trans(?:mittance|mission)|"
         r"reflect(?:ance|ion|\.)|tgt\./ref\.|(?:absolute ?)?(?:ir)?radiance|signal|spectrum|"
         r"% ?[tr]|[tr] ?%"
     ),
-    Role.RAW: rf"(?:raw|sample|target|scope){_OF_LIGHT}|.*\(target\)",
+    Role.RAW: rf"(?:raw|sample|target){_OF_LIGHT}|.*\(target\)",
     Role.BACKGROUND: rf"(?:dark|ref(?:erence|\.)?|background){_OF_LIGHT}|.*\(ref\.?\)|-log refl.*",
     Role.SPREAD: r"(?:standard|std\.?)[\s_]*(?:dev(?:iation|\.)?|error)|stdev|sd|uncertainty",
 }
@@ -57,6 +58,7 @@ _ROLES = {
     role: re.compile(rf"#? ?(?:{pattern})(?: ?#\d+)?{_UNIT}", re.IGNORECASE)
     for role, pattern in _PATTERNS.items()
 }
+_FREE = re.compile("(?i)sample|target")
 _POSITIONS = frozenset({"#x", "#y", "#z", "#time"})
 _OCEAN_LETTERS = {
     "W": Role.WAVELENGTH,
@@ -96,7 +98,12 @@ _TECHNIQUE = re.compile(r"(?im)^#*data ?type(.*)")
 def roles(headings: Sequence[str]) -> list[Role]:
     if list(headings) == list(_OCEAN_LETTERS):
         return list(_OCEAN_LETTERS.values())
-    return [_role(heading) for heading in headings]
+    found = [_role(unicodedata.normalize("NFKC", heading)) for heading in headings]
+    if Role.BACKGROUND in found:
+        return found
+    # Only beside a dark or a reference scan is "sample" a raw signal.
+    pairs = zip(headings, found, strict=True)
+    return [Role.OTHER if role is Role.RAW and _FREE.match(cell) else role for cell, role in pairs]
 
 
 def _role(heading: str) -> Role:

@@ -7,15 +7,16 @@ from typing import TypeAlias
 import numpy as np
 
 from ...core.data.table import Spectra, Table
+from ...core.errors import quote
 from ..source import Faults
-from .columns import read_columns
+from .columns import is_unit_row, read_columns
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
 from .headings import UNWRITTEN_HEADINGS, Role, roles, vendor_of
 from .long import read_long
 from .notation import join_cells, rough_number
 from .orange import as_declared
 from .rows import read_rows
-from .signals import are_pairs
+from .signals import are_pairs, may_be_axis
 
 _Found: TypeAlias = tuple[Row | None, int] | None
 """The header of some columns, if they have one, and the index of their first row of numbers."""
@@ -45,7 +46,7 @@ def read_grid(grid: Grid) -> Table:
         if found := _find_unnamed_axis(head) or _find_columns_below_notes(head):
             return _note_guess(grid, read_columns(grid, *found))
     if not _is_bare_matrix(head):
-        return read_rows(grid)
+        return _note_axis(grid, read_rows(grid))
     if layout == "auto" and (len(head) > 1 == head[0].extent or _has_axis_column(grid)):
         return read_columns(grid, None, 0)
     return read_rows(grid) if _has_axis_row(head) else _read_matrix(grid)
@@ -63,7 +64,10 @@ def _find_fixed_columns(head: list[Row]) -> _Found:
 def _find_paired_columns(head: list[Row]) -> _Found:
     if (start := _find_block(head, 4)) is None:
         return None
-    header = head[start - 1] if start and head[start - 1].extent >= head[start].extent - 1 else None
+    above = [row for row in head[max(0, start - 2) : start] if row.extent >= head[start].extent - 1]
+    if len(above) == 2 and is_unit_row(above[1]):
+        above.pop()
+    header = above[-1] if above else None
     if header and numbers_in(header.cells) and header.n_filled == header.extent:
         return None
     return (header, start) if are_pairs(header.cells if header else [], head[start:]) else None
@@ -72,7 +76,10 @@ def _find_paired_columns(head: list[Row]) -> _Found:
 def _find_columns_below_notes(head: list[Row]) -> _Found:
     """Columns with no header, whose first row would otherwise pass for an axis."""
     start = _find_block(head, 3)
-    if not start or head[start - 1].extent >= head[start].extent - 1:
+    if not start:
+        return None
+    above = head[start - 1]
+    if above.extent >= head[start].extent - 1 and not {":", "="} & {*"".join(above.cells)}:
         return None
     axis = numbers_in([row.cells[0] for row in head[start:] if row.is_numeric()])
     is_axis = len(axis) >= _FEWEST_UNNAMED_POINTS and is_steady(axis) and axis[0] not in (0, 1)
@@ -135,6 +142,20 @@ def _note_guess(grid: Grid, table: Table) -> Table:
         "If each row is a sample, set `layout` to rows."
     )
     return table.warn("layout_guessed", detail)
+
+
+def _note_axis(grid: Grid, table: Table) -> Table:
+    """Says so where a table may be spectra in columns, set out in a way that is not read."""
+    if grid.source.options.layout == "auto" and not table.spectra:
+        for name, cells in table.columns.items():
+            if may_be_axis(name, cells):
+                detail = (
+                    f"Column {quote(name)} of {grid.source.label} runs like an axis, but each row "
+                    "was taken as a sample. For spectra, put each axis before its values, and "
+                    "keep only columns of numbers; else set `layout` to rows."
+                )
+                return table.warn("layout_guessed", detail)
+    return table
 
 
 def _find_bare_series(head: list[Row]) -> tuple[Row, int] | None:

@@ -11,6 +11,7 @@ from ...core.data.table import Spectra, Table
 from ...core.numerics.arrays import Floats
 from ..labels import units_in
 from ..source import Faults, spectra_table
+from .columns import is_unit_row
 from .grid import Grid, Row, is_monotonic, numbers_in
 from .headings import Role, roles
 from .notation import join_cells
@@ -24,9 +25,10 @@ def read_long(grid: Grid) -> Table | None:
     """None for any other layout."""
     for index, header in enumerate(grid.head[:_LOWEST_HEADER]):
         if 3 <= header.extent <= _WIDEST and not numbers_in(header.cells):
-            first = grid.head[index + 1 : index + 1 + _FEWEST_POINTS]
+            start = index + 1 + any(map(is_unit_row, grid.head[index + 1 : index + 2]))
+            first = grid.head[start : start + _FEWEST_POINTS]
             if len(first) == _FEWEST_POINTS and (found := _find_columns(header, first)):
-                return _read(grid, index, *found)
+                return _read(grid, grid.head[index:start], start, *found)
     return None
 
 
@@ -35,7 +37,11 @@ def _find_columns(header: Row, first: list[Row]) -> tuple[int, int, list[int]] |
     found = roles(header.cells[: header.extent])
     axis = min(range(len(found)), key=found.__getitem__)
     positions = numbers_in([row.cell(axis) for row in first])
-    if not found[axis].is_axis or Role.POSITION in found or len(positions) < len(first):
+    if (
+        not found[axis].is_axis
+        or {Role.POSITION, Role.BACKGROUND} & {*found}
+        or len(positions) < len(first)
+    ):
         return None
     free = [column for column, role in enumerate(found) if role is Role.OTHER]
     varying = [column for column in free if len({row.cell(column) for row in first}) > 1]
@@ -51,12 +57,15 @@ def _find_columns(header: Row, first: list[Row]) -> tuple[int, int, list[int]] |
     return (axis, values[0], keys) if by_sample or by_position else None
 
 
-def _read(grid: Grid, index: int, axis: int, value: int, keys: list[int]) -> Table | None:
-    source, header = grid.source, grid.head[index]
+def _read(
+    grid: Grid, labels: list[Row], start: int, axis: int, value: int, keys: list[int]
+) -> Table | None:
+    """`labels` are the header, and any row of units."""
+    source, header = grid.source, labels[0]
     samples: dict[tuple[str, ...], list[int]] = {}
     lines: list[int] = []
     texts: list[str] = []
-    for row in islice(grid.rows(), index + 1, None):
+    for row in islice(grid.rows(), start, None):
         if row.extent > header.extent:
             return None
         samples.setdefault(tuple(map(row.cell, keys)), []).append(len(lines))
@@ -88,10 +97,12 @@ def _read(grid: Grid, index: int, axis: int, value: int, keys: list[int]) -> Tab
         name: list(notation.named(name, cells, partial(grid.named_place, starts, name)))
         for name, cells in named.items()
     }
-    units = units_in(header.cells[axis], header.cells[value])
+    units = units_in(*(" ".join(row.cell(column) for row in labels) for column in (axis, value)))
     runs = (list(alike) for _, alike in groupby(spectra, lambda one: one[:, 0].tobytes()))
     blocks = [Spectra(np.array([one[:, 1] for one in run]), run[0][:, 0], units) for run in runs]
-    table = spectra_table(grid.format, blocks, warnings=(*grid.warnings, *notation.notices))
+    distinct = (cells for cells in named.values() if len({*cells} - {""}) == len(samples) > 1)
+    names = next((cells for cells in distinct if not numbers_in(cells)), [])
+    table = spectra_table(grid.format, blocks, names, (*grid.warnings, *notation.notices))
     return replace(table, columns=columns, typed=False, faults=faults, decimal=notation.file_mark)
 
 

@@ -1,9 +1,11 @@
 """Which columns of an export are axes and which are spectra, and what those are called."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from ...core.data.cells import Cell, as_text
 from ..labels import SIGNAL_ORDER, signal_in
 from .grid import Grid, Row, is_steady, numbers_in
 from .headings import Role, roles
@@ -40,7 +42,7 @@ def are_pairs(headings: list[str], body: list[Row]) -> bool:
             return False
     if is_steady(numbers_in([row.cell(1) for row in rows])) and not any(headings):
         return False
-    xs, ys = headings[::2], headings[1::2]
+    xs, ys = headings[:width:2], headings[1:width:2]
     are_named = all(_X.search(x) or roles([x])[0].is_axis for x in xs) and any(xs)
     if are_named or (any(xs) != any(ys)) or all(axis == axes[0] for axis in axes):
         return True
@@ -68,11 +70,21 @@ def choose_columns(grid: Grid, headings: list[str], start: int, above: Row | Non
     best = min((found[column] for column in candidates), default=None)
     axes = [column for column in candidates if found[column] is best] or [0]
     others = {c: role for c, role in enumerate(found) if c not in axes and not role.is_axis}
+    # Software writes the headings of results that it has not worked out.
+    empty = [c for c in others if c not in filled and found[c] in (Role.PROCESSED, Role.SIGNAL)]
+    others = {c: role for c, role in others.items() if c not in empty or Role.PIXEL in found}
     unnamed = [c for c in others if found[c] is Role.BLANK and c in filled and c > axes[0]]
     signals, note = _choose_signals(headings, others, unnamed, Role.PIXEL in found)
     if len(axes) > 1 and signals == [column + 1 for column in axes]:
         return _name_pairs(Choice(found, axes, signals, []), headings, above)
     return Choice(found, axes, signals, _if_distinct([headings[c] for c in signals]), note)
+
+
+def may_be_axis(heading: str, cells: Sequence[Cell]) -> bool:
+    if not ((_X.search(heading) and len(heading) > 2) or roles([heading])[0].is_axis):
+        return False
+    positions = numbers_in(list(map(as_text, cells[:100])))
+    return len(positions) >= 2 * _FEWEST_PAIRED_POINTS and is_steady(positions)
 
 
 def _is_used(grid: Grid, start: int, column: int) -> bool:
@@ -90,9 +102,11 @@ def _choose_signals(
     if is_measurement and having(Role.PROCESSED):
         return having(Role.PROCESSED), None
     if free and not has_pixels and not (is_measurement and results):
+        chosen = sorted(having(Role.PROCESSED, Role.SIGNAL, Role.OTHER, Role.RAW) + unnamed)
+        if len(having(Role.BACKGROUND)) > 1:
+            return chosen, "each sample's scan, without the dark and the reference,"
         # Beside columns with free names, "reference" is one more sample's name.
-        kinds = Role.PROCESSED, Role.SIGNAL, Role.OTHER, Role.RAW, Role.BACKGROUND
-        return sorted(having(*kinds) + unnamed), None
+        return sorted(chosen + having(Role.BACKGROUND)), None
     forms = {signal_in(headings[column]) for column in results}
     if len(forms) > 1:  # One measurement in several forms.
         best = min(forms, key=SIGNAL_ORDER.index)

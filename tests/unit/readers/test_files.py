@@ -1,5 +1,6 @@
 """Several files, zips, folders and references."""
 
+import gzip
 import subprocess
 import sys
 import zipfile
@@ -13,7 +14,7 @@ from app.readers import ReadOptions, attach_references, list_files, read_paths, 
 from tests.support.paths import ROOT
 
 from .reading import assert_spectra, codes, columns, read, read_many, refusal, upload
-from .writers import npy, spc, xlsx, zipped
+from .writers import npy, npz, spc, xlsx, zipped
 
 AXIS = np.array([900.0, 902.0, 904.0])
 SCAN = "900,1\n902,3\n904,2\n"
@@ -106,9 +107,10 @@ def test_a_folder_stands_for_its_visible_files(tmp_path):
     assert read_paths([tmp_path], ReadOptions(), Limits()).names == ["a", "b"]
 
 
-def test_a_local_npy_is_not_held_to_the_body_limit(tmp_path):
+@pytest.mark.parametrize("suffix", ["npy", "npz"])
+def test_a_local_array_is_not_held_to_the_body_limit(tmp_path, suffix):
     rows = np.ones((300, 1000))
-    (tmp_path / "big.npy").write_bytes(npy(rows))
+    (tmp_path / f"big.{suffix}").write_bytes(npy(rows) if suffix == "npy" else npz(spectra=rows))
     assert_spectra(read_paths([tmp_path], ReadOptions(), Limits(max_body_mb=1)), None, rows)
 
 
@@ -149,6 +151,34 @@ def test_spare_references_are_named_in_a_warning():
     (warning,) = joined(["a.txt"], "id,fat\na,1\nlost,2\n").warnings
     assert warning.code == "unmatched_references"
     assert "'lost'" in warning.detail
+
+
+def test_a_running_id_gives_way_to_the_column_that_matches():
+    table = joined(["2.txt", "b.txt", "c.txt"], "ID,file,fat\n1,2.txt,1\n2,c.txt,3\n3,b.txt,2\n")
+    assert (columns(table)["fat"], codes(table)) == ([1, 2, 3], ["joined_on"])
+    assert (table.join.column, table.join.matches) == ("file", {"ID": 1, "file": 3, "fat": 1})
+
+
+def test_a_key_with_a_typo_still_rivals_a_running_id():
+    rows = "".join(f"{n},{10 - n or 'l0'}.txt,1.5\n" for n in range(1, 11))
+    with pytest.raises(InputError, match=r"'ID' and 'file'.*`join`"):
+        joined([f"{n}.txt" for n in range(1, 11)], "ID,file,fat\n" + rows)
+
+
+def test_a_gzipped_file_is_named_without_either_suffix():
+    assert read(gzip.compress(SCAN.encode()), "a.txt.gz").names == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("files", "substances"),
+    [
+        (["caffeine_1", "caffeine_2", "urea", "urea (2)"], ["caffeine"] * 2 + ["urea"] * 2),
+        (["Nylon 6", "Nylon 12", "PEG-1"], ["Nylon 6", "Nylon 12", "PEG-1"]),
+        (["lib/urea/1", "lib/urea/2", "lib/talc/1"], ["urea", "urea", "talc"]),
+    ],
+)
+def test_files_name_their_substances(files, substances):
+    assert read_many({f"{name}.txt": SCAN for name in files}).substances == substances
 
 
 def test_id_chooses_among_columns_of_names():

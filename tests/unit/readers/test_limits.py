@@ -1,5 +1,6 @@
 """Each limit refuses by name, from a size that is stated before it is reached."""
 
+import gzip
 import re
 import struct
 
@@ -29,6 +30,11 @@ THREE_BY_SIX = {
     "spa": writers.spa(AXIS, ROWS),
     "opus": writers.opus(AXIS, ROWS),
     "wdf": writers.wdf(AXIS, ROWS),
+    "xls": writers.xls(data=[AXIS.tolist(), *ROWS.tolist()]),
+    "mat": writers.mat(wavelength=AXIS, X=ROWS),
+    "arff": writers.arff(AXIS, ROWS),
+    "image": writers.npy(ROWS[:, np.newaxis]),
+    "long": "id,nm,Abs\n" + "".join(f"{name},{x},1\n" for name in "abc" for x in AXIS),
     "zip": writers.zipped({f"{name}.sp": writers.pe_sp(AXIS, ROWS[:1]) for name in "abc"}),
 }
 
@@ -84,8 +90,28 @@ def test_files():
         lambda: edited_sheet(b'ref="A1:A2"', b'ref="A1:XFD1048576"'),
         lambda: writers.xlsx(data=[["x" * 30_000]] * 50),
         lambda: writers.jcamp_block("1AW0000", 50_000) * 2,
+        lambda: gzip.compress(b"1" * 2 * MEGABYTE),
+        lambda: (
+            gzip.compress(b"1" * 1000) * 100 + gzip.compress(b"1" * MEGABYTE) + gzip.compress(b"1")
+        ),
+        lambda: writers.mat(True, X=np.zeros((300, 1000))),
+        lambda: writers.mat(True, X=np.zeros(1000).astype(object)),
+        lambda: writers.arff(range(200), []) + b"{}\n" * 1000,
     ],
-    ids=["zip", "npz", "xlsx", "far cell", "stated range", "shared strings", "jcamp repeats"],
+    ids=[
+        "zip",
+        "npz",
+        "xlsx",
+        "far cell",
+        "stated range",
+        "shared strings",
+        "jcamp repeats",
+        "gzip",
+        "gzip members",
+        "mat",
+        "mat cells",
+        "sparse arff",
+    ],
 )
 def test_unpacked_size(make):
     content = make()

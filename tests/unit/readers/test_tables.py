@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from .reading import assert_spectra, codes, columns, read, refusal
@@ -42,6 +43,8 @@ VARIANTS = {
     "separate accents": lambda text: text.replace("Š", "S\u030c"),
     "minus sign": lambda text: text.replace("-", "−"),
     "full-width digits": lambda text: text.replace("5", "５"),
+    "units": lambda text: text.replace("\n", "\n,$,-,-" + ",-" * ("fat" in text) + "\n", 1),
+    "code fence": lambda text: f"```csv\n{text}```\n",
     "pandas index": lambda text: "".join(
         f"{row - 1 if row else ''},{line}\n" for row, line in enumerate(text.splitlines())
     ),
@@ -77,6 +80,13 @@ def test_quoted_cells_may_hold_separators_and_lines():
     assert table.columns["note"] == ["x; y,\nz", '5" nail']
 
 
+def test_text_that_was_guarded_against_spreadsheets_comes_back():
+    assert read("id,sign\n'=a,'+\nd'Or,'x'\n").columns == {
+        "id": ["=a", "d'Or"],
+        "sign": ["+", "'x'"],
+    }
+
+
 def test_a_stray_word_is_left_for_the_model_to_report():
     assert columns(read("id;km\na;1,5\nb;many\nc;2,5\n"))["km"] == [1.5, "many", 2.5]
 
@@ -105,6 +115,87 @@ def test_three_decimals_in_a_spectrum_are_decimals_with_a_warning():
 
 def test_channels_may_carry_a_unit():
     assert_spectra(read("id,900 nm,902 nm,904 nm\na,3,1,2\n"), [900, 902, 904], [3, 1, 2])
+
+
+def headed(pattern, numbers, values):
+    return f"id,{','.join(map(pattern.format, numbers))}\na,{','.join(map(str, values))}\n"
+
+
+SMOOTH, ROUGH = np.sin(np.arange(30) / 5).round(4), np.arange(30) * 17 % 31
+POSITIONS = np.arange(900, 960, 2)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "unit"),
+    [("band{}", None), ("X{}", None), ("Wave_{}.0", None), ("A ({} nm)", "nm"), ("nm.{}", "nm")],
+)
+def test_headings_may_have_a_prefix(pattern, unit):
+    table = read(headed(pattern, POSITIONS, ROUGH))
+    assert_spectra(table, POSITIONS, ROUGH)
+    assert (list(table.columns), table.spectra[0].units.axis_unit) == (["id"], unit)
+
+
+def test_numbered_channels_have_no_axis_and_are_put_in_order():
+    numbers = sorted(range(1, 31), key=str)
+    assert_spectra(read(headed("wl{}", numbers, numbers)), None, range(1, 31))
+
+
+def test_smooth_values_under_any_prefix_are_a_spectrum_with_a_warning():
+    text = headed("x{}", range(30), SMOOTH)
+    assert codes(read(text)) == ["spectrum_guessed"]
+    assert not read(text, spectrum_prefix="none").spectra
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        headed("q{}", range(101, 131), ROUGH),
+        headed("sales{}", range(1990, 2020), SMOOTH),
+        headed("band{}", range(1, 8), SMOOTH[:7]),
+        headed("channel{}", range(30), ["on"] * 30),
+    ],
+    ids=lambda text: text[3:8],
+)
+def test_other_numbered_headings_stay_named(text):
+    assert not read(text).spectra
+
+
+def test_spectrum_prefix_chooses_among_several_runs():
+    names = [f"{word}_{x}" for word in ("spectrum", "raw") for x in POSITIONS]
+    text = headed("{}", names, [*SMOOTH, *ROUGH])
+    assert "`spectrum_prefix`" in read(text).doubt
+    assert_spectra(read(text, spectrum_prefix="raw"), POSITIONS, ROUGH)
+    assert "'spectrum', 'raw'" in refusal(text, spectrum_prefix="band")
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ",", ";"])
+@pytest.mark.parametrize("names", ["ab", "12"])
+def test_rs_header_is_one_cell_short(separator, names):
+    text = '"fat" "kind"\n"{}" 1.5 "oil"\n"{}" NA "wax"\n'.format(*names)
+    table = read(text.replace(" ", separator))
+    assert table.columns == {"id": [*names], "fat": ["1.5", "NA"], "kind": ["oil", "wax"]}
+
+
+def test_oranges_header_gives_kinds_and_keeps_metas_out_of_the_spectrum():
+    text = "900\t902\t1214\tgrade\nc\tcontinuous\tc\t1 2\n\t\tmeta\tclass\n3\t1\t9\t1\n4\t6\t?\t2\n"
+    table = read(text)
+    assert_spectra(table, [900, 902], [[3, 1], [4, 6]])
+    assert (columns(table), table.kinds["grade"]) == (
+        {"1214": [9, None], "grade": [1, 2]},
+        "nominal",
+    )
+
+
+def test_arff_declares_its_kinds():
+    text = "@RELATION r\n@attribute 'a b' integer\n@attribute c {1,2}\n@data\n0.5,2\n%\n{0 ?,1 1}\n"
+    table = read(text)
+    assert (columns(table), table.kinds) == ({"a b": [0.5, None], "c": [2, 1]}, {"c": "nominal"})
+
+
+def test_bad_rows_are_skipped_by_line():
+    table = read(WIDE + "009,1\n010,2,0.5,oops,0.5\n011,3,1,1,1\n", "meat.csv", skip_bad=True)
+    assert columns(table)["id"] == ["007", "008", "011"]
+    assert [one.source for one in table.skipped] == [f"line {n} of 'meat.csv'" for n in (4, 5)]
 
 
 def test_row_names_without_a_heading_are_ids():
@@ -137,6 +228,7 @@ def test_a_make_named_total_is_a_sample():
         (MIXED.replace("make", ""), "column 3 has no name"),
         ("make,price\nShell,1\nEsso,2\nTotal,3\n", "line 4.* is not a sample"),
         ("s1,0.3,0.9,0.1,0.85,0.2\ns2,0.4,0.8,0.2,0.7,0.1\n", "not an axis"),
+        ("make,price\nAudi,1,5\nFiat,2,5\n", "line 2.* has 3 cells"),
         ("id,price\n", "no rows below the header"),
         ("\n \n", "empty"),
     ],

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from .reading import assert_spectra, codes, columns, read, refusal
-from .writers import xlsx
+from .writers import xls, xlsx
 
 BOOK = xlsx(empty=[], First=[["a"], [1]], Second=[["b"], [2]])
 
@@ -44,6 +44,12 @@ def test_the_first_sheet_with_data_is_the_default():
 def test_a_sheet_is_chosen_by_name_or_number(sheet):
     table = read(BOOK, sheet=sheet)
     assert (columns(table), codes(table)) == ({"b": [2]}, [])
+
+
+@pytest.mark.parametrize("write", [xlsx, xls])
+def test_a_sheet_of_notes_is_passed_over(write):
+    table = read(write(notes=[["Exported today"]], data=[["a", "b"], [1, "x"]]))
+    assert (columns(table), codes(table)) == ({"a": [1], "b": ["x"]}, ["other_sheets"])
 
 
 def test_an_unknown_or_empty_sheet_is_refused():

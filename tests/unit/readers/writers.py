@@ -7,6 +7,8 @@ from itertools import groupby
 
 import numpy as np
 import openpyxl
+import scipy.io
+import xlwt
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -42,6 +44,40 @@ def xlsx(**sheets):
     stream = io.BytesIO()
     workbook.save(stream)
     return stream.getvalue()
+
+
+def xls(**sheets):
+    book, stream = xlwt.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                sheet.write(row, column, cell)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def mat(packed=False, **variables):
+    stream = io.BytesIO()
+    scipy.io.savemat(stream, variables, do_compression=packed)
+    return stream.getvalue()
+
+
+def arff(axis, rows):
+    lines = ["% made up", "@relation scans", *(f"@attribute {x} numeric" for x in axis), "@data"]
+    return "\n".join([*lines, *(",".join(map(str, row)) for row in rows), ""]).encode()
+
+
+def asd(axis, rows, version=b"as7", kind=1):
+    """One reflectance. After the first version, it is stored as counts and a white reference."""
+    header = struct.pack(
+        "<3s183xB4xffB4xH", version, kind, axis[0], axis[1] - axis[0], 2, len(axis)
+    )
+    white = 1024.0 * np.ones(len(axis))
+    if version == b"ASD":
+        return header.ljust(484, b"\0") + rows[0].astype("<f8").tobytes()
+    reference = struct.pack("<H16xH", 0xFFFF, 5) + b"white" + white.tobytes()
+    return header.ljust(484, b"\0") + (rows[0] * white).tobytes() + reference
 
 
 def _letter(number, positive, negative=""):
@@ -129,7 +165,7 @@ def spa(axis, rows):
     return start + _with_directory(len(start), struct.Struct("<BxII6x").pack, blocks)
 
 
-def opus(axis, rows, role=3):
+def opus(axis, rows, role=3, quantity=4 << 10):
     """A background, and then the rows: one spectrum, or a series. Role 2 is a background too."""
     status = b"".join(
         struct.pack("<4shhi", key, 0, 2, value)
@@ -142,7 +178,11 @@ def opus(axis, rows, role=3):
             b"CSF": 1.0,
         }.items()
     )
-    background, result, values = 2 << 2 | 1 << 10, role << 2 | 4 << 10, rows.astype("<f4").tobytes()
+    background, result, values = (
+        2 << 2 | 1 << 10,
+        role << 2 | quantity,
+        rows.astype("<f4").tobytes(),
+    )
     if len(rows) > 1:
         result |= 2 << 19
         values = struct.pack("<6i", 0, len(rows), 24, 4 * len(axis), 256, 0)
