@@ -1,21 +1,26 @@
-// The page's addresses: #/fit, #/fit/NAME and #/models/NAME/TAB?version=N.
+// The page's addresses: #/fit, #/fit/NAME and #/models/NAME/TAB?version=N&...
 
-export const refitLink = (model) => `#/fit/${encodeURIComponent(model)}`;
+export const fitLink = (model) => `#/fit/${encodeURIComponent(model)}`;
 
-export function modelLink(model, tab = "report", version = null) {
-  return `#/models/${encodeURIComponent(model)}/${tab}${version ? `?version=${version}` : ""}`;
+export function modelLink(model, tab = "report", query = {}) {
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
+  return `#/models/${encodeURIComponent(model)}/${tab}${search.size ? `?${search}` : ""}`;
 }
 
 export function currentRoute() {
-  const [route, query] = location.hash.slice("#/".length).split("?");
-  const [view, model = "", tab = "report"] = route.split("/");
-  return {
-    view,
-    model: decodeURIComponent(model),
-    tab,
-    version: new URLSearchParams(query).get("version"),
-  };
+  const [route, search] = location.hash.slice("#/".length).split("?");
+  const [screen, model = "", tab = "report"] = route.split("/");
+  const query = Object.fromEntries(new URLSearchParams(search));
+  return { screen, model: decodeURIComponent(model), tab, query };
 }
+
+/** Another address of the model on screen, in the same version. */
+export function linkHere(tab, query = {}) {
+  const { model, query: present } = currentRoute();
+  return modelLink(model, tab, { version: present.version, ...query });
+}
+
+export const sampleLink = (id) => linkHere("sample", { id });
 
 /** Shows an address afresh, even if it is the present one. */
 export function go(hash = location.hash) {

@@ -1,0 +1,38 @@
+// Adding samples to a model. A dry run shows first what the model makes of them.
+
+import { checkFingerprint, path, send } from "../service/api.js";
+import { makeVersion } from "../service/jobs.js";
+import { requestFor } from "../service/source.js";
+import { button } from "./controls.js";
+import { count, listSome, score, whole } from "./format.js";
+import { actions, card, hint, stack, terms } from "./layout.js";
+import { notices } from "./messages.js";
+
+const MOST_NAMES = 20;
+
+/** `inputs` are disabled while the new version is fitted. `told` are warnings that are on screen. */
+export async function additionCard(report, source, { inputs, told = [] }) {
+  const { model } = report;
+  const request = (options) => requestFor(source, path`models/${model}/samples`, options);
+  const { added, warnings } = checkFingerprint(report, await send(request({ dry_run: true })));
+  const doubts = warnings.filter(({ detail }) => !told.some((one) => one.detail === detail));
+  const outcome = stack();
+  const add = () => makeVersion(request, { model, base: report, inputs, outcome, tab: "samples" });
+  const isDoubtful = doubts.length + added.outliers.length > 0;
+  const text = `Add ${count(added.n_samples, "sample")}${isDoubtful ? " all the same" : ""}`;
+  return card(
+    "Before they are added",
+    terms("facts", {
+      "As predicted today": `${score(added)} on these, against ${score(report.validation)} expected`,
+      Outliers: added.outliers.length
+        ? `${whole(added.outliers.length)}: ${listSome(added.outliers, MOST_NAMES)}`
+        : "None",
+    }),
+    notices(doubts),
+    actions(
+      button(text, add, { class: isDoubtful ? "danger" : "primary" }),
+      hint("Nothing has been changed yet."),
+    ),
+    outcome,
+  );
+}

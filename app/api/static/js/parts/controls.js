@@ -1,0 +1,118 @@
+// Buttons, fields and forms.
+
+import { download } from "../service/api.js";
+import { h, newId, show } from "./dom.js";
+import { failure, tell } from "./messages.js";
+import { readNumber, writeNumber } from "./numbers.js";
+
+const TYPING_MS = 250;
+
+export function button(text, onclick, attributes = {}) {
+  return h("button", { type: "button", onclick, ...attributes }, text);
+}
+
+/** A button for work that takes a request. It ignores presses meanwhile, and tells of a failure. */
+export function actionButton(text, work, attributes = {}) {
+  async function onclick({ currentTarget: pressed }) {
+    if (pressed.getAttribute("aria-disabled")) return;
+    pressed.setAttribute("aria-disabled", "true");
+    try {
+      await work();
+    } catch (error) {
+      tell(failure(error)).scrollIntoView({ block: "nearest" });
+    }
+    pressed.removeAttribute("aria-disabled");
+  }
+  return button(text, onclick, attributes);
+}
+
+/** `build(format)` gives the request for a file, which is saved as `stem`.xlsx or `stem`.csv. */
+export function saveButtons(stem, build) {
+  return Object.entries({ xlsx: "Save as Excel", csv: "Save as CSV" }).map(([format, text]) =>
+    actionButton(text, async () => download(await build(format), `${stem}.${format}`)),
+  );
+}
+
+export function form(submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return h("form", { class: "stack", onsubmit }, children);
+}
+
+export function field(label, control, help) {
+  control.id = newId();
+  const note = help && h("span", { class: "hint", id: newId() }, help);
+  if (note) control.setAttribute("aria-describedby", note.id);
+  return h("div", { class: "field" }, h("label", { for: control.id }, label), control, note);
+}
+
+/** `choices` are [value, text] pairs, or texts that are their own values. */
+export function options(choices, chosen) {
+  const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
+  return pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+}
+
+export function select(choices, chosen, attributes = {}) {
+  return h("select", attributes, options(choices, chosen));
+}
+
+export function checkbox(label, attributes = {}) {
+  const input = h("input", { type: "checkbox", ...attributes });
+  return { input, element: h("label", { class: "check" }, input, label) };
+}
+
+/** A text field that offers some values, and takes others too. */
+export function suggestingField(label, values, attributes, help) {
+  const list = h("datalist", { id: newId() }, options(values));
+  const input = h("input", { list: list.id, autocomplete: "off", ...attributes });
+  const element = field(label, input, help);
+  element.append(list);
+  return { input, element };
+}
+
+/** Calls `search` with the text, once the typing pauses. */
+export function searchField(label, search) {
+  let timer;
+  const oninput = ({ target }) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => search(target.value.trim()), TYPING_MS);
+  };
+  return field(label, h("input", { type: "search", autocomplete: "off", oninput }));
+}
+
+/** An input for a number in the reader's locale. `take` is given each value: null if it is empty. */
+export function numberInput(value, take, attributes = {}) {
+  const input = h("input", { value: writeNumber(value), autocomplete: "off", ...attributes });
+  input.addEventListener("input", () => {
+    const typed = input.value.trim() ? readNumber(input.value) : null;
+    const advice = `Type a number, such as ${writeNumber(18457.5)}.`;
+    input.setCustomValidity(Number.isNaN(typed) ? advice : "");
+    take(typed);
+  });
+  return input;
+}
+
+/** The same with a label, and a note of how it is read wherever that could be in doubt. */
+export function numberField(label, value, take, attributes) {
+  const note = h("span", { role: "status" });
+  const input = numberInput(value, echo, attributes);
+  function echo(typed) {
+    const isPlain =
+      typed === null || /^-?\d*$/.test(input.value) || writeNumber(typed) === input.value;
+    show(note, input.validationMessage || (!isPlain && `Read as ${writeNumber(typed)}.`));
+    take(typed);
+  }
+  return field(label, input, note);
+}
+
+/** A menu of the model's instruments; null if it has only the first. */
+export function instrumentField({ instruments }, attributes, first = "The first") {
+  const names = Object.keys(instruments);
+  const menu = select([["", first], ...names], "", attributes);
+  return {
+    element: names.length > 0 && field("Instrument", menu),
+    value: () => menu.value || undefined,
+  };
+}

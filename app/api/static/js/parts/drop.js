@@ -1,0 +1,84 @@
+// A place to drop files or a folder on, or to choose files from a dialog.
+
+import { button } from "./controls.js";
+import { h, show } from "./dom.js";
+import { compareNames, count } from "./format.js";
+import { folded, stack } from "./layout.js";
+
+const MOST_UNFOLDED = 8;
+
+/** A file, or the visible files directly in a folder. */
+async function filesOf({ entry, file }) {
+  if (!entry?.isDirectory) return file ? [file] : [];
+  const reader = entry.createReader();
+  const children = [];
+  for (;;) {
+    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!batch.length) break;
+    children.push(...batch.filter((child) => child.isFile && !child.name.startsWith(".")));
+  }
+  return Promise.all(children.map((child) => new Promise((...ends) => child.file(...ends))));
+}
+
+export const byName = (files) => files.toSorted((a, b) => compareNames(a.name, b.name));
+
+/** Calls `take` with the files of each drop or choice, in the order of their names. */
+export function dropZone(label, help, take, { multiple = true } = {}) {
+  const input = h("input", { type: "file", class: "unseen", multiple, "aria-label": label });
+  const note = h("span", { class: "hint", role: "status" }, help);
+  const zone = h("label", { class: "drop" }, input, h("strong", {}, label), note);
+  function accept(files, otherwise = help) {
+    const tooMany = !multiple && files.length > 1;
+    show(note, tooMany ? "Drop one file here, not several." : files.length ? help : otherwise);
+    if (files.length && !tooMany) take(byName(files));
+  }
+  input.addEventListener("change", () => {
+    accept([...input.files]);
+    // So that choosing the same file again, after a new measurement, counts as a change.
+    input.value = "";
+  });
+  zone.addEventListener("dragover", () => zone.classList.add("over"));
+  zone.addEventListener("dragleave", () => zone.classList.remove("over"));
+  zone.addEventListener("drop", async ({ dataTransfer }) => {
+    zone.classList.remove("over");
+    if (input.matches(":disabled")) return;
+    const items = [...dataTransfer.items].map((item) => ({
+      entry: item.webkitGetAsEntry(),
+      file: item.getAsFile(),
+    }));
+    try {
+      const files = (await Promise.all(items.map(filesOf))).flat();
+      accept(files, "There were no files directly in what you dropped.");
+    } catch {
+      accept([], "That folder could not be read. Choose its files instead.");
+    }
+  });
+  return zone;
+}
+
+/** The files that were chosen, each with a button that calls `keep` with the others. */
+export function fileList(keep) {
+  const list = h("ul", { class: "files", tabindex: -1 });
+  const fold = folded("", list);
+  const clear = button("Remove all", () => keep([]), { class: "plain" });
+  const element = stack();
+  function item(file, _, files) {
+    function remove() {
+      keep(files.filter((other) => other !== file));
+      list.focus({ preventScroll: true });
+    }
+    return h(
+      "li",
+      {},
+      file.name,
+      button("×", remove, { class: "plain", "aria-label": `Remove ${file.name}` }),
+    );
+  }
+  function update(files) {
+    show(list, files.map(item), files.length > 1 && h("li", { class: "bare" }, clear));
+    show(fold.firstChild, count(files.length, "file"));
+    if (files.length > MOST_UNFOLDED) show(fold.lastChild, list);
+    show(element, files.length > MOST_UNFOLDED ? fold : files.length > 0 && list);
+  }
+  return { element, update };
+}

@@ -1,0 +1,46 @@
+// A form for typing in one sample.
+
+import { field, form, numberField, select, suggestingField } from "../../parts/controls.js";
+import { h } from "../../parts/dom.js";
+import { count } from "../../parts/format.js";
+import { actions, fields, hint } from "../../parts/layout.js";
+import { readNumbers } from "../../parts/numbers.js";
+
+function columnField({ name, kind, levels }, sample) {
+  const take = (value) => sample.set(name, value);
+  const oninput = ({ target }) => take(target.value.trim() || null);
+  take(null);
+  if (kind === "continuous") return numberField(name, null, take);
+  if (kind === "nominal") return suggestingField(name, levels, { oninput }).element;
+  return field(
+    name,
+    kind === "date"
+      ? h("input", { type: "date", oninput })
+      : select(["", ...levels], "", { oninput }),
+  );
+}
+
+function spectrumField({ channels }, sample) {
+  function oninput({ target }) {
+    sample.set("spectrum", readNumbers(target.value));
+    target.setCustomValidity(sample.get("spectrum") ? "" : "Paste one row or column of numbers.");
+  }
+  const control = h("textarea", { rows: 2, required: true, oninput });
+  return field("spectrum", control, `${count(channels, "value")}, as pasted from a spreadsheet.`);
+}
+
+export function typedForm({ columns, spectrum, id_column: idColumn }, submit) {
+  const sample = new Map();
+  const name = h("input", { autocomplete: "off", placeholder: "Needed only to record it" });
+  const inputs = [
+    columns.map((column) => columnField(column, sample)),
+    spectrum && spectrumField(spectrum, sample),
+  ];
+  return form(
+    () =>
+      submit({ [idColumn ?? "id"]: name.value.trim() || "typed", ...Object.fromEntries(sample) }),
+    h("h3", {}, "Or type one in"),
+    fields(inputs, field("Sample name", name)),
+    actions(h("button", { class: "primary" }, "Predict"), hint("Leave empty what is unknown.")),
+  );
+}

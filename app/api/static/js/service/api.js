@@ -1,0 +1,143 @@
+// Calls to the service. A request is { method, path, query, headers } with `json` or `form`.
+
+import { askForKey, storedKey } from "./key.js";
+
+/** A template tag that keeps each value within its own segment of the path. */
+export function path(literals, ...values) {
+  const segments = values.map((value) => {
+    // Browsers resolve these even when escaped, so the request would reach another route.
+    if (/^\.{0,2}$/.test(value)) throw new Error(`A browser cannot address the name “${value}”.`);
+    return encodeURIComponent(value);
+  });
+  return String.raw(literals, ...segments);
+}
+
+/** [name, value] pairs: one for each file, JSON for what is nested, and none for what is empty. */
+export function entries(values = {}) {
+  return Object.entries(values).flatMap(([name, value]) => {
+    if (value == null || value.length === 0) return [];
+    if (value[0] instanceof File) return value.map((file) => [name, file]);
+    return [[name, typeof value === "object" ? JSON.stringify(value) : value]];
+  });
+}
+
+export function address(request) {
+  const url = new URL(request.path, document.baseURI);
+  url.search = new URLSearchParams(entries(request.query));
+  return url.href;
+}
+
+async function transmit(request, key) {
+  const headers = { ...request.headers, ...(key && { Authorization: `Bearer ${key}` }) };
+  let body;
+  if (request.form) {
+    body = new FormData();
+    for (const [name, value] of entries(request.form)) body.append(name, value);
+  } else if (request.json) {
+    body = JSON.stringify(request.json);
+    headers["Content-Type"] = "application/json";
+  }
+  try {
+    const { method } = request;
+    return await fetch(address(request), { method, headers, body, cache: "no-store" });
+  } catch {
+    const files = request.form ? " If a file has changed since you chose it, choose it again." : "";
+    throw new Error(`The service did not answer. Check that it is running, and try again.${files}`);
+  }
+}
+
+async function refusal(response) {
+  // A proxy in front of the service may answer with something other than problem details.
+  const problem = await response.json().catch(() => null);
+  return problem?.detail ?? `The service answered with status ${response.status}.`;
+}
+
+/** Why another key is needed, if one is. With no key, a 403 is about the page's address. */
+function keyFault(status, key) {
+  if (status === 401) return key ? "That key was not accepted." : "This service needs a key.";
+  return status === 403 && key ? "Your key can predict, but a change needs the full key." : null;
+}
+
+/** A request marked `unattended` never asks for a key. */
+async function respond(request) {
+  const key = storedKey();
+  const response = await transmit(request, key);
+  const { ok, status } = response;
+  if (ok) return response;
+  if (status === 412) throw changedElsewhere("Nothing was changed by you.");
+  const fault = keyFault(status, key);
+  if (fault && !request.unattended && (key !== storedKey() || (await askForKey(fault)))) {
+    return respond(request);
+  }
+  const words = fault ? `${fault} Use Key, at the top, to enter one.` : await refusal(response);
+  throw Object.assign(new Error(words), { status });
+}
+
+export async function send(request) {
+  const response = await respond(request);
+  return response.status === 204 ? null : response.json();
+}
+
+export const get = (route, query) => send({ method: "GET", path: route, query });
+
+/** Whether a request that failed may yet have been carried out. */
+export const isUnanswered = ({ status }) => !status || status === 502 || status === 504;
+
+/** Has the list of models read again, and gives the error for a screen that is out of date. */
+export function changedElsewhere(outcome) {
+  dispatchEvent(new Event("modelschange"));
+  const words = `The model was changed elsewhere since this screen was drawn. ${outcome}`;
+  return Object.assign(new Error(words), { status: 412 });
+}
+
+/** A model that was deleted and fitted again has the same name and numbers: only this differs. */
+export function checkFingerprint(report, reply) {
+  if (reply.fingerprint === report.fingerprint) return reply;
+  throw changedElsewhere("Show the current version to go on.");
+}
+
+/** Reads a part, such as "samples", of the very version that a report describes. */
+export async function getPart(report, part, query = {}) {
+  const { model, version } = report;
+  return checkFingerprint(report, await get(path`models/${model}/${part}`, { version, ...query }));
+}
+
+/** The report of the version that gave a reply, which may be later than the one on screen. */
+export async function reportOf(reply, shown) {
+  if (reply.fingerprint === shown.fingerprint) return shown;
+  dispatchEvent(new Event("modelschange"));
+  const report = await get(path`models/${reply.model}`, { version: reply.version });
+  return checkFingerprint(report, reply);
+}
+
+const unanswered = new Map();
+
+/**
+ * Sends a change, which goes on only if the model is still as `report` has it. One that got no
+ * answer keeps its key, so that trying again cannot make it twice.
+ */
+export async function change(request, report) {
+  const tell = (_, value) =>
+    value instanceof File ? [value.name, value.size, value.lastModified] : value;
+  const identity = JSON.stringify([request, report?.fingerprint], tell);
+  // Not randomUUID, which is absent over plain HTTP.
+  const key = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const headers = { "Idempotency-Key": key };
+  if (report?.fingerprint) headers["If-Match"] = `"${report.fingerprint}"`;
+  unanswered.delete(identity);
+  try {
+    return await send({ ...request, headers });
+  } catch (error) {
+    if (isUnanswered(error)) unanswered.set(identity, key);
+    throw error;
+  }
+}
+
+const FILE_KEPT_MS = 60_000;
+
+/** Saves the reply as a file. A plain link could not carry the key. */
+export async function download(request, name) {
+  const href = URL.createObjectURL(await (await respond(request)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), FILE_KEPT_MS);
+}

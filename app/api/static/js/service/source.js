@@ -1,0 +1,54 @@
+// Samples on their way to the service. A source is { form } for files, or { json } if typed in.
+
+import { send } from "./api.js";
+
+const READ_AT_ONCE = 50;
+const NAMES_SAMPLES =
+  /^((sample|specimen|lab)[\s_.-]*(id|name|no|nr|number|code|#)?\.?|name|file[\s_]?(name)?)$/i;
+
+/** The request that sends a source's samples, with more options. */
+export function requestFor({ form, json }, path, options, method = "POST") {
+  const body = form ? { form: { ...form, ...options } } : { json: { ...json, ...options } };
+  return { method, path, ...body };
+}
+
+const inspect = (source, options) =>
+  send(requestFor(source, "inspect", { limit: READ_AT_ONCE, ...options }));
+
+export const idOf = (reading, sample) => sample[reading.id_column ?? "id"];
+
+/**
+ * The column that plainly names the samples, such as “Sample”, where the service would number the
+ * rows instead. `report` is that of the model that they are for, if there is one.
+ */
+export function namingColumn(reading, report) {
+  const { columns, samples } = reading;
+  const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
+  const used = report
+    ? [...report.columns.map(({ name }) => name), ...Object.keys(report.targets)]
+    : [];
+  const free = Object.keys(columns).filter((name) => !used.some((other) => same(name, other)));
+  const numbered =
+    !reading.id_column && samples.every((sample, row) => idOf(reading, sample) === String(row));
+  const known = free.find((name) => same(name, report?.id_column));
+  return known ?? (numbered ? free.find((name) => NAMES_SAMPLES.test(name)) : undefined);
+}
+
+/** Reads files for a model: how they were read, and the source with its id column settled. */
+export async function readFor(report, source) {
+  const reading = await inspect(source);
+  const id = report && !source.form.id && namingColumn(reading, report);
+  if (!id) return { source, reading };
+  const named = { form: { ...source.form, id } };
+  return { source: named, reading: await inspect(named) };
+}
+
+/** The sample that gave the answer in `row`, ready to be sent on its own. */
+export async function sampleAt(source, row, id) {
+  if (source.json) return source.json.samples[row];
+  const reading = await inspect(source, { offset: row });
+  // Rows that could be read but not answered come before it, so it may lie further on.
+  const sample = reading.samples.find((one) => idOf(reading, one) === id);
+  if (!sample) throw new Error(`“${id}” was not found in the files again.`);
+  return { ...(reading.axis && { axis: reading.axis }), ...sample };
+}
