@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.server import serve
 
-from .making import as_csv, cars, mixtures
+from .making import PLS, cars, fit, mixtures
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
@@ -41,14 +41,13 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def server(browser, tmp_path_factory):
-    """It has the models `mixtures` and `cars`, which tests leave as they are."""
+def server(tmp_path_factory):
+    """It has the models `mixtures`, `both` and `cars`, which tests leave as they are."""
     with serve(tmp_path_factory.mktemp("models"), VICINAL_CORES=1) as server:
-        for model, target, rows in ("mixtures", "sugar", mixtures(30)), ("cars", "price", cars(40)):
-            options = {"model": model, "target": target}
-            server.client.post(
-                "/fit", data=options, files={"file": as_csv(rows)}
-            ).raise_for_status()
+        fit(server, "mixtures", mixtures(30), "sugar", recipe=PLS)
+        units = {"sugar": {"unit": "%"}, "salt": {"unit": "g/l"}}
+        fit(server, "both", mixtures(30), ["sugar", "salt"], recipe=PLS, columns=units)
+        fit(server, "cars", cars(40), "price")
         yield server
 
 
@@ -60,10 +59,11 @@ def visit(browser):
     users = []
     with ExitStack() as stack:
 
-        def visit(server):
-            context = browser.new_context(permissions=["clipboard-read"])
+        def visit(url, **device):
+            device = {"locale": "en-GB", "timezone_id": "UTC"} | device
+            context = browser.new_context(permissions=["clipboard-read"], **device)
             stack.callback(context.close)
-            users.append(User(context.new_page(), server.url))
+            users.append(User(context.new_page(), url))
             return users[-1]
 
         yield visit
@@ -72,7 +72,7 @@ def visit(browser):
 
 @pytest.fixture
 def user(visit, server):
-    return visit(server)
+    return visit(server.url)
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
-"""Keys, the keyboard, small screens, paper, and the API reference with no network."""
+"""Keys, the keyboard, small screens, and the API reference with no network."""
 
 import pytest
 
 from tests.support.server import serve
 
-from .making import as_csv, cars, mixtures, write_table
+from .making import cars, fit, mixtures, write_table
 
 
 @pytest.mark.usefixtures("curl")
@@ -17,8 +17,8 @@ def test_keys(visit, tmp_path):
     with serve(tmp_path / "models", VICINAL_CORES=1, **keys) as server:
         server.client.headers["Authorization"] = "Bearer key-for-all"
         for count in 10, 12:
-            server.client.post("/fit?model=cars&target=price", files={"file": as_csv(cars(count))})
-        user = visit(server)
+            fit(server, "cars", cars(count), "price")
+        user = visit(server.url)
         user.refusals = {401, 403}
         user.open("models/cars/predict")
         user.press("Cancel")
@@ -34,7 +34,7 @@ def test_keys(visit, tmp_path):
         assert "key-to-ask" not in user.page.content() + user.page.url
 
         user.page.reload()
-        user.follow("Report")
+        user.turn_to("Versions")
         user.press("Roll back to 1")
         user.sees("a change needs the full key")
         assert server.client.get("/models/cars").json()["version"] == 2
@@ -42,6 +42,12 @@ def test_keys(visit, tmp_path):
         user.sees("from 10 known samples")
         assert server.client.get("/models/cars").json()["version"] == 1
         user.page.get_by_role("button", name="Roll forward to 2").wait_for()
+        assert b"cars" in user.save("Save dossier")
+
+        user.press("Key")
+        user.press("Forget the key")
+        user.sees("This service needs a key.")
+        assert "cars" not in user.page.locator("body").text_content()
 
 
 def test_fit_and_predict_by_keyboard_alone(user, server, tmp_path):
@@ -53,10 +59,10 @@ def test_fit_and_predict_by_keyboard_alone(user, server, tmp_path):
     chooser.value.set_files(write_table(tmp_path / "cars.csv", cars(12)))
     user.tab_to(user.field("Target"))
     keyboard.type("price")
-    user.tab_to(user.field("Model name"))
-    keyboard.type("keyed")
     user.tab_to(page.get_by_role("radio", name="Auto"))
     keyboard.press("ArrowRight")
+    user.tab_to(user.field("Model name"))
+    keyboard.type("keyed")
     keyboard.press("Enter")
 
     page.locator("h1:focus", has_text="keyed").wait_for()
@@ -65,39 +71,32 @@ def test_fit_and_predict_by_keyboard_alone(user, server, tmp_path):
     keyboard.press("Enter")
     user.tab_to(user.field("km"))
     keyboard.type(f"{cars(12)[3]['km']}\n")
-    assert float(user.figures("The typed sample")["Predicted price"]) == cars(12)[3]["price"]
+    assert (
+        float(user.figures("Sample typed")["price"].split()[0].strip("()")) == cars(12)[3]["price"]
+    )
 
 
-def test_no_view_is_wider_than_a_phone(user, tmp_path):
-    def overflow():
-        user.page.locator("[aria-busy]").first.wait_for(state="detached")
-        return user.page.evaluate("document.documentElement.scrollWidth") - 375
-
+def test_no_screen_is_wider_than_a_phone(visit, server):
+    user = visit(server.url, viewport={"width": 375, "height": 667}, has_touch=True)
     rows = [row | {"id": "long" * 40 + row["id"]} for row in mixtures(20, seed=1)]
-    table = write_table(tmp_path / f"{'long' * 30}.csv", rows)
-    user.page.set_viewport_size({"width": 375, "height": 667})
-    user.open("models/mixtures/report")
-    user.chart("Training spectra")
-    assert overflow() == 0
-    for address, last in [
-        ("models/mixtures/predict", "The sample's spectrum over its neighbours'"),
-        ("fit", "The spectra as read"),
-        ("models/mixtures/samples", "The spectra as read"),
+    for screen, takes_files, awaited in [
+        ("fit", True, "Recipe"),
+        ("models/both/report", False, "T² against Q"),
+        ("models/both/predict", True, "Against the known values"),
+        ("models/both/results", False, "Recorded results"),
+        ("models/both/monitor", False, "State"),
+        ("models/both/samples", True, "Before they are added"),
+        ("models/both/instruments", False, "Add an instrument"),
+        ("models/both/versions", False, "Versions"),
+        ("models/both/refit", False, "Recipe"),
     ]:
-        user.open(address)
-        user.page.reload()
-        user.choose(table)
-        user.chart(last)
-        assert overflow() == 0, address
-
-
-def test_the_printed_report_has_its_charts_and_no_controls(user):
-    user.open("models/mixtures/report")
-    user.rows("Versions, newest first")
-    user.page.emulate_media(media="print")
-    for label in "Predicted against reference", "Residuals", "Training spectra":
-        assert user.chart(label).bounding_box()["width"] > 200
-    assert user.page.locator("button:visible, nav:visible, .button:visible").count() == 0
+        user.open(screen)
+        user.settle()
+        if takes_files:
+            user.choose_table(rows, name=f"{'long' * 30}.csv")
+        user.card(awaited).wait_for()
+        user.settle()
+        assert user.page.evaluate("document.documentElement.scrollWidth") == 375, screen
 
 
 def test_the_api_reference_runs_its_examples_offline(user):

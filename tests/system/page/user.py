@@ -7,8 +7,10 @@ import subprocess
 
 from playwright.sync_api import expect
 
-_PATIENCE_MS = 60_000
-_REFUSAL = re.compile(r"Failed to load resource: .* status of (\d+)")
+from .making import NO_CONNECTION, as_csv
+
+_PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", "60000"))
+_REFUSAL = re.compile(r"Failed to load resource: (?:.* status of (\d+)|net::)")
 
 
 class User:
@@ -17,18 +19,26 @@ class User:
         self.faults = []
         self.refusals = set()
         """The statuses that the test provokes. Chromium logs each as an error."""
+        self.questions = []
+        """What the page asked to have confirmed."""
         expect.set_options(timeout=_PATIENCE_MS)
         page.set_default_timeout(_PATIENCE_MS)
         # Chromium reports a breach of the content security policy on the console too.
         page.on("console", self._on_message)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("dialog", self._on_question)
         page.context.route(re.compile(f"^(?!{re.escape(url)}/)"), self._on_outside)
 
     def _on_message(self, message):
         refusal = _REFUSAL.match(message.text)
-        if message.type == "error" and not (refusal and int(refusal[1]) in self.refusals):
+        if message.type == "error" and not (
+            refusal and int(refusal[1] or NO_CONNECTION) in self.refusals
+        ):
             self.faults.append(message.text)
+
+    def _on_question(self, dialog):
+        self.questions.append(dialog.message)
+        dialog.accept()
 
     def _on_outside(self, route):
         self.faults.append(f"A request to {route.request.url}")
@@ -37,20 +47,43 @@ class User:
     def open(self, address):
         self.page.goto(f"{self.url}/#/{address}")
 
+    def come_back(self):
+        """As from another window, which has the page look for changes at once."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
+
+    def settle(self):
+        self.page.locator("h1").wait_for()
+        expect(self.page.locator("[aria-busy], .chart > div:empty:visible")).to_have_count(0)
+
+    def save(self, name):
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path().read_bytes()
+
     def card(self, heading):
         return self.page.get_by_role("region", name=heading, exact=True)
 
     def field(self, label):
-        return self.page.get_by_label(label, exact=True).and_(self.page.locator(".field > *"))
+        return self.page.get_by_label(label, exact=True).and_(
+            self.page.locator("input, select, textarea")
+        )
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def follow(self, name):
-        self.page.get_by_role("link", name=name, exact=True).click()
+        self.page.get_by_role("link", name=name, exact=True).first.click()
+
+    def turn_to(self, tab):
+        link = self.page.locator(".tabs").get_by_role("link", name=tab, exact=True)
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
 
     def choose(self, path, zone="sample files"):
         self.page.get_by_label(f"Drop or choose {zone}").set_input_files(path)
+
+    def choose_table(self, rows, zone="sample files", name="table.csv"):
+        self.choose({"name": name, "mimeType": "text/csv", "buffer": as_csv(rows)}, zone)
 
     def drop(self, path):
         """As from a file manager. An event made by a script could not carry a folder."""
@@ -65,6 +98,9 @@ class User:
         """`recipe` is the name of a preset, or a recipe."""
         self.field("Target").select_option(target)
         self.field("Model name").fill(model)
+        self.pick_recipe(recipe)
+
+    def pick_recipe(self, recipe):
         is_preset = isinstance(recipe, str)
         self.page.get_by_role("radio", name=recipe if is_preset else "Custom").check()
         if not is_preset:
@@ -78,7 +114,7 @@ class User:
 
     def figures(self, heading):
         """A card's large figures, by name."""
-        figures = self.card(heading).locator(".figures")
+        figures = self.card(heading).locator(".figures").first
         figures.wait_for()
         names, values = (figures.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
         return {name: value.replace("−", "-") for name, value in zip(names, values, strict=True)}
@@ -87,6 +123,11 @@ class User:
         table = self.page.get_by_role("group", name=label, exact=True)
         table.wait_for()
         return [row.split("\t") for row in table.locator("tbody tr").all_inner_texts()]
+
+    def sees_rows(self, label, names, column=0):
+        """Waits until a table's rows start with these."""
+        table = self.page.get_by_role("group", name=label, exact=True)
+        expect(table.locator(f"tbody td:nth-child({column + 1})")).to_have_text(names)
 
     def chart(self, label):
         chart = self.page.get_by_role("img", name=label, exact=True)
@@ -102,6 +143,7 @@ class User:
         raise AssertionError(f"Tab does not reach {target}")
 
     def run_copied_command(self, folder, **variables):
+        self.page.get_by_text("As a curl command").click()
         self.press("Copy")
         command = self.page.evaluate("navigator.clipboard.readText()")
         variables = os.environ | {"no_proxy": "*"} | variables
