@@ -11,6 +11,7 @@ from ..service.options import FitOptions
 from ..service.request import Request
 
 FOLDER = Path(__file__).parent
+_MARKER = ".examples"
 
 # Nothing is left to tune, so that the server starts at once.
 _MEAT_RECIPE = {
@@ -27,7 +28,12 @@ _OPTIONS: dict[str, dict[str, object]] = {
 
 
 def fit_examples(service: Service) -> list[str]:
-    """Fit each example whose name is free, and return those names."""
+    """Fit each example whose name is free, and return those names.
+
+    A models folder gets them once, so that one that is deleted stays so.
+    """
+    if (marker := service.store.root / _MARKER).exists():
+        return []
     fitted = []
     for name, options in _OPTIONS.items():
         if name in service.store.names():
@@ -37,4 +43,6 @@ def fit_examples(service: Service) -> list[str]:
             chosen = FitOptions.model_validate({"model": name, **options})
             fit(service, Request(chosen, batch=batch)).outcome.result()
             fitted.append(name)
+    with suppress(OSError):  # Nothing can be deleted from a read-only folder either.
+        marker.touch()
     return fitted

@@ -178,6 +178,8 @@ class CurrentOptions(Frozen):
 class SampleOptions(VersionOptions):
     search: str = ""
     """Show the samples whose id holds this text, in any letter case."""
+    id: str | None = None
+    """Show the samples that have exactly this id."""
     offset: Offset = 0
     """How many samples to pass over."""
     limit: Offset | None = None

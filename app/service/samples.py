@@ -27,6 +27,8 @@ def list_samples(service: Service, request: Request[SampleOptions]) -> TrainingS
     found = np.arange(len(ids))
     if wanted := options.search.strip().casefold():
         found = found[[wanted in name.casefold() for name in ids.tolist()]]
+    if options.id is not None:
+        found = found[ids[found] == options.id]
     if options.index:
         rows = np.array(options.index)[np.isin(options.index, found)]
     else:

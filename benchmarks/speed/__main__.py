@@ -8,8 +8,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-PARTS = ("serving", "library", "table", "busy", "growth", "additions", "million", "cache")
-_PEERS = {"serving": ["sklearn"], "library": ["faiss", "sklearn"], "table": ["sklearn"]}
+PARTS = ("serving", "library", "table", "busy", "growth", "additions", "million", "cache", "page")
+_PEERS = {
+    "serving": ["sklearn"],
+    "library": ["faiss", "sklearn"],
+    "table": ["sklearn"],
+    "page": ["playwright"],
+}
 
 
 def _check_needs(parts: list[str]) -> None:

@@ -52,3 +52,10 @@ def test_a_users_model_is_left_alone(service, client, own):
     listed = {one["model"]: one for one in client.get("/models").json()["models"]}
     assert set(listed) == {own, "meat", "penguins"}
     assert (listed[own]["version"], listed[own]["n_samples"]) == (1, 2)
+
+
+def test_a_deleted_example_stays_deleted(service, client):
+    fit_examples(service)
+    assert client.delete("/models/cars").is_success
+    assert fit_examples(service) == []
+    assert [one["model"] for one in client.get("/models").json()["models"]] == ["meat", "penguins"]

@@ -2,7 +2,6 @@
 
 from .making import NO_CONNECTION, cars, mixtures
 
-
 SLOW = {"select": "genetic", "learner": "neural_net"}
 
 

@@ -48,7 +48,8 @@ def test_numbers_are_typed_as_in_the_readers_locale(visit, server, locale, numbe
 
 
 SPELLINGS = {
-    "en-US": {"1,234,567.5": 1234567.5, "1,23,456": 123456, "18.457": 18.457, "0,457": 0.457, "2,5": 2.5, "−1e3": -1000, "1.234,5": None, "1,2,3": None, "12 kg": None, "0x10": None},
+    "en-US": {"1,234,567.5": 1234567.5, "18.457": 18.457, "0,457": 0.457, "2,5": 2.5, "−1e3": -1000,
+              "1.234,5": None, "1,2,3": None, "12 kg": None, "0x10": None, "1,23,456": 123456},
     "de-DE": {"18.457": 18457, "1.234,5": 1234.5, "2.5": 2.5, "1,234.5": None, "1.2345": 1.2345},
     "fr-FR": {"18 457,5": 18457.5, "18\u202f457": 18457, "18,457": 18.457, "18.457": None},
     "de-CH": {"18'457.5": 18457.5, "18.457": 18.457, "18,457": None},
@@ -120,11 +121,10 @@ def test_flags_and_outliers_stand_out_in_a_batch(user, server):
     user.sees_rows(
         "Predictions", [one["id"] for one in answers if one["flags"] or one["verdict"] != "ok"]
     )
-    row_of = lambda name: (
-        user.page.get_by_role("row")
-        .filter(has=user.page.get_by_role("link", name=name, exact=True))
-        .first
-    )  # noqa: E731
+
+    def row_of(name):
+        return user.page.get_by_role("link", name=name, exact=True).first.locator("../..")
+
     assert "Missing value" in row_of("c2").inner_text()
     assert row_of("c2").locator(".badge.good").count() == 0
     assert row_of("c5").locator(".distrusted").first.inner_text().startswith("(")

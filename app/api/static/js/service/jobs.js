@@ -78,7 +78,8 @@ export async function findJobs() {
     if (starting || followed.has(id)) continue;
     follow(id, model).then(
       (report) => announce(model, report),
-      (error) => announce(model, null, error),
+      // The service forgets a job that it refused, and the oldest ones.
+      (error) => error.status !== 404 && announce(model, null, error),
     );
   }
 }
