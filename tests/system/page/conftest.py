@@ -67,6 +67,8 @@ def visit(browser):
             return users[-1]
 
         yield visit
+        for user in users:  # pytest shows this if the test has failed.
+            print(user.page.locator("h1, h2, .notice").all_inner_texts())
         assert [fault for user in users for fault in user.faults] == []
 
 

@@ -1,4 +1,4 @@
-"""Firefox as it is installed, driven by its Marionette protocol: Playwright needs a patched build."""
+"""The installed Firefox, driven by its Marionette protocol: Playwright needs a patched build."""
 
 import json
 import os

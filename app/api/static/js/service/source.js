@@ -50,5 +50,6 @@ export async function sampleAt(source, row, id) {
   // Rows that could be read but not answered come before it, so it may lie further on.
   const sample = reading.samples.find((one) => idOf(reading, one) === id);
   if (!sample) throw new Error(`“${id}” was not found in the files again.`);
-  return { ...(reading.axis && { axis: reading.axis }), ...sample };
+  const shared = ["axis", "axis_unit", "signal"].filter((key) => reading[key]);
+  return { ...Object.fromEntries(shared.map((key) => [key, reading[key]])), ...sample };
 }

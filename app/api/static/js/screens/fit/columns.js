@@ -93,7 +93,7 @@ export function columnPicker(report) {
       hasSpectra === withSpectra ? columns.map((one) => [one.name, one]) : [],
     );
     hasSpectra = withSpectra;
-    columns = Object.entries(reading.columns).map(([name, { kind, levels }]) => {
+    columns = Object.entries(reading.columns).map(([name, { kind }]) => {
       const values = [...new Set(reading.samples.map((sample) => sample[name]))].filter(
         (one) => one != null,
       );
@@ -106,7 +106,7 @@ export function columnPicker(report) {
         levels:
           feature?.kind === "ordinal"
             ? feature.levels
-            : (feature?.levels.length ? feature.levels : (levels ?? values))
+            : (feature?.levels.length ? feature.levels : (reading.contents?.[name].levels ?? values))
                 .map(String)
                 .sort(compareNames),
       };

@@ -81,7 +81,7 @@ export function fitSettings(report, ...last) {
     cropCard.hidden = !spectra.length;
     crop.offer(spectra, reading);
     columns.offer(reading, spectra.length > 0);
-    targets.offer(reading.columns, spectra.length > 0);
+    targets.offer(reading, spectra.length > 0);
   }
 
   function values() {

@@ -64,8 +64,8 @@ export function targetPicker(earlier = {}, changed) {
   });
 
   /** Spectra with no columns are a library, whose files are named by substance. */
-  function offer(found, hasSpectra) {
-    columns = found;
+  function offer(reading, hasSpectra) {
+    columns = reading.columns;
     const names = Object.keys(columns);
     unnamed = hasSpectra && !names.length ? "The files' names" : null;
     const kept = targets.filter(({ name }) => names.includes(name));

@@ -7,9 +7,9 @@ import { errorFigures, perTarget, scoreCards } from "../../parts/scores.js";
 import { checkFingerprint, send } from "../../service/api.js";
 import { requestFor } from "../../service/source.js";
 
-function holdsKnownValues({ targets }, { columns, n_samples: total }) {
+function holdsKnownValues({ targets }, { contents, n_samples: total }) {
   const names = Object.keys(targets).map((name) => name.toLowerCase());
-  return Object.entries(columns).some(
+  return Object.entries(contents).some(
     ([name, column]) => names.includes(name.toLowerCase()) && column.n_missing !== total,
   );
 }
