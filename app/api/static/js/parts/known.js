@@ -76,7 +76,12 @@ export function knownSamples(report, use, forget = () => {}) {
     try {
       const found = await readFor(report, { form });
       const { join } = found.reading;
-      return isLatest() && [join && joinBox(join, chooseJoin), await use(found)];
+      return (
+        isLatest() && [
+          join && joinBox({ ...join, source: chosen.sheet[0]?.name ?? join.source }, chooseJoin),
+          await use(found),
+        ]
+      );
     } catch (error) {
       return [failure(error), joinChoice(error, chooseJoin)];
     }

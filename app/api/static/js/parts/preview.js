@@ -39,7 +39,11 @@ export function readingFacts(reading) {
       Spectra: describeSpectra(reading),
       Columns: listSome(Object.keys(columns), MOST_COLUMNS) || null,
     }),
-    notices(warnings, skipped),
+    // The join has a place of its own.
+    notices(
+      warnings.filter(({ code }) => code !== "unmatched_references"),
+      skipped,
+    ),
   ];
 }
 

@@ -106,7 +106,10 @@ export function columnPicker(report) {
         levels:
           feature?.kind === "ordinal"
             ? feature.levels
-            : (feature?.levels.length ? feature.levels : (reading.contents?.[name].levels ?? values))
+            : (feature?.levels.length
+                ? feature.levels
+                : (reading.contents?.[name].levels ?? values)
+              )
                 .map(String)
                 .sort(compareNames),
       };

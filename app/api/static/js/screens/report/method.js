@@ -31,7 +31,7 @@ export function methodCard(report) {
     Columns: listSome(named, MOST_NAMES) || null,
     Selected: selected && describeSelected(report),
     Neighbours: report.neighbour_space,
-    "Joined on": report.join && `“${report.join.column}” of ${report.join.source}`,
+    "Joined on": report.join && `The sheet's column “${report.join.column}”`,
     Seed: report.procedure.seed,
     Fingerprint: h("code", {}, report.fingerprint),
   });
