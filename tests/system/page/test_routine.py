@@ -23,7 +23,7 @@ def test_results_are_recorded_once_checked_and_added_to_the_model(user, server):
     user.choose_table(rows)
     user.sees("Recorded.")
     user.field("Confidence of the interval").select_option("80%")
-    user.sees("recorded as they were first answered")
+    user.sees("Recorded as first answered")
     user.save("Save as Excel")
     user.settle()
     assert server.client.get("/models/daily/results").json()["total"] == 12

@@ -32,7 +32,7 @@ class User:
     def _on_message(self, message):
         refusal = _REFUSAL.match(message.text)
         if message.type == "error" and not (
-            refusal and int(refusal[1] or NO_CONNECTION) in {*self.refusals, 404}
+            refusal and int(refusal[1] or NO_CONNECTION) in self.refusals
         ):
             self.faults.append(message.text)
 

@@ -2,7 +2,8 @@
 
 import { h } from "./dom.js";
 import { given, predicted, sentence, withUnit } from "./format.js";
-import { badge } from "./layout.js";
+import { badge, folded, hint } from "./layout.js";
+import { inScreenWords } from "./messages.js";
 import { named, numeric, plain, prose } from "./table.js";
 
 const TONES = { ok: "good", identified: "good", outlier: "bad", unknown: "bad" };
@@ -18,8 +19,7 @@ export function verdictBadge(answer) {
 }
 
 export const decisionBadge = ({ decision }) => badge(decision, TONES[decision] ?? "warn");
-export const flagWords = ({ flags }) =>
-  [...new Set(flags.map(({ code }) => sentence(code)))].join(", ");
+const flagWords = ({ flags }) => [...new Set(flags.map(({ code }) => sentence(code)))].join(", ");
 
 /** In brackets too, which show where colour does not. */
 export function trusted({ verdict }, text) {
@@ -57,4 +57,12 @@ export const verdictColumn = plain(
   verdictBadge,
   (one) => `${one.verdict} ${one.flags.length}`,
 );
-export const flagsColumn = prose("Flags", flagWords);
+export const flagsColumn = prose(
+  "Flags",
+  (one) =>
+    isFlagged(one) &&
+    folded(
+      flagWords(one),
+      one.flags.map(({ detail }) => hint(inScreenWords(detail))),
+    ),
+);

@@ -50,11 +50,8 @@ function band([from, to], { toX, top, bottom }, look = "band tone-mark") {
 function limit({ x, y, tone, text }, { toX, toY, left, right, top, bottom }) {
   const upright = x !== undefined;
   const d = upright ? `M${toX(x)} ${top}V${bottom}` : `M${left} ${toY(y)}H${right}`;
-  const place = upright ? [toX(x) - 4, top + 10] : [right, toY(y) - 4];
-  return [
-    svg("path", { class: `curve guide tone-${tone}`, d }),
-    text && label(text, ...place, "end"),
-  ];
+  const place = upright ? [toX(x) - 4, bottom - 6, "end"] : [left + 4, toY(y) - 4, "start"];
+  return [svg("path", { class: `curve guide tone-${tone}`, d }), text && label(text, ...place)];
 }
 
 function pointerIn(drawing, { clientX, clientY }) {

@@ -17,7 +17,7 @@ export function number(value, digits = 4) {
   if (value == null) return NOTHING;
   const size = Math.abs(value);
   const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
-  const extreme = size !== 0 && (size < 1e-4 || size >= 1e12);
+  const extreme = size !== 0 && (size < 1e-6 || size >= 1e12);
   const text = extreme ? Number(value.toPrecision(digits)).toExponential() : String(rounded);
   return local(text);
 }

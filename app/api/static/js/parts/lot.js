@@ -4,15 +4,16 @@ import { linkHere } from "../routes.js";
 import { checkFingerprint, get, path, reportOf, send } from "../service/api.js";
 import { listing } from "../service/listing.js";
 import { readFor, requestFor } from "../service/source.js";
-import { checkbox, saveButtons } from "./controls.js";
+import { button, checkbox, saveButtons } from "./controls.js";
 import { curlBox } from "./curl.js";
 import { h, show } from "./dom.js";
-import { count, sentence, time, whole } from "./format.js";
+import { count, listSome, sentence, time, whole } from "./format.js";
 import { actions, card, hint, screenOnly, slot, spread, stack } from "./layout.js";
-import { notice, notices } from "./messages.js";
+import { notices } from "./messages.js";
 import { named, pagedTable } from "./table.js";
 
 const PAGE_ROWS = 15;
+const MOST_NAMES = 2;
 
 /** The place for a lot's answers. It outlives a change of the model, as they name their version. */
 export function answerArea() {
@@ -24,17 +25,14 @@ export function answerArea() {
  * `options()` gives the request's options; `display(asked)` gives what to show in `area`.
  */
 export function asking(report, { route, pinned, area, options, display }) {
-  const record = checkbox("Record the results", {
-    checked: listing().record,
-    onchange: () => record.input.checked && repeat(),
-  });
+  const record = checkbox("Record the results", { checked: listing().record });
   let lot = null;
 
   async function ask(own) {
     const { source, reading } = own.source.form ? await readFor(report, own.source) : own;
     const chosen = { model: report.model, version: pinned, ...options() };
     // Asking again with other options must not record the same samples twice.
-    const records = record.input.checked && !own.isRecorded;
+    const records = own.isToRecord && !own.isRecorded;
     const request = requestFor(source, route, { ...chosen, record: records });
     if (records) own.isRecorded = true;
     const reply = await send(request).catch((error) => {
@@ -44,11 +42,27 @@ export function asking(report, { route, pinned, area, options, display }) {
     const answered = await reportOf(reply, report);
     const exactly = { ...chosen, version: reply.version, record: false };
     const link = h("a", { href: linkHere("results") }, "See the record.");
-    const recorded = records
-      ? notice(["Recorded. ", link], "good")
-      : notice(["These samples are recorded as they were first answered. ", link]);
+    const files = source.form
+      ? `${listSome(
+          source.form.file.map(({ name }) => name),
+          MOST_NAMES,
+        )}: answered`
+      : "Answered";
+    const on = chosen.instrument ? ` on ${chosen.instrument}` : "";
+    const origin = `${files} by version ${reply.version} of ${reply.model}${on}, fitted ${time(answered.created)}.`;
+    function keep() {
+      own.isToRecord = true;
+      area.load(() => ask(own), "Recording…");
+    }
     return [
-      Boolean(own.isRecorded) && screenOnly(recorded),
+      spread(
+        hint(origin),
+        screenOnly(
+          own.isRecorded
+            ? hint(records ? "Recorded. " : "Recorded as first answered. ", link)
+            : button("Record these", keep, { class: "plain" }),
+        ),
+      ),
       notices(reply.warnings, reply.skipped),
       display({ report: answered, reply, source, reading, options: exactly, route }),
       hint(
@@ -62,7 +76,7 @@ export function asking(report, { route, pinned, area, options, display }) {
     return own && area.load(() => ask(own), "Working…");
   }
   async function take(source, isNew = true) {
-    lot = isNew ? { source } : Object.assign(lot, { source });
+    lot = isNew ? { source, isToRecord: record.input.checked } : Object.assign(lot, { source });
     history.replaceState(null, "", linkHere(route));
     await repeat();
     area.element.querySelector(".card, [role=alert]")?.scrollIntoView({ block: "nearest" });
@@ -82,7 +96,7 @@ function saving({ report, source, options, route }) {
 export function listAndDetail(
   area,
   asked,
-  { answers, noun, columns, needsLook, allWell, detail, isWide },
+  { answers, noun, columns, needsLook, allWell, detail, isWide, note },
 ) {
   const [list, details] = [stack(), stack()];
   const rowOf = new Map(answers.map((answer, row) => [answer, row]));
@@ -126,7 +140,7 @@ export function listAndDetail(
   return h(
     "div",
     { class: isWide ? "stack" : "list-and-detail" },
-    card(count(answers.length, noun), tools, fill(answers)),
+    card(count(answers.length, noun), tools, fill(answers), note && hint(note)),
     details,
   );
 }

@@ -3,6 +3,7 @@
 import { button, field, form } from "./controls.js";
 import { h } from "./dom.js";
 import { dropZone } from "./drop.js";
+import { span } from "./format.js";
 import { actions, folded } from "./layout.js";
 import { readNumbers } from "./numbers.js";
 import { readingOptions } from "./reading.js";
@@ -34,12 +35,15 @@ export function newSamples(report, verb, take) {
   }
 
   const help = `Rows from a spreadsheet with their headings${report.spectrum ? ", or one spectrum" : ""}.`;
+  const needed = report.spectrum
+    ? `. A spectrum must cover ${span(report.spectrum.needed_range)}`
+    : "";
   const submit = h("button", { class: "primary" }, `${verb} what is pasted`);
   const clear = button("Clear", () => (text.value = ""));
   return [
     dropZone(
       "Drop or choose sample files",
-      "CSV, Excel, instrument files, a zip or a folder",
+      `CSV, Excel, instrument files, a zip or a folder${needed}`,
       async (dropped) => takeFiles(await copies(dropped)),
     ),
     h(

@@ -7,7 +7,7 @@ import { modelLink } from "../routes.js";
 import { send } from "../service/api.js";
 import { listing } from "../service/listing.js";
 
-const MOST_TARGETS = 3;
+const MOST_TARGETS = 4;
 
 let outOfControl = [];
 let drawn;

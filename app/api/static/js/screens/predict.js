@@ -10,8 +10,8 @@ import {
 } from "../parts/answers.js";
 import { field, instrumentField, select } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
-import { percent, span } from "../parts/format.js";
-import { card, hint, later, screenOnly, stack } from "../parts/layout.js";
+import { percent } from "../parts/format.js";
+import { card, later, screenOnly, stack } from "../parts/layout.js";
 import { answerArea, asking, listAndDetail } from "../parts/lot.js";
 import { neighboursCard } from "../parts/neighbours.js";
 import { newSamples } from "../parts/unknown.js";
@@ -43,7 +43,10 @@ function predictions(area, asked) {
     needsLook,
     allWell: "All are ok.",
     detail,
-    isWide: values.length > 1,
+    isWide: values.length > 1 || answers.some(isFlagged),
+    note:
+      answers.some(({ interval }) => interval) &&
+      `Under each value is its ${percent(options.confidence)} interval.`,
   };
   return [listAndDetail(area, asked, list), scoreCard(asked)];
 }
@@ -68,7 +71,6 @@ export function predictScreen(report, { pinned, earlier }) {
     instrument.element,
     hasAmounts && field("Confidence of the interval", level),
     recordBox,
-    report.spectrum && hint(`A spectrum must cover ${span(report.spectrum.needed_range)}.`),
   );
   const inputs = card(
     "New samples",

@@ -73,7 +73,8 @@ const canBeAdded = (result) => Object.keys(result.references).length > 0 && !res
 /** The results that are ticked, on any page of the record, and the way to add them to the model. */
 function selection(report, inputs) {
   const ids = new Set();
-  const [tools, check] = [actions(), slot()];
+  const advice = hint("Tick results that have a laboratory value, to add them to the model.");
+  const [tools, check] = [actions(advice), slot()];
   const dryRun = () => additionCard(report, { json: { results: [...ids] } }, { inputs });
   function tick(some, isTicked) {
     for (const id of some) ids[isTicked ? "add" : "delete"](id);
@@ -86,10 +87,9 @@ function selection(report, inputs) {
     );
     show(
       tools,
-      ids.size > 0 && [
-        start,
-        button("Clear the ticks", () => tick([...ids], false), { class: "plain" }),
-      ],
+      !ids.size
+        ? advice
+        : [start, button("Clear the ticks", () => tick([...ids], false), { class: "plain" })],
     );
     check.load(() => null);
   }
@@ -102,6 +102,7 @@ function selection(report, inputs) {
         ...more,
       });
     const open = results.filter(canBeAdded).map(({ id }) => id);
+    tools.hidden = !open.length && !ids.size;
     const own = ({ id }) => box(`Choose ${id}`, [id], { checked: ids.has(id), "data-result": id });
     const heading = open.length
       ? screenOnly(box("Choose all on this page", open))
@@ -157,8 +158,8 @@ export function resultsScreen(report, { editable }) {
       "Recorded results",
       filter.element,
       spread(tally, screenOnly(actions(saving))),
+      editable && chosen.content,
       pages.element,
-      chosen.content,
     ),
   );
   return { content: inputs, onreturn: pages.reload };

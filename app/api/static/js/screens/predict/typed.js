@@ -31,7 +31,7 @@ function spectrumField({ channels }, sample) {
 
 export function typedForm({ columns, spectrum, id_column: idColumn }, submit) {
   const sample = new Map();
-  const name = h("input", { autocomplete: "off", placeholder: "Needed only to record it" });
+  const name = h("input", { autocomplete: "off", placeholder: "Optional" });
   const inputs = [
     columns.map((column) => columnField(column, sample)),
     spectrum && spectrumField(spectrum, sample),

@@ -24,6 +24,10 @@ function describeScheme({ validation: { scheme, folds, n }, group, change }) {
   return `Cross-validated on ${count(n, "sample")}, ${how}${together}.${choices}`;
 }
 
+/** With one spectrum of a substance, nothing is left to recognise it by when that is held out. */
+const isLibrary = ({ identification, validation }) =>
+  identification?.method === "library" && (identification.predicts || !validation);
+
 function libraryCard({ classes, identification: { first, n_trials: trials, chosen_from: from } }) {
   const figures = { Substances: whole(classes.length), "Right name first": from && percent(first) };
   const basis = from === "repeats" ? "repeat spectra" : "simulated distortions of its own spectra";
@@ -36,8 +40,8 @@ function libraryCard({ classes, identification: { first, n_trials: trials, chose
 
 /** `report` is the model's, with the fields of one of its targets. */
 export function errorCard(report) {
-  const { validation, tuned_pls: pls, identification } = report;
-  if (!validation && identification) return libraryCard(report);
+  const { validation, tuned_pls: pls } = report;
+  if (isLibrary(report)) return libraryCard(report);
   if (!validation)
     return card(HEADING, h("p", {}, "This version was not validated, so its error is unknown."));
   const figures = { ...errorFigures(validation), Classes: report.classes?.length };
@@ -95,7 +99,7 @@ function noveltyCard(held, { t2, q }) {
 
 export function validationCards(report) {
   const { validation, target, unit } = report;
-  if (!validation) return null;
+  if (!validation || isLibrary(report)) return null;
   return later(async () => {
     const { predictions, limits } = await getPart(report, "validation", { target });
     const held = predictions.map((one) => ({ ...one, reference: one.target }));
