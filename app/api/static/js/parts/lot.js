@@ -65,9 +65,6 @@ export function asking(report, { route, pinned, area, options, display }) {
       ),
       notices(reply.warnings, reply.skipped),
       display({ report: answered, reply, source, reading, options: exactly, route }),
-      hint(
-        `Answered by version ${reply.version} of ${reply.model}, fitted ${time(answered.created)}.`,
-      ),
       curlBox(() => request).element,
     ];
   }
