@@ -25,7 +25,7 @@ from ..service.metrics import Metrics
 from ..settings import Settings
 from .endpoint import Endpoint
 from .guard import Guard
-from .logs import start_logging
+from .logs import RequestLog, start_logging
 from .observer import Observer
 from .problems import refuse
 
@@ -42,7 +42,7 @@ _DOCS_FILES = "static-offline-docs"
 
 
 def create_app(settings: Settings) -> FastAPI:
-    metrics, guard = Metrics(settings.models), Guard(settings)
+    metrics, guard, log = Metrics(settings.models), Guard(settings), RequestLog()
     service = Service(settings, metrics=metrics)
 
     @asynccontextmanager
@@ -52,6 +52,7 @@ def create_app(settings: Settings) -> FastAPI:
             service.sweep()
         Thread(target=service.preload, daemon=True).start()
         yield
+        log.write()
         await to_thread.run_sync(service.close)
 
     app = FastAPIOffline(
@@ -74,7 +75,7 @@ def create_app(settings: Settings) -> FastAPI:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Observer, metrics=metrics)
+    app.add_middleware(Observer, metrics=metrics, log=log)
 
     @cache
     def document() -> dict[str, Any]:

@@ -3,14 +3,20 @@
 Either way, users' text cannot forge a line.
 """
 
+import asyncio
 import json
 import logging
 import sys
+import time
 from datetime import UTC, datetime
+
+from starlette.types import Scope
 
 from ..service import logger
 from ..service.audit import request_id
 from ..service.sheets import plain
+
+_LATEST_SECONDS = 0.03
 
 
 class JsonFormatter(logging.Formatter):
@@ -40,6 +46,38 @@ class TerminalFormatter(logging.Formatter):
         if record.exc_info:
             lines += (f"    {line}" for line in self.formatException(record.exc_info).split("\n"))
         return "\n".join(map(plain, lines))
+
+
+class RequestLog:
+    """Lines are written a few at a time, as one alone takes a tenth of a prediction's time."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Scope, int, float, float, str | None]] = []
+
+    def add(self, scope: Scope, status: int, seconds: float) -> None:
+        """For the event loop's thread."""
+        if not logger.isEnabledFor(logging.INFO):
+            return
+        self._waiting.append((scope, status, seconds, time.time(), request_id.get()))
+        if status != 200:
+            self.write()
+        elif len(self._waiting) == 1:
+            asyncio.get_running_loop().call_later(_LATEST_SECONDS, self.write)
+
+    def write(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for scope, status, seconds, ended, own_id in waiting:
+            fields = {
+                "request_id": own_id,
+                "method": scope["method"],
+                "path": scope["path"][:200],
+                "status": status,
+                "ms": round(1000 * seconds, 2),
+                "client": (scope.get("client") or [None])[0],
+            }
+            record = logger.makeRecord(logger.name, logging.INFO, __file__, 0, "request", (), None)
+            record.created, record.fields = ended, fields | scope.get("vicinal.fields", {})
+            logger.handle(record)
 
 
 def formatter() -> logging.Formatter:

@@ -1,15 +1,15 @@
 """What happens around every request: its id, its headers, its log line and its metrics."""
 
-import os
+import random
 import re
 from http import HTTPMethod
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..service import logger
 from ..service.audit import request_id
 from ..service.metrics import Metrics
+from .logs import RequestLog
 
 _ID = re.compile(rb"[\w.-]{1,64}")
 _METHODS = frozenset(HTTPMethod)
@@ -22,16 +22,17 @@ _HEADERS = (
 
 
 class Observer:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
+    def __init__(self, app: ASGIApp, metrics: Metrics, log: RequestLog) -> None:
+        self._app, self._metrics, self._log, self._ids = app, metrics, log, random.Random()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         started, status = perf_counter(), 500
-        sent = dict(scope["headers"]).get(b"x-request-id", b"")
-        own_id = sent if _ID.fullmatch(sent) else os.urandom(8).hex().encode()
+        own_id = dict(scope["headers"]).get(b"x-request-id")
+        if not (own_id and _ID.fullmatch(own_id)):
+            own_id = b"%016x" % self._ids.getrandbits(64)
         request_id.set(own_id.decode())
 
         async def send_with_headers(message: Message) -> None:
@@ -46,10 +47,7 @@ class Observer:
         try:
             await self._app(scope, receive, send_with_headers)
         finally:
-            fields = {"method": scope["method"], "path": scope["path"][:200], "status": status}
-            fields["ms"] = round(1000 * (perf_counter() - started), 2)
-            fields["client"] = (scope.get("client") or [None])[0]
-            logger.info("request", extra={"fields": fields | scope.get("vicinal.fields", {})})
+            self._log.add(scope, status, perf_counter() - started)
 
     def _count(self, scope: Scope, status: int, seconds: float) -> None:
         # Labels come from closed sets, so that no client can make them grow.

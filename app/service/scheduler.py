@@ -28,6 +28,8 @@ SMALL_BYTES = 128 * 1024
 
 _LOOP_SECONDS = 0.004
 """Longer work leaves the event loop."""
+_ALONE = 8
+"""After a task that found no company, so many do not spend a turn of the loop to look."""
 _LARGE_AT_ONCE = 4
 _WATCHFUL_SECONDS = 0.5
 _LULL_SECONDS = 0.001
@@ -76,6 +78,7 @@ class Scheduler:
     def __init__(self, cores: int | None = None) -> None:
         self._cores = cores
         self._waiting: dict[Hashable, list[tuple[Task[Any, Any], Future[list[Any]]]]] = {}
+        self._alone_for = 0
         self._n_small, self._last_small = 0, -float("inf")
         self._turn, self._pause_left = Lock(), _LONGEST_PAUSE
 
@@ -89,8 +92,11 @@ class Scheduler:
             await self.leave_loop()
 
     async def map(self, task: Task[Rows, Result]) -> list[Result]:
-        await self.expect(task.count * task.seconds)
-        if task.kind is not None and (found := await _hand_over(task)) is not None:
+        if task.count * task.seconds > _LOOP_SECONDS:
+            await self.leave_loop()
+        elif self._alone_for > 0:
+            self._alone_for -= 1
+        elif task.kind is not None and (found := await _hand_over(task)) is not None:
             return found  # type: ignore[no-any-return]
         return self._in_blocks(task)
 
@@ -144,6 +150,7 @@ class Scheduler:
         if not (waiting := [one for one in self._waiting.pop((loop, kind)) if not one[1].done()]):
             return
         first, found = waiting[0][0], []
+        self._alone_for = 0 if waiting[1:] or self._waiting else _ALONE
         try:
             rows = first.join([one.rows[:] for one, _ in waiting]) if waiting[1:] else first.rows
             for block in first.blocks(sum(task.count for task, _ in waiting)):
@@ -157,6 +164,8 @@ class Scheduler:
             future.set_result(found[start : (start := start + task.count)])
 
     def _in_blocks(self, task: Task[Rows, Result]) -> list[Result]:
+        if task.count == 1:
+            return task.work(task.rows[:])
         work = partial(self._in_pieces, task, _is_small.get())
         if len(parts := list(task.blocks(task.count))) == 1:
             return work(parts[0])

@@ -6,10 +6,12 @@ import httpx2
 import pytest
 
 from app.core.model import answers
+from app.service import scheduler
 
 
 @pytest.fixture
-def app(client):
+def app(client, monkeypatch):
+    monkeypatch.setattr(scheduler, "_ALONE", 0)
     for name, slope in ("up", 1), ("down", -1):
         samples = [{"x": x, "y": slope * x} for x in range(40)]
         client.post("/fit", json={"model": name, "target": "y", "samples": samples})
