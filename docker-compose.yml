@@ -1,9 +1,12 @@
 # docker compose up                      one server, on 127.0.0.1:8000
 # docker compose --profile cluster up    and two replicas, on 8001 and 8002, that fit on Dask
+# docker compose --profile postgres up   and PostgreSQL for the results; set DATABASE_PASSWORD
 
-x-keys: &keys
+x-settings: &settings
   VICINAL_API_KEY: ${VICINAL_API_KEY:-}
   VICINAL_PREDICT_KEY: ${VICINAL_PREDICT_KEY:-}
+  VICINAL_RECORD: ${VICINAL_RECORD:-}
+  VICINAL_DATABASE_URL: ${DATABASE_PASSWORD:+postgresql://vicinal:${DATABASE_PASSWORD}@postgres/vicinal}
 
 x-container: &container
   build: .
@@ -16,10 +19,10 @@ x-replica: &replica
   <<: *container
   profiles: [cluster]
   depends_on: [scheduler]
-  networks: [default, dask]
+  networks: [default, dask, results]
   volumes: ["models:/models"]
   environment:
-    <<: *keys
+    <<: *settings
     VICINAL_DASK_SCHEDULER: tcp://scheduler:8786
 
 # Dask runs any code that it is sent, so it has no published port and a network with no way out.
@@ -37,7 +40,8 @@ services:
     command: vicinal serve --host 0.0.0.0 --examples
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["models:/models"]
-    environment: *keys
+    networks: [default, results]
+    environment: *settings
 
   replica-1:
     <<: *replica
@@ -59,9 +63,24 @@ services:
     deploy:
       replicas: 2
 
+  postgres:
+    image: postgres:17
+    profiles: [postgres]
+    restart: unless-stopped
+    networks: [results]
+    volumes: ["results:/var/lib/postgresql/data"]
+    environment:
+      POSTGRES_USER: vicinal
+      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:-}
+    healthcheck:
+      test: [CMD, pg_isready, --username=vicinal]
+
 networks:
   dask:
+    internal: true
+  results:
     internal: true
 
 volumes:
   models:
+  results:

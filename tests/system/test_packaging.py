@@ -122,6 +122,9 @@ def test_compose_publishes_only_the_servers_and_only_on_loopback():
             assert "ports" not in service
             assert all(compose["networks"][name]["internal"] for name in service["networks"])
             assert "--no-dashboard --dashboard-address 127.0.0.1:" in service["command"]
+        elif "image" in service:
+            assert "ports" not in service
+            assert all(compose["networks"][name]["internal"] for name in service["networks"])
         else:
             assert all(port.startswith("127.0.0.1:") for port in service["ports"])
             assert service["volumes"] == ["models:/models"]
