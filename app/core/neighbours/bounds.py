@@ -21,6 +21,7 @@ _SKETCH_WIDTHS = (14, 30, 62)
 _LEAST_HELD = 0.7
 """The share of the variance that a sketch must hold to be worth a scan."""
 _CACHED_VALUES = 1 << 17
+_STREAMS = 8
 
 
 class Bounds(NamedTuple):
@@ -31,10 +32,25 @@ class Bounds(NamedTuple):
 
     def under(self, ceilings: Floats) -> Flags:
         """Which rows may have a sum within each query's ceiling. An infinite score never does."""
-        largest = 1e38 if self.scores.itemsize == 4 else 1e308
-        limits = np.minimum(ceilings, largest * self.unit) / self.unit - self.offsets
-        # Rounding a limit to the scores' type cannot take it past a score.
-        return self.scores <= np.minimum(limits, largest).astype(self.scores.dtype)[:, None]
+        return self.scores <= _limits(ceilings, self.offsets, self.unit, self.scores)[:, None]
+
+
+class Factors(NamedTuple):
+    """Queries, ready for a `ProductScan`: their `values` times its columns are `Bounds`."""
+
+    values: Floats
+    offsets: Floats
+    unit: float
+
+    def limits(self, ceilings: Floats) -> Floats:
+        return _limits(ceilings, self.offsets, self.unit, self.values)
+
+
+def _limits(ceilings: Floats, offsets: Floats | float, unit: float, scores: Floats) -> Floats:
+    largest = 1e38 if scores.itemsize == 4 else 1e308
+    limits = np.minimum(ceilings, largest * unit) / unit - offsets
+    # Rounding a limit to the scores' type cannot take it past a score.
+    return np.minimum(limits, largest).astype(scores.dtype)
 
 
 class Scan(Protocol):
@@ -73,7 +89,7 @@ class ProductScan:
         scan = cls(metric, state)
         width = len(centre) if basis is None else len(basis) + 1
         # Short rows are scanned faster column by column; long ones must be quick to pick out.
-        by_column = basis is not None or width < 3 * _SKETCH_WIDTHS[0]
+        by_column = basis is None and width < 3 * _SKETCH_WIDTHS[0]
         matrix = np.empty((len(points), width + 1), np.float32, "F" if by_column else "C")
         for rows in blocks(len(points), len(centre), _CACHED_VALUES):
             matrix[rows, :-1], matrix[rows, -1] = scan._vectors(points[rows])
@@ -89,23 +105,36 @@ class ProductScan:
             vectors = np.concatenate([scores, np.sqrt(row_squares(vectors))[:, None]], axis=1)
         return vectors, row_squares(vectors) * (1 - 4 * (vectors.shape[1] + 4) * 2.0**-24)
 
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+    def factors(self, queries: Floats) -> Factors:
         vectors, squares = self._vectors(queries)
         if squares.max() > 1e24:
             # A query too remote for float32 gets no bound at all.
             remote = squares > 1e24
             vectors[remote], squares[remote] = 0, -np.inf
-        matrix = self.state["matrix"]
-        factors = np.empty((len(vectors), matrix.shape[1]), np.float32)
-        factors[:, :-1], factors[:, -1] = -2 * vectors, 1
-        if isinstance(rows, slice):
-            scores = factors @ matrix[rows].T
-        else:
-            scores = np.empty((len(queries), len(rows)), np.float32)
-            for part in blocks(len(rows), matrix.shape[1], _CACHED_VALUES):
-                np.matmul(factors, matrix.take(rows[part], axis=0).T, out=scores[:, part])
+        values = np.empty((len(vectors), vectors.shape[1] + 1), np.float32)
+        values[:, :-1], values[:, -1] = -2 * vectors, 1
         # The last term covers float32 underflow.
-        return Bounds(scores, squares - 1e-30, self._scale**2)
+        return Factors(values, squares - 1e-30, self._scale**2)
+
+    def scores(self, factors: Floats, rows: Rows) -> Floats:
+        """Of one query's factors, or of several's."""
+        matrix: Floats = self.state["matrix"]
+        if not isinstance(rows, slice):
+            parts = blocks(len(rows), matrix.shape[1], _CACHED_VALUES)
+            each = [factors @ matrix.take(rows[part], axis=0).T for part in parts]
+            return np.concatenate(each or [factors[..., :0]], axis=-1)
+        matrix = matrix[rows]
+        if factors.size > matrix.shape[1] or not matrix.flags.c_contiguous:
+            return factors @ matrix.T
+        # One query waits on memory, which is quicker to read in several places at once.
+        even = len(matrix) // _STREAMS * _STREAMS
+        streams = matrix[:even].reshape(_STREAMS, -1, matrix.shape[1]).swapaxes(0, 1)
+        products = (streams @ factors.ravel()).T.ravel(), matrix[even:] @ factors.ravel()
+        return np.concatenate(products).reshape(*factors.shape[:-1], -1)
+
+    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+        factors, offsets, unit = self.factors(queries)
+        return Bounds(self.scores(factors, rows), offsets, unit)
 
 
 def spaced(points: Floats) -> Floats:

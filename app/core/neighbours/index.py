@@ -7,6 +7,7 @@ import numpy as np
 
 from ..numerics.arrays import Arrays, Floats, Integers, blocks, nest, unnest
 from .bounds import DirectScan, ManhattanScan, MaskedScan, ProductScan, Scan, sketch_basis
+from .cells import Cells
 from .metric import Metric
 from .nearest import TIE, Neighbours
 from .shortlist import Apart, Shortlist
@@ -35,7 +36,7 @@ class Index:
         by_product = self.metric.distance != "manhattan" and not self._incomplete
         if by_product and self.points.size > _LARGE_VALUES:
             state |= nest("full", self._full.state)
-            state |= nest("sketch", self._sketch.state if self._sketch else {})
+            state |= nest("cells", self._cells.state if self._cells else {})
         return state
 
     @cached_property
@@ -49,14 +50,15 @@ class Index:
         return ProductScan.build(self.metric, self.points)
 
     @cached_property
-    def _sketch(self) -> ProductScan | None:
-        if "full.matrix" in self._state:
-            stored = unnest("sketch", self._state)
-            return ProductScan(self.metric, stored) if stored else None
+    def _cells(self) -> Cells | None:
+        if stored := unnest("cells", self._state):
+            return Cells(self.metric, stored)
+        if "full.matrix" in self._state and "sketch.matrix" not in self._state:
+            return None  # As it was found when stored. Format 1 has a sketch with no cells.
         if len(self.points) < _FEWEST_SKETCHED_ROWS or self.points.size <= _LARGE_VALUES:
             return None
         basis = sketch_basis(self.metric, self.points)
-        return None if basis is None else ProductScan.build(self.metric, self.points, basis)
+        return None if basis is None else Cells.build(self.metric, self.points, basis)
 
     @cached_property
     def _tree(self) -> Tree | None:
@@ -79,8 +81,8 @@ class Index:
             return size * (6 if distance == "euclidean" else 25)
         if distance == "manhattan":
             return 4 * size
-        sketch = self._state.get("sketch.matrix")
-        return size if sketch is None else sketch.size
+        sketches = self._state.get("cells.columns")
+        return size if sketches is None else sketches.size
 
     def query_blocks(self, n_queries: int) -> Iterator[slice]:
         """Even blocks, long enough for a quick product.
@@ -119,7 +121,7 @@ class Index:
             return
         if self.metric.distance == "manhattan":
             shortlist.scan(self._manhattan, members)
-        elif self._sketch:
-            shortlist.sift(self._sketch, self._full, members)
+        elif self._cells:
+            shortlist.browse(self._cells, self._full, members)
         else:
             shortlist.scan(self._full, members)

@@ -9,7 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..numerics.arrays import Flags, Floats, Integers, blocks
-from .bounds import Rows, Scan
+from .bounds import Factors, ProductScan, Rows, Scan
+from .cells import Cells
 from .metric import Metric
 from .nearest import TIE, Neighbours
 from .tree import Tree
@@ -19,9 +20,12 @@ Apart: TypeAlias = tuple[Integers, Integers] | None
 
 _MOST_SCORES = 1 << 22
 _GROUP = 32
-_FEW_ROWS = 64
+_FEW_ROWS = 80
 """Up to this many beyond 2k, measuring the rows is quicker than a second bound."""
 _SHARING_QUERIES = 32
+_PICKING, _READING = 25, 10
+"""Picking a row out, or reading it in turn, costs as much as its products with so many queries."""
+_MOST_BROWSED = 1 << 25
 
 
 class Shortlist:
@@ -50,31 +54,62 @@ class Shortlist:
             places += part.start
             self._add(members[which], places if among is None else among[places])
 
-    def sift(self, sketch: Scan, full: Scan, members: Integers) -> None:
-        """With loose bounds first. Queries in crowded places then share a closer scan."""
-        n_rows = len(self._points)
-        longer: list[tuple[int, Integers]] = []
-        crowded, crowd = [], np.zeros(n_rows, bool)
-        for part in blocks(len(members), 1, max(16, _MOST_SCORES // 2 // n_rows)):
-            hits = self._hits(sketch, members[part], slice(n_rows))
-            for member, own in zip(members[part].tolist(), hits, strict=True):
-                count = np.count_nonzero(own)
-                if count <= _FEW_ROWS + 2 * self._k:
-                    self._add(np.full(count, member), own.nonzero()[0])
-                elif count * _SHARING_QUERIES <= n_rows:
-                    longer.append((member, own.nonzero()[0]))
-                else:
-                    crowded.append(member)
-                    crowd |= own
-        longer.sort(key=lambda entry: len(entry[1]))
-        for part in blocks(len(longer), 1, _SHARING_QUERIES):
-            sharing, lists = zip(*longer[part], strict=True)
-            self.scan(full, np.array(sharing), _union(lists, n_rows))
-        if crowded:
-            # Picking a row out costs as much as scanning it for some twenty queries.
-            rows = crowd.nonzero()[0]
-            cheaper = len(rows) * (len(crowded) + 25) < n_rows * (len(crowded) + 5)
-            self.scan(full, np.array(crowded), rows if cheaper else None)
+    def browse(self, cells: Cells, full: ProductScan, members: Integers) -> None:
+        """With the sketches' loose bounds first. Where they leave many rows, with close ones."""
+        for part in blocks(len(members), len(self._points), _MOST_BROWSED):
+            some, k = members[part], self._k
+            sketches = cells.scan.factors(self._queries.take(some, axis=0))
+            gaps = cells.gaps(sketches)
+            # Where a query skips its own group, that may hold its likeliest rows.
+            if (
+                likely := cells.likely(sketches, gaps, 4 * k + 4 if self._apart else k)
+            ) is not None:
+                self._lower_ceilings(some, likely)
+            listed = cells.under(sketches, gaps, self._ceilings[some])
+            if self._apart:
+                own, groups = self._apart[0][some], self._apart[1]
+                kept = (groups[rows] != group for (rows, _), group in zip(listed, own, strict=True))
+                listed = [(r[keep], s[keep]) for (r, s), keep in zip(listed, kept, strict=True)]
+            lists = self._narrow(some, sketches, listed, _FEW_ROWS + 2 * k)
+            if sum(map(len, lists)) > _FEW_ROWS + 2 * k * len(some):
+                some, lists = self._rescan(full, some, lists)
+            if lists:
+                self._add(some.repeat(list(map(len, lists))), np.concatenate(lists))
+
+    def _narrow(
+        self, members: Integers, queries: Factors, listed: list[tuple[Integers, Floats]], few: int
+    ) -> list[Integers]:
+        """Of more than a `few` rows, those with the lowest scores put a new ceiling on the rest."""
+        if not (long := [n for n, (rows, _) in enumerate(listed) if len(rows) > few]):
+            return [rows for rows, _ in listed]
+        best = [listed[n][0].take(listed[n][1].argpartition(self._k)[: self._k]) for n in long]
+        self._lower_ceilings(members[long], np.array(best))
+        limits = queries.limits(self._ceilings[members])
+        return [rows[scores <= limit] for (rows, scores), limit in zip(listed, limits, strict=True)]
+
+    def _rescan(
+        self, full: ProductScan, members: Integers, lists: list[Integers]
+    ) -> tuple[Integers, list[Integers]]:
+        """Gives back the shortened lists, but for queries in a crowd, which share a scan."""
+        n_rows, alone = len(self._points), list[int]()
+        order = sorted(range(len(lists)), key=lambda n: -len(lists[n]))
+        for part in blocks(len(order), 1, _SHARING_QUERIES):
+            sharing = order[part]
+            apiece = _PICKING * sum(len(lists[n]) for n in sharing)
+            if (everything := n_rows * (_READING + len(sharing))) < 8 * apiece:
+                union = _union([lists[n] for n in sharing], n_rows)
+                if min(picked := len(union) * (_PICKING + len(sharing)), everything) < apiece:
+                    self.scan(full, members[sharing], union if picked < everything else None)
+                    continue
+            alone += sharing
+        if not alone:
+            return members[:0], []
+        queries = full.factors(self._queries.take(members := members[alone], axis=0))
+        listed = [
+            (lists[n], full.scores(own, lists[n]))
+            for n, own in zip(alone, queries.values, strict=True)
+        ]
+        return members, self._narrow(members, queries, listed, self._k)
 
     def climb(self, tree: Tree, members: Integers) -> Integers:
         """Gives back the queries with more ties or near misses than the tree was asked for."""
@@ -100,13 +135,16 @@ class Shortlist:
             hits = bounds.under(self._ceilings[members])
             if np.count_nonzero(hits) <= 2 * self._k * len(members):
                 return hits
-        ceilings = self._ceilings[members]
         if bounds.scores.shape[1] >= self._k:
             places = _low_places(bounds.scores, self._k)
             chosen = places + (rows.start or 0) if isinstance(rows, slice) else rows[places]
-            ceilings = np.minimum(ceilings, self._past(self._try(members, chosen).max(axis=1)))
-            self._ceilings[members] = ceilings
-        return bounds.under(ceilings)
+            self._lower_ceilings(members, chosen)
+        return bounds.under(self._ceilings[members])
+
+    def _lower_ceilings(self, members: Integers, rows: Integers) -> None:
+        """By measuring (members, k or more) distinct rows."""
+        kth = np.sort(self._try(members, rows), axis=1)[:, self._k - 1]
+        self._ceilings[members] = np.minimum(self._ceilings[members], self._past(kth))
 
     def _try(self, members: Integers, rows: Integers) -> Floats:
         """The distances to (members, any number) rows; infinite within a query's own group."""
@@ -154,9 +192,7 @@ def _low_places(scores: Floats, k: int) -> Integers:
     return places
 
 
-def _union(lists: tuple[Integers, ...], n_rows: int) -> Integers:
-    if len(lists) == 1:
-        return lists[0]
+def _union(lists: list[Integers], n_rows: int) -> Integers:
     listed = np.zeros(n_rows, bool)
     listed[np.concatenate(lists)] = True
     return listed.nonzero()[0]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.core.data.layout import Axis, Feature, Layout
-from app.core.neighbours import bounds, index, shortlist, tree
+from app.core.neighbours import bounds, cells, index, shortlist, tree
 from app.core.neighbours.index import Index
 
 from .libraries import SPECTRA, mixed_table
@@ -26,6 +26,9 @@ def force(monkeypatch, path):
     monkeypatch.setattr(bounds, "_SAMPLED_ROWS", 200)
     monkeypatch.setattr(bounds, "_CACHED_VALUES", 3000)
     if path == "sketch":
+        monkeypatch.setattr(cells, "_CELL_ROWS", 16)
+        monkeypatch.setattr(cells, "_HOME_ROWS", 30)
+        monkeypatch.setattr(cells, "_PAIRS_AT_ONCE", 100)
         monkeypatch.setattr(index, "_LARGE_VALUES", 0)
         monkeypatch.setattr(index, "_FEWEST_SKETCHED_ROWS", 0)
         monkeypatch.setattr(bounds, "_LEAST_HELD", 0)
@@ -94,8 +97,8 @@ def test_rows_that_share_no_column_are_never_neighbours(monkeypatch, distance, p
 @pytest.mark.parametrize(
     ("kind", "shape", "distance", "expected"),
     [
-        ("crowded", (20_000, 64), "euclidean", "sift"),
-        ("near_ties", (20_000, 64), "cosine", "sift"),
+        ("crowded", (20_000, 64), "euclidean", "browse"),
+        ("near_ties", (20_000, 64), "cosine", "browse"),
         ("no_structure", (20_000, 64), "euclidean", "scan"),
         ("duplicates", (20_000, 3), "euclidean", "climb"),
         ("low_rank", (20_000, 3), "manhattan", "climb"),
@@ -106,7 +109,7 @@ def test_large_libraries_take_their_own_path_also_once_stored(
     monkeypatch, kind, shape, distance, expected
 ):
     used = Counter()
-    for name in "scan", "sift", "climb":
+    for name in "scan", "browse", "climb":
 
         def counted(*arguments, name=name, method=getattr(shortlist.Shortlist, name)):  # noqa: B008
             used[name] += 1
