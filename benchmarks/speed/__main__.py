@@ -8,10 +8,22 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-PARTS = ("serving", "library", "table", "busy", "growth", "additions", "million", "cache", "page")
+PARTS = (
+    "serving",
+    "library",
+    "identify",
+    "table",
+    "busy",
+    "growth",
+    "additions",
+    "million",
+    "cache",
+    "page",
+)
 _PEERS = {
     "serving": ["sklearn"],
     "library": ["faiss", "sklearn"],
+    "identify": ["threadpoolctl"],
     "table": ["sklearn"],
     "page": ["playwright"],
 }

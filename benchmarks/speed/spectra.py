@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from app.core.numerics.arrays import Floats, blocks
 from tests.support.simulate import Mixtures
@@ -51,6 +52,6 @@ def as_npy(spectra: Floats) -> bytes:
     return buffer.getvalue()
 
 
-def as_npz(spectra: Floats, y: Floats) -> bytes:
+def as_npz(spectra: Floats, y: ArrayLike) -> bytes:
     np.savez(buffer := io.BytesIO(), spectra=spectra, y=y)
     return buffer.getvalue()
