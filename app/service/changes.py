@@ -11,6 +11,7 @@ from ..core.model.fitting import Fit
 from ..jobs.process import Edit, Planned
 from ..store import StoredModel, check_name
 from . import Service
+from .checked import as_additions, as_standards
 from .options import (
     AdditionOptions,
     CurrentOptions,
@@ -21,7 +22,6 @@ from .options import (
     WaitOptions,
 )
 from .publishing import start_change
-from .references import with_results
 from .replies import DryRun, Report, Started, naming
 from .request import Request
 
@@ -48,12 +48,10 @@ def refit(service: Service, request: Request[RefitOptions]) -> Started:
 
 def add_samples(service: Service, request: Request[AdditionOptions]) -> DryRun | Started:
     def adding() -> tuple[Table, AdditionOptions, str | None]:
-        sent = with_results(service, request)
-        return (
-            sent.batch.read(sent.options, service.settings),
-            sent.options,
-            sent.options.instrument,
-        )
+        options = request.options
+        if options.results is None:
+            return request.batch.read(options, service.settings), options, options.instrument
+        return as_additions(service, request), options, None
 
     if not request.options.dry_run:
         instrument = request.options.instrument
@@ -86,7 +84,10 @@ def set_instrument(service: Service, request: Request[InstrumentOptions]) -> Sta
     check_name(instrument := request.path["instrument"], "an instrument")
 
     def prepare() -> Edit:
-        table = request.batch.read(request.options, service.settings)
+        if request.options.results is None:
+            table = request.batch.read(request.options, service.settings)
+        else:
+            table = as_standards(service, request)
         return _edit(Fit.with_instrument, instrument, table, request.options)
 
     return _start_edit(service, request, "set_instrument", prepare, instrument=instrument)

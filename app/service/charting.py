@@ -14,6 +14,7 @@ from ..core.data.target import Target
 from ..core.diagnostics import control_charts as charts
 from ..core.diagnostics.control_charts import Finding, Series
 from ..core.diagnostics.drift import FEWEST, Drift
+from ..core.errors import InputError
 from ..core.model.model import Model
 from ..store import StoredModel
 from ..store.results import samples
@@ -82,7 +83,7 @@ def _against_references(
     if not specimens:
         return
     series = _series([group[0] for group in specimens.values()])
-    pairs = [
+    pairs: list[list[tuple[Any, Any]]] = [
         [(_answered(one, target), one.references[target.name]) for one in group]
         for group in specimens.values()
     ]
@@ -119,10 +120,16 @@ def _drifting(
     reader: "Reader", results: list[Result], model: Model, drift: Drift
 ) -> Iterator[Finding]:
     stored = reader.samples(results)
-    if len(results := [one for one in results if one.number in stored]) < FEWEST:
+    results, schema = [one for one in results if one.number in stored], model.training.schema
+    if len(results) < FEWEST:
         return
-    series, schema = _series(results), model.training.schema
     features = [column.name for column in schema.layout.columns]
-    table = samples.join([stored[one.number] for one in results], series.ids, features)
-    values = model.encode(table, None).values
-    yield charts.chart_drift(series, drift, values, one_kind=bool(schema.target.classes))
+    table = samples.join([stored[one.number] for one in results], _series(results).ids, features)
+    try:
+        # /identify also answers spectra that cover only a part of the model's range.
+        table, queries = replace(table, skip_bad=True).attempt(lambda one: model.encode(one, None))
+    except InputError:
+        return
+    if table.n_rows >= FEWEST:
+        series = _series([results[row] for row in table.row_numbers])
+        yield charts.chart_drift(series, drift, queries.values, bool(schema.target.classes))

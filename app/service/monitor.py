@@ -38,7 +38,7 @@ class ModelState(Frozen):
 
 class Monitor(ModelState):
     warnings: list[Notice]
-    """They name suspect reference values."""
+    """Suspect reference values, and what is worth watching but is no alarm yet."""
     charts: list[Chart]
 
 

@@ -90,7 +90,12 @@ class RefitOptions(WaitOptions, Procedure, DataOptions):
         return self.recipe if isinstance(self.recipe, list | None) else [self.recipe]
 
 
-class InstrumentOptions(SourceOptions, WaitOptions, StandardOptions):
+class CheckedOptions(SourceOptions, LabelOptions):
+    results: Annotated[list[str | int], Field(min_length=1, fail_fast=True)] | None = None
+    """In place of samples: the ids of recorded results that have reference values."""
+
+
+class InstrumentOptions(CheckedOptions, WaitOptions, StandardOptions):
     pass
 
 
@@ -163,9 +168,7 @@ class InspectOptions(SourceOptions):
     """The most samples to show. Default: all."""
 
 
-class AdditionOptions(SourceOptions, WaitOptions, _Measured, LabelOptions):
-    results: Annotated[list[str | int], Field(min_length=1, fail_fast=True)] | None = None
-    """In place of samples: the ids of recorded results that have reference values."""
+class AdditionOptions(CheckedOptions, WaitOptions, _Measured):
     dry_run: bool = False
     """Answer with `added` and `warnings`, and change nothing."""
 

@@ -1,26 +1,19 @@
-"""Matching the laboratory's values to results, and making training samples of checked ones."""
+"""Matching the laboratory's values to recorded results."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from pydantic_core import to_json
-
-from ..core.data.cells import as_text, find_name, is_missing
+from ..core.data.cells import as_text, is_missing
 from ..core.data.references import LabelOptions, read_references
 from ..core.data.schema import Schema
-from ..core.data.table import Spectra, Table
+from ..core.data.table import Table
 from ..core.errors import InputError, quote, quote_some
 from ..core.frozen import Frozen, Notice
-from ..core.model.model import Model
 from ..readers import ReadOptions
-from ..store.results import samples
 from ..store.results.records import Filter, Reference, Result, spelling
 from . import Service
-from .batch import Batch
-from .options import AdditionOptions
 from .recording import as_history
 from .request import Request
 from .results import SinceOptions, UntilOptions
@@ -54,7 +47,7 @@ def add_references(service: Service, request: Request[ReferenceOptions]) -> Matc
     if service.recorder.owner(name):
         wanted = Filter(instrument=options.instrument, since=options.since, until=options.until)
         with service.recorder.writer(stored.identity) as writer:
-            found = _match(writer, list(values), wanted)
+            found = match_ids(writer, list(values), wanted)
             changes = [
                 (one, [new for new in values[sample] if _is_news(new, one)])
                 for sample, results in found.items()
@@ -118,7 +111,7 @@ def _read(
     return {sample: list(own.values()) for sample, own in rows.items()}, warnings
 
 
-def _match(reader: "Reader", ids: Sequence[str], wanted: Filter) -> dict[str, list[Result]]:
+def match_ids(reader: "Reader", ids: Sequence[str], wanted: Filter) -> dict[str, list[Result]]:
     """Each id's results, oldest first: as spelled, else in any case, else as a file's name."""
     stems = {one: PurePosixPath(one.replace("\\", "/")).stem for one in ids}
     alike: dict[str, list[Result]] = {}
@@ -139,57 +132,3 @@ def _match(reader: "Reader", ids: Sequence[str], wanted: Filter) -> dict[str, li
             matches[sample] = [one for one in found if one.naming != "row"] or found[-1:]
             sent |= names
     return matches
-
-
-def with_results(service: Service, request: Request[AdditionOptions]) -> Request[AdditionOptions]:
-    """The addition as if the samples that its `results` name had been sent."""
-    name, options, batch = request.name, request.options, request.batch
-    if options.results is None:
-        return request
-    if batch.samples is not None or not batch.is_parsed or options.target or options.y:
-        raise InputError("`results` stand in place of samples and their values. Send them alone.")
-    model = service.store.open(name).model
-    ids = list(dict.fromkeys(map(as_text, options.results)))
-    chosen, stored = [], {}
-    found: dict[str, list[Result]] = {}
-    if owner := service.recorder.owner(name):
-        with service.recorder.archive.reader(owner) as reader:
-            found = _match(reader, ids, Filter(instrument=options.instrument))
-            chosen = [one for results in found.values() for one in _latest_checked(results)]
-            stored = reader.samples(chosen)
-    if unknown := [sample for sample in ids if sample not in found]:
-        raise InputError(
-            f"No recorded result has the id {quote_some(unknown)}. Predict with `record` first."
-        )
-    if unchecked := [sample for sample in ids if not _latest_checked(found[sample])]:
-        raise InputError(
-            f"The results {quote_some(unchecked)} have no reference value. Send theirs first."
-        )
-    rows = [_as_training(model, one, stored[one.number]) for one in chosen if one.number in stored]
-    features = [column.name for column in model.training.schema.layout.columns]
-    table = samples.join([row for row, _ in rows], [one.id for one in chosen], features)
-    table = replace(table, spectra=tuple(block for _, blocks in rows for block in blocks))
-    plain = options.model_copy(update={"results": None, "instrument": None, "id": None})
-    return replace(request, options=plain, batch=Batch(table=table, body=to_json(ids)))
-
-
-def _latest_checked(results: list[Result]) -> list[Result]:
-    """Replicates that were measured together all count; earlier scans of the specimen do not."""
-    checked = [one for one in results if one.history]
-    return [one for one in checked if one.measured == checked[-1].measured]
-
-
-def _as_training(
-    model: Model, result: Result, sample: samples.Sample
-) -> tuple[samples.Sample, tuple[Spectra, ...]]:
-    """Its columns with its references, and its spectrum as on the first instrument."""
-    schema = model.training.schema
-    cells = sample.cells | result.references
-    if schema.group_column and find_name(schema.group_column, cells) is None:
-        cells[schema.group_column] = result.id
-    table = samples.join([sample], [result.id], [column.name for column in schema.layout.columns])
-    if result.instrument and schema.layout.n_channels:
-        values = model.on(result.instrument).encode(table, None).values
-        mapped = Spectra(values[:, : schema.layout.n_channels], schema.layout.axis.positions)
-        table = replace(table, spectra=(mapped,))
-    return samples.Sample(cells, None, None), table.spectra

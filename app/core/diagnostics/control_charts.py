@@ -22,6 +22,29 @@ ChartKind: TypeAlias = Literal["difference", "wrong_class_rate", "drift", "outli
 
 _FEWEST_FOR_OWN_ERROR = 8
 _TOLERATED_RATE = 0.05
+_DETAILS = {
+    "bias": (
+        "The last {n} predictions of {name} are {size:.3g}{unit} {side} their references on "
+        "average, where the model's error is {error:.3g}{unit}. Check the reference method and the "
+        "instrument. If both are sound, correct the bias: send checked `results` as the standards "
+        "of an instrument, or add them to the model."
+    ),
+    "precision": (
+        "The last {n} predictions of {name} differ from their references by {rmse:.3g}{unit} "
+        "(RMSE), where the model's error is {error:.3g}{unit}. Check the instrument, the "
+        "sample preparation and the reference method. If they are sound, add samples like these."
+    ),
+}
+_SUSPECT = (
+    "The reference value of {name} for {id} is suspect: it differs from the prediction by "
+    "{size:.3g}{unit}, and the samples around it do not. It counts towards no alarm. Check the "
+    "value, the label and the sample's verdict, measure again, and send a correction."
+)
+_DOUBT = (
+    "The last {n} predictions of {name} are {size:.3g}{unit} {side} their references, with an SEP "
+    "of {sep:.3g}{unit}, where the model's error is {error:.3g}{unit}. That is past a limit at "
+    "95%, but chance or one odd day could still explain it. Check more samples, on other days."
+)
 
 
 class Point(TypedDict):
@@ -125,41 +148,52 @@ def chart_differences(
         statistics=_statistics(differences, validated),
         points=series.points(differences, limits.run_rules(scaled)),
     )
-    lone = limits.lone_gross(scaled)
-    kept, alarms = np.flatnonzero(~lone), []
-    name, unit = quote(target.name), f" {target.unit}" if target.unit else ""
-    bias = limits.find_bias(scaled[kept], series.days[kept], freedom) if len(kept) > 1 else None
-    if bias is not None:
-        shown = differences[kept[bias:]]
-        detail = (
-            f"The last {len(shown)} predictions of {name} are {abs(shown.mean()):.3g}{unit} "
-            f"{'above' if shown.mean() > 0 else 'below'} their references on average, where the "
-            f"model's error is {error:.3g}{unit}. Check the reference method and the instrument. "
-            "If both are sound, correct the bias: send checked samples as the standards of an "
-            "instrument, or add them to the model."
-        )
-        alarms.append(series.alarm("bias", target.name, kept[bias], detail))
-    wide = limits.find_scatter(scaled[kept], freedom) if validated and len(kept) > 2 else None
-    if wide is not None:
-        shown, lone[kept[wide] :] = differences[kept[wide] :], False
-        detail = (
-            f"The last {len(shown)} predictions of {name} scatter by {shown.std(ddof=1):.3g}{unit} "
-            f"about their references, where the model's error is {error:.3g}{unit}. Check the "
-            "instrument, the sample preparation and the reference method. If they are sound, add "
-            "samples like these, and refit."
-        )
-        alarms.append(series.alarm("precision", target.name, kept[wide], detail))
-    suspects = [
+    lone, days = limits.lone_gross(scaled), series.days
+    kept = np.flatnonzero(~lone)
+    starts: dict[AlarmCode, int | None] = {}
+    if len(kept) > 1:
+        starts["bias"] = limits.find_bias(scaled[kept], days[kept], freedom)
+    if validated and len(kept) > 2:
+        starts["precision"] = limits.find_scatter(scaled[kept], freedom)
+        if starts["precision"] is None and starts["bias"] is None:
+            starts["precision"] = limits.find_poor_day(scaled[kept], days[kept], freedom)
+    unit = f" {target.unit}" if target.unit else ""
+    words = {"name": quote(target.name), "unit": unit, "error": error}
+    alarms = []
+    for code, start in starts.items():
+        if start is not None:
+            detail = _DETAILS[code].format(**words, **_figures(differences[kept[start:]]))
+            alarms.append(series.alarm(code, target.name, kept[start], detail))
+            lone[kept[start] :] &= code != "precision"
+    warnings = [
         Notice(
             code="suspect_reference",
-            detail=f"The reference value of {name} for {quote(series.ids[place])} is suspect: it "
-            f"differs from the prediction by {abs(differences[place]):.3g}{unit}, and the samples "
-            "around it do not. It counts towards no alarm. Check the value and the label, measure "
-            "again, and send a correction.",
+            detail=_SUSPECT.format(**words, id=quote(series.ids[row]), size=abs(differences[row])),
         )
-        for place in np.flatnonzero(lone).tolist()
+        for row in np.flatnonzero(lone).tolist()
     ]
-    return Finding(chart, alarms, suspects)
+    if not alarms and error and _is_doubtful(_statistics(differences[kept], validated), error):
+        detail = _DOUBT.format(**words, **_figures(differences[kept]))
+        warnings.append(Notice(code="past_confidence_limit", detail=detail))
+    return Finding(chart, alarms, warnings)
+
+
+def _figures(differences: Floats) -> dict[str, object]:
+    bias, sep = differences.mean(), differences.std(ddof=int(len(differences) > 1))
+    return {
+        "n": len(differences),
+        "size": abs(bias),
+        "side": "above" if bias > 0 else "below",
+        "sep": sep,
+        "rmse": np.sqrt(np.mean(differences**2)),
+    }
+
+
+def _is_doubtful(found: Differences | None, error: float) -> bool:
+    return found is not None and (
+        abs(found.bias) > max(found.bias_limit, limits.TOLERATED_BIAS * error)
+        or found.sep > max(found.sep_limit or np.inf, limits.TOLERATED_SPREAD * error)
+    )
 
 
 def _own_error(differences: Floats) -> tuple[float, int]:

@@ -18,7 +18,7 @@ WARNING, ACTION = 2, 3
 
 _RISK = 0.0005
 """Of passing one limit by chance. It is low, as a monitor is asked again and again."""
-_TOLERATED_BIAS, _TOLERATED_SPREAD = 0.5, 1.3
+TOLERATED_BIAS, TOLERATED_SPREAD = 0.5, 1.3
 """In standard errors. Less is not worth an alarm, however many results show it."""
 _SAME_DAY, _SAME_BATCH, _BATCHES = 0.4, 0.1, 40
 
@@ -63,7 +63,7 @@ def find_bias(errors: Floats, days: Integers, freedom: int) -> int | None:
     from scipy.special import stdtrit
 
     limits = stdtrit(freedom, 1 - _RISK) / np.sqrt(independent_counts(days))
-    limits = np.maximum(limits, _TOLERATED_BIAS)
+    limits = np.maximum(limits, TOLERATED_BIAS)
     clipped = np.clip(errors, -ACTION, ACTION)
     found = find_excess(clipped, limits), find_excess(-clipped, limits)
     starts = [start for start in found if start is not None]
@@ -77,7 +77,7 @@ def _run_of_days(errors: Floats, days: Integers) -> int | None:
     rules = run_rules(means)
     if rules["two_of_three"][-1]:
         length = 2 if means[-2] * np.sign(means[-1]) > WARNING else 3
-    elif rules["nine_in_a_row"][-1] and abs(means[-9:].mean()) > _TOLERATED_BIAS:
+    elif rules["nine_in_a_row"][-1] and abs(means[-9:].mean()) > TOLERATED_BIAS:
         length = 9
     else:
         return None
@@ -86,12 +86,25 @@ def _run_of_days(errors: Floats, days: Integers) -> int | None:
 
 def find_scatter(errors: Floats, freedom: int) -> int | None:
     """From the steps between successive errors, which a bias leaves as they are."""
+    # Successive steps share a result, so each is worth two thirds of a degree of freedom.
+    counts = np.arange(len(errors) - 1, 0, -1) * 2 / 3
+    return _find_variance(np.diff(errors) ** 2 / 2, counts, freedom)
+
+
+def find_poor_day(errors: Floats, days: Integers, freedom: int) -> int | None:
+    """From the latest day's whole error. Steps hide batches that err each in its own way."""
+    first = int(np.searchsorted(days, days[-1]))
+    # Squares are less alike within a day than the errors are.
+    counts = np.minimum(1.5 * independent_counts(days[first:]), np.arange(len(days) - first, 0, -1))
+    start = _find_variance(errors[first:] ** 2, counts, freedom)
+    return None if start is None else first + start
+
+
+def _find_variance(squares: Floats, counts: Floats, freedom: int) -> int | None:
     from scipy.special import fdtri
 
-    squares = np.minimum(np.diff(errors) ** 2 / 2, ACTION**2)
-    # Successive steps share a result, so each is worth two thirds of a degree of freedom.
-    limits = fdtri(np.arange(len(squares), 0, -1) * 2 / 3, freedom, 1 - _RISK)
-    return find_excess(squares, np.maximum(limits, _TOLERATED_SPREAD**2), 1.0)
+    limits = np.maximum(fdtri(counts, freedom, 1 - _RISK), TOLERATED_SPREAD**2)
+    return find_excess(np.minimum(squares, ACTION**2), limits, 1.0)
 
 
 def rate_limits(days: Integers, rate: float) -> Floats:

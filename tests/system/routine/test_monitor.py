@@ -151,3 +151,42 @@ def test_tablets_in_days_of_60(client):
     assert lab.alarms() == ["bias"]
     lab.record(samples(2, "test")[300:360], measured="2026-03-06")
     assert "drift" in lab.alarms()
+
+
+def test_checked_results_as_standards_correct_a_bias(meat):
+    samples = make_samples(12, 1, shift=3)
+    meat.day(1, samples)
+    body = {"results": [one["id"] for one in samples], "method": "bias"}
+    ok(meat.client.put("/models/meat/instruments/march", json=body))
+    meat.day(2, make_samples(30, 2, shift=3), instrument="march")
+    assert meat.monitor()["state"] == "in_control"
+
+
+def test_what_is_significant_but_no_alarm_yet_is_a_warning(meat):
+    meat.day(1, make_samples(10, 1, shift=0.5, noise=0.1))
+    found = meat.monitor()
+    assert found["state"] == "in_control"
+    assert [one["code"] for one in found["warnings"]] == ["past_confidence_limit"]
+
+
+def test_identifications_are_recorded_and_monitored(client):
+    axis = np.arange(200.0)
+    library = [
+        {
+            "id": f"s{n}",
+            "fat": f"substance {n}",
+            "spectrum": np.exp(-(((axis - at) / 5) ** 2)).tolist(),
+        }
+        for n, at in enumerate(range(20, 140, 10))
+    ]
+    lab = Lab(client)
+    lab.fit(samples=library, ignore=[], recipe="auto")
+    partial = [one | {"spectrum": one["spectrum"][:160]} for one in library]
+    answers = lab.record(partial, "/identify", axis=axis[:160].tolist(), spectra=True)["results"]
+    assert lab.references(library)["matched"] == 12
+    latest = lab.results()["results"][0]
+    assert (latest["identity"], latest["verdict"]) == (answers[-1]["identity"], "ok")
+    assert "spectrum" not in latest
+    assert lab.monitor()["state"] == "in_control"
+    assert "substance 11" in client.get("/models/meat/results?format=csv").text
+    assert "substance 11" in client.get("/models/meat/dossier").text

@@ -74,6 +74,13 @@ def test_ordinary_results_seldom_raise_an_alarm(a_day):
     assert np.mean(alarms) < 0.03
 
 
+def test_batches_that_err_each_in_its_own_way_are_scatter():
+    errors, days = np.repeat([2.5, -2.5], 13), np.zeros(26, int)
+    assert limits.find_scatter(errors, 100) is None
+    assert limits.find_poor_day(errors, days, 100) == 0
+    assert limits.find_poor_day(np.append(errors, 0), np.append(days, 1), 100) is None
+
+
 def test_only_a_lone_difference_is_suspect():
     errors = np.zeros(60)
     errors[[5, 20, 21]], errors[40:], errors[50] = 9, 2.5, 3.5
