@@ -33,6 +33,8 @@ class Operation:
     summary: str
     _: KW_ONLY
     takes_samples: bool = False
+    takes_file: bool = False
+    """One zip, which is not read as samples."""
     access: Literal["public", "read", "change"] = "read"
     status: int = 200
     """Of success. An operation that answers nothing gives 204, and a job left to run 202."""
@@ -218,6 +220,21 @@ OPERATIONS = (
         "PUT /models/{name}/current",
         "changes.make_current",
         "Make an earlier or later version the one that answers.",
+    ),
+    _read(
+        "export",
+        "GET /models/{name}/export",
+        "archive.export_version",
+        "Give one version as a file, for another folder or server to publish.",
+        files=("application/zip",),
+    ),
+    _change(
+        "publish",
+        "POST /models/{name}/versions",
+        "archive.publish_version",
+        "Make an exported model the next version of a name, with no new fit.",
+        takes_file=True,
+        status=201,
     ),
     _change(
         "delete-version",

@@ -23,6 +23,7 @@ from ..operations import OPERATIONS, Operation
 from ..service import Service
 from ..service.metrics import Metrics
 from ..settings import Settings
+from . import inference
 from .endpoint import Endpoint
 from .guard import Guard
 from .logs import RequestLog, start_logging
@@ -71,6 +72,7 @@ def create_app(settings: Settings) -> FastAPI:
         Route(path, Endpoint(operations, service, guard)) for path, operations in by_path.items()
     ]
     app.router.routes.insert(len(by_path), Route("/docs", _docs))
+    app.router.routes += inference.routes(service, guard)
     app.add_route("/", _page)
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)

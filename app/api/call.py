@@ -63,7 +63,7 @@ class Call:
     def request(self, operation: Operation) -> Request[Any]:
         fields, uploads, references = (self._json(), [], None) if self.is_json else self._form()
         batch = Batch()
-        if operation.takes_samples:
+        if operation.takes_samples or operation.takes_file:
             batch = Batch(fields.pop("samples", None), self.body, uploads, (), references)
             if "references" in fields:
                 raise InputError("`references` is a file. Send it as a part of a multipart body.")

@@ -127,7 +127,9 @@ def _operation(operation: Operation, options: Schema, replies: dict[Any, Schema]
         "responses": responses,
         "security": [] if operation.access == "public" else [{}, {"key": []}],
     }
-    if has_body:
+    if operation.takes_file:
+        described["requestBody"] = {"required": True} | _content("application/zip", _FILE)
+    elif has_body:
         content = _sample_bodies(options) if operation.takes_samples else {}
         as_json = content.setdefault("application/json", {"schema": options})
         if operation.name in _EXAMPLES:

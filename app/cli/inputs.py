@@ -44,6 +44,7 @@ def gather(
         fields | flags,
         path,
         paths,
+        [Upload(str(file), read_file(file)) for file in filter(None, [given.get("file")])],
         references=references and Upload(str(references), read_file(references, limits)),
         if_match=given.get("if_match"),
         idempotency_key=given.get("idempotency_key"),

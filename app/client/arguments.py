@@ -20,7 +20,8 @@ def python_name(name: str) -> str:
 def leading(operation: Operation) -> list[str]:
     """What is given by position: the values in the path, required options, and then samples."""
     required = [name for name, one in operation.options.model_fields.items() if one.is_required()]
-    return [*operation.arguments, *required, *["samples"] * operation.takes_samples]
+    body = ["samples"] * operation.takes_samples + ["file"] * operation.takes_file
+    return [*operation.arguments, *required, *body]
 
 
 def extras(operation: Operation) -> list[str]:
@@ -69,7 +70,8 @@ def bind(command: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> Ca
     more = {name: given.pop(name, None) for name in extras(operation)}
     if more.get("references") is not None:
         more["references"] = as_references(more["references"])
-    if operation.takes_samples and (samples := given.pop("samples", None)) is not None:
+    body = "file" if operation.takes_file else "samples" if operation.takes_samples else ""
+    if (samples := given.pop(body, None)) is not None:
         beside = keywords.get("references")
         more["paths"], more["uploads"] = gather_samples(samples, given, beside)
     # None asks for the default, but for a refit it clears what was first asked for.

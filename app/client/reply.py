@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from ..core.errors import InputError
+from ..operations import COMMANDS
 from .call import Json
 from .shapes import Records, alternatives, fields_of, name_of, records_in
 from .sheet import Sheet, show
@@ -19,7 +20,7 @@ _MOST_SHOWN = 20
 class Record:
     """Part of a reply."""
 
-    _hints: ClassVar[dict[str, Any]] = {}
+    _kinds: ClassVar[Records] = ()
 
     def __init__(self, fields: Json) -> None:
         self._fields = fields
@@ -29,10 +30,13 @@ class Record:
         return self._fields
 
     def __getitem__(self, name: str) -> Any:
-        return _typed(self._fields[name], self._hints.get(name))
+        return _typed(self._fields[name], fields_of(self._kinds).get(name))
 
     def __dir__(self) -> list[str]:
         return [*(name for name in dir(type(self)) if name[0] != "_"), *self._fields]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return record_of, (self._kinds, self._fields)
 
     def __eq__(self, other: object) -> bool:
         return self._fields == (other._fields if isinstance(other, Record) else other)
@@ -99,16 +103,18 @@ class Reply(Record):
         return f"<b>{escape(title)}</b>{table}" + "".join(f"<p>{escape(one)}</p>" for one in notes)
 
 
+def record_of(records: Records, fields: Json) -> Any:
+    return _class_of(records)(fields)
+
+
 @cache
-def class_of(records: Records) -> type:
+def _class_of(records: Records) -> type:
     """`__getattr__` is added here, out of a type checker's sight, so that it can report a typo."""
-    members = {"_hints": fields_of(records), "__getattr__": _attribute}
+    members = {"_kinds": records, "__getattr__": _attribute}
     return type(name_of(records), (Record,), members)
 
 
 def reply_of(command: str, fields: Json) -> Reply | None:
-    from ..operations import COMMANDS
-
     choices = [records_in(hint) for hint in COMMANDS[command].replies.values() if hint]
     if not fields or not choices:
         return None
@@ -119,7 +125,7 @@ def reply_of(command: str, fields: Json) -> Reply | None:
 
 @cache
 def _reply_class(records: Records) -> type:
-    return type(name_of(records), (Reply, class_of(records)), {})
+    return type(name_of(records), (Reply, _class_of(records)), {})
 
 
 def _typed(value: Any, hint: Any) -> Any:
@@ -128,7 +134,7 @@ def _typed(value: Any, hint: Any) -> Any:
     if not isinstance(value, dict | list):
         return value
     if isinstance(value, dict) and (records := records_in(hint)):
-        return class_of(records)(value)
+        return record_of(records, value)
     for one in alternatives(hint):
         origin, inner = get_origin(one), get_args(one)
         if isinstance(value, dict) and origin is dict:

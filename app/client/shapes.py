@@ -44,8 +44,10 @@ def fields_of(records: Records) -> dict[str, Any]:
 
 
 def name_of(records: Records) -> str:
-    """RegressionScores or ClassScores is Scores."""
+    """RegressionScores or ClassScores is Scores; AddedAmounts or AddedClasses is Added."""
     first, *others = names = [record.__name__ for record in records]
     endings = (first[start:] for start, letter in enumerate(first) if letter.isupper())
     shared = (ending for ending in endings if all(name.endswith(ending) for name in others))
-    return next(shared, "Or".join(names))
+    starts = (first[:end] for end in range(len(first) - 1, 0, -1) if first[end].isupper())
+    alike = (start for start in starts if all(name.startswith(start) for name in others))
+    return next(shared, None) or next(alike, "Or".join(names))

@@ -7,6 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+from typing_extensions import is_typeddict
+
 from ..operations import COMMANDS, Operation
 from .arguments import extras, leading, python_name
 from .shapes import Records, alternatives, fields_of, is_model, name_of, records_in
@@ -26,7 +28,8 @@ class _Stubs:
         """As reply.py converts it."""
         records = records_in(hint)
         others = (self._plain(one) for one in alternatives(hint) if one not in records)
-        return " | ".join(dict.fromkeys([*([self._record(records)] if records else []), *others]))
+        names = dict.fromkeys([*([self._record(records)] if records else []), *others])
+        return " | ".join(sorted(names, key="None".__eq__))
 
     def _record(self, records: Records) -> str:
         name = name_of(records)
@@ -36,6 +39,9 @@ class _Stubs:
             self.records[name] = records
             for hint in fields_of(records).values():
                 self.reply_type(hint)
+            for parent in getattr(records[0], "__orig_bases__", ()):
+                if is_typeddict(parent):
+                    self._record((parent,))
         return name
 
     def _plain(self, hint: Any) -> str:
@@ -48,14 +54,14 @@ class _Stubs:
     def reply_classes(self) -> Iterator[str]:
         yield f"{_NOTE}{_LIBRARIES}\n\nfrom .reply import Record, Reply\n"
         written: dict[str, set[str]] = {}
-        for name, records in sorted(self.records.items(), key=lambda one: len(fields_of(one[1]))):
+        for name, records in sorted(self.records.items(), key=_parents_first):
             hints = fields_of(records).items()
             lines = [f"{key}: {self.reply_type(hint)}" for key, hint in hints if key != "from"]
             parents = [
                 other
                 for other in written
                 if written[other] <= {*lines}
-                and all(issubclass_of(one, self.records[other]) for one in records)
+                and all(_descends(one, self.records[other]) for one in records)
             ]
             bases = sorted(parents, key=lambda other: len(written[other]))[-1:]
             own = [line for line in lines if not bases or line not in written[bases[0]]]
@@ -86,10 +92,14 @@ class _Stubs:
         yield f'{start}) -> {result}:\n        """{operation.summary}"""'
 
 
-def issubclass_of(record: type, others: Records) -> bool:
+def _parents_first(entry: tuple[str, Records]) -> tuple[int, int]:
+    return len(fields_of(entry[1])), len(entry[1][0].__mro__)
+
+
+def _descends(record: type, others: Records) -> bool:
     """TypedDicts keep their parents only in `__orig_bases__`."""
     bases = (*record.__bases__, *getattr(record, "__orig_bases__", ()))
-    return any(b in others or (isinstance(b, type) and issubclass_of(b, others)) for b in bases)
+    return any(b in others or (isinstance(b, type) and _descends(b, others)) for b in bases)
 
 
 def _simple(hint: Any) -> str:
@@ -101,7 +111,7 @@ def _simple(hint: Any) -> str:
 
 
 def _in_path(name: str) -> Any:
-    return int if name == "version" else str
+    return {"version": int, "file": Any}.get(name, str)
 
 
 def _option_type(name: str, hint: Any) -> str:

@@ -63,6 +63,8 @@ def _arguments(operation: Operation) -> list[click.Argument]:
             needed = "results" not in operation.options.model_fields
             shown = "FILE..." if needed else "[FILE...]"
             return click.Argument(["files"], nargs=-1, required=needed, metavar=shown)
+        if name == "file":
+            return click.Argument(["file"], type=Path)
         kept_as = f"path_{name}" if name in operation.arguments else OPTION + name
         shown = "MODEL" if name == "name" else name.upper()
         return click.Argument([kept_as], metavar=shown)

@@ -130,7 +130,7 @@ def with_options(training: TrainingSet, changed: DataOptions) -> TrainingSet:
     )
 
 
-def _column_settings(schema: Schema) -> dict[str, ColumnSettings]:
+def column_settings(schema: Schema) -> dict[str, ColumnSettings]:
     layout = schema.layout
     columns = {
         feature.name: ColumnSettings(
@@ -165,7 +165,7 @@ def _rebuild(
     def found(*names: str | None) -> set[str | None]:
         return {find_name(name, [*table.columns, SPECTRUM]) for name in names if name}
 
-    columns = _column_settings(schema)
+    columns = column_settings(schema)
     wanted = found(*(options.target if isinstance(options.target, list) else [options.target]))
     # A column that was a feature or a target loses its settings with its role.
     moved = wanted.symmetric_difference(targets) | found(options.group, options.id, *options.ignore)

@@ -1,0 +1,267 @@
+"""What the regressor and the classifier share."""
+
+import os
+import warnings
+from contextlib import AbstractContextManager, nullcontext
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..client import Client
+from ..client.frames import as_cell, is_frame
+from ..client.reply import record_of
+from ..client.samples import as_json
+from ..core.data.cells import as_text, find_name
+from ..core.data.editing import column_settings
+from ..core.data.schema import Queries
+from ..core.data.table import Table
+from ..core.data.training_set import build_training_set
+from ..core.errors import InputError, quote, quote_some
+from ..core.model import answers
+from ..core.model.fitting import Fit
+from ..core.model.model import Model
+from ..core.model.replies import Prediction
+from ..core.model.summary import Summary
+from ..core.training.runner import run_in_turn
+from ..jobs.cores import count_cores, one_blas_thread
+from ..jobs.parallel import ParallelRunner
+from ..jobs.process import Planned
+from ..readers import Upload
+from ..service.archive import pack, unpack
+from ..service.options import FitOptions, PredictOptions
+from ..service.parsing import parse_options
+from ..settings import read_settings
+from .inputs import as_value_errors, read_table, target_names, with_column
+
+if TYPE_CHECKING:
+    from ..client import replies
+
+Place = Client | str | os.PathLike[str]
+"""A client, a server's URL, or a folder of models."""
+
+_READING = ("axis", "spectrum_prefix")
+
+
+class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
+    _task: ClassVar[str]
+    # With metadata routing on, the groups given to a splitter also reach the inner validation.
+    __metadata_request__fit = {"groups": True}
+
+    def __init__(
+        self,
+        recipe: Any = None,
+        *,
+        columns: dict[str, Any] | None = None,
+        ignore: list[str] | None = None,
+        group: str | None = None,
+        axis: Any = None,
+        spectrum_prefix: str | None = None,
+        validation: str | int = "auto",
+        seed: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.recipe, self.columns, self.ignore, self.group = recipe, columns, ignore, group
+        self.axis, self.spectrum_prefix = axis, spectrum_prefix
+        self.validation, self.seed, self.n_jobs = validation, seed, n_jobs
+
+    def set_params(self, **params: Any) -> Self:
+        """Also parts of the recipe, such as `recipe__k` or `recipe__learner__components`."""
+        parts = {key: params.pop(key) for key in list(params) if key.startswith("recipe__")}
+        super().set_params(**params)
+        for key, value in sorted(parts.items()):
+            self.recipe = _with_part(self.recipe, key.split("__")[1:], value)
+        return self
+
+    def _check_y(self, y: Any) -> NDArray[Any]:
+        """As (samples, targets)."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` marks replicates of one specimen, which validation never splits."""
+        for name in ("_model", "_headings", "feature_names_in_"):
+            vars(self).pop(name, None)
+        if y is None:
+            raise ValueError("The estimator requires y to be passed, but the target y is None.")
+        if is_frame(X):
+            self._note_columns(list(X.columns))
+        else:
+            X = validate_data(self, X, dtype=[np.float64, np.float32])
+        values, limits = self._check_y(y), read_settings()
+        given = {name: as_json(one) for name, one in self.get_params(deep=False).items()}
+        fields = {name: one for name, one in given.items() if one is not None and name != "n_jobs"}
+        with as_value_errors():
+            table, targets = read_table(X, parse_options(FitOptions, fields, limits), limits), []
+            for name, column in zip(target_names(y, values.shape[1]), values.T, strict=True):
+                table, name = with_column(table, name, column)
+                targets.append(name)
+            if groups is not None:
+                table, fields["group"] = with_column(table, "group", groups)
+            fields |= {"target": targets, "task": self._task}
+            options = parse_options(FitOptions, fields, limits)
+            fit = Fit(build_training_set(table, options), options.plans, options.procedure)
+            Planned(fit).check_limits(limits)
+            _warn_of_unused(table, fit, options)
+            with one_blas_thread():
+                self._model = fit.run(self._runner())
+        return self
+
+    def _note_columns(self, names: list[Any]) -> None:
+        """Not by validate_data, which refuses numbers among the names, and any other order."""
+        self.n_features_in_ = len(names)
+        self._headings = [as_text(as_cell(name)) for name in names]
+        if all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
+
+    def _runner(self) -> Any:
+        if self.n_jobs in (None, 1):
+            return run_in_turn
+        n_jobs = cast(int, self.n_jobs)
+        return ParallelRunner(n_jobs if n_jobs > 0 else max(1, count_cores() + 1 + n_jobs))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    @property
+    def report_(self) -> "replies.Report":
+        """The report of /fit, but for what a name and number add."""
+        check_is_fitted(self)
+        report: replies.Report = record_of((Summary,), self._model.summary.model_dump(mode="json"))
+        return report
+
+    def _encode(self, X: Any) -> Queries:
+        check_is_fitted(self)
+        headings, layout = getattr(self, "_headings", None), self._model.training.schema.layout
+        # Where the fit had no names or axis to match, a frame's columns count by position.
+        if not is_frame(X) or (headings is None and self.axis is None):
+            finite = "allow-nan" if layout.columns else True
+            X = validate_data(
+                self, X, reset=False, dtype=[np.float64, np.float32], ensure_all_finite=finite
+            )
+        limits = read_settings()
+        fields = {name: as_json(getattr(self, name)) for name in _READING}
+        with as_value_errors():
+            table = read_table(X, parse_options(PredictOptions, fields, limits), limits, headings)
+            return self._model.encode(table, None)
+
+    def _answers(self, X: Any, **asked: float) -> list[Prediction]:
+        queries = self._encode(X)
+        with as_value_errors():
+            options = parse_options(PredictOptions, asked, read_settings())
+        question = answers.Question(options.confidence, options.alarm_rate)
+        return [
+            one
+            for rows in self._model.blocks(len(queries.ids))
+            for one in answers.predict(self._model, queries[rows], question)
+        ]
+
+    def predict_verdict(self, X: Any, alarm_rate: float = 0.01) -> NDArray[np.str_]:
+        """`ok`, `outlier` or `unusable` for each sample: the worst over the targets."""
+        return np.array([one["verdict"] for one in self._answers(X, alarm_rate=alarm_rate)])
+
+    def kneighbors(
+        self, X: Any, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """Distances and training rows, each (samples, n_neighbors), as /neighbours finds them.
+
+        An unusable sample has the distance NaN and the row -1.
+        """
+        queries, calibration = self._encode(X), self._model.calibration()
+        k = calibration.k if n_neighbors is None else n_neighbors
+        if not 1 <= k <= len(calibration.rows):
+            raise ValueError(f"n_neighbors is {k}, but must be 1 to {len(calibration.rows)}.")
+        distances, rows = np.full((len(queries.ids), k), np.nan), np.full((len(queries.ids), k), -1)
+        for block in self._model.blocks(len(queries.ids)):
+            for row, (near, far) in enumerate(
+                calibration.nearest(queries.values[block], k), block.start
+            ):
+                rows[row, : len(near)], distances[row, : len(far)] = calibration.rows[near], far
+        return (distances, rows) if return_distance else rows
+
+    def publish(self, to: Place, model: str = "default", **options: Any) -> "replies.Changed":
+        """Make this very fit the next version of `model`. Nothing is fitted again."""
+        check_is_fitted(self)
+        with _client(to) as client:
+            return client.publish(model, pack(self._model), **options)
+
+    @classmethod
+    def load(cls, source: Place, model: str = "default", version: int | None = None) -> Self:
+        """A stored version as a fitted estimator. A clone of it fits as that model was asked to."""
+        with _client(source) as client:
+            content = client.export(model, version=version).content
+        loaded = unpack(Upload(model, content), read_settings())
+        if any(target.task != cls._task for target in loaded.training.schema.targets):
+            with as_value_errors():
+                raise InputError(f"The model {quote(model)} is not for {cls._task} alone.")
+        estimator = cls(**_parameters_of(loaded))
+        estimator._adopt(loaded)
+        return estimator
+
+    def _adopt(self, model: Model) -> None:
+        self._model, self._headings = model, []
+        self.n_features_in_ = model.summary.n_features
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model goes in its exported form, which does not depend on the engine's classes."""
+        state: dict[str, Any] = dict(super().__getstate__())
+        return state | ({"_model": pack(state["_model"])} if "_model" in state else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state:
+            self._model = unpack(Upload("the estimator", state["_model"]), read_settings())
+
+
+def _client(place: Place) -> AbstractContextManager[Client]:
+    if isinstance(place, Client):
+        return nullcontext(place)
+    return Client(place) if isinstance(place, str) and "://" in place else Client(models=place)
+
+
+def _with_part(whole: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    if isinstance(whole, list):
+        raise ValueError("A part of a list of recipes or steps cannot be set. Set the whole list.")
+    parts = {"kind": whole} if isinstance(whole, str) else deepcopy(dict(whole or {}))
+    return parts | {path[0]: _with_part(parts.get(path[0]), path[1:], value)}
+
+
+def _warn_of_unused(table: Table, fit: Fit, options: FitOptions) -> None:
+    """Beside a spectrum the service keeps other columns as notes, but X is meant as features."""
+    schema = fit.training.schema
+    known = [schema.id_column, schema.group_column, *options.ignore]
+    known += [one.name for one in (*schema.targets, *schema.layout.columns)]
+    named = {find_name(name, table.columns) for name in known if name}
+    if table.spectra and (unused := [name for name in table.columns if name not in named]):
+        warnings.warn(
+            f"Beside a spectrum, only the columns named in `columns` are features, so "
+            f"{quote_some(unused)} is not used. Name it in `columns`, or in `ignore`.",
+            stacklevel=3,
+        )
+
+
+def _parameters_of(model: Model) -> dict[str, Any]:
+    schema, summary = model.training.schema, model.summary
+    recipes = [plan.model_dump(mode="json") for plan in model.plans]
+    axis = schema.layout.axis.positions[:: -1 if schema.descending else 1]
+    columns = column_settings(schema)
+    return {
+        "recipe": recipes[0] if len(recipes) == 1 else recipes,
+        "columns": {
+            name: one.model_dump(mode="json", exclude_defaults=True)
+            for name, one in columns.items()
+            if one.model_dump(exclude_defaults=True)
+        }
+        or None,
+        "axis": axis.tolist() or None,
+        **summary.procedure.model_dump(),
+    }

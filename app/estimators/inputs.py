@@ -1,0 +1,62 @@
+"""X, y and groups as the table that the service would read from the same data."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..client.frames import Frame, as_cell, is_frame
+from ..core.data.cells import find_name
+from ..core.data.table import Table
+from ..core.errors import InputError
+from ..core.limits import Limits
+from ..readers import Upload
+from ..service.batch import Batch
+from ..service.options import SourceOptions
+
+
+class InvalidInputError(InputError, ValueError):
+    """scikit-learn and its users expect a ValueError."""
+
+
+@contextmanager
+def as_value_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InvalidInputError(str(error)) from None
+
+
+def read_table(
+    X: Any, options: SourceOptions, limits: Limits, headings: Sequence[str] | None = None
+) -> Table:
+    """An array holds spectra, unless `headings` name its columns."""
+    if is_frame(X):
+        content = Frame.of(X).pack()
+    elif headings:
+        content = Frame(list(headings), X).pack()
+    else:
+        np.save(stream := io.BytesIO(), X)
+        content = stream.getvalue()
+    return Batch(uploads=[Upload("X", content)]).read(options, limits, training=True)
+
+
+def target_names(y: Any, n_targets: int) -> list[str]:
+    """Those that a frame or series gives; else y, or y1, y2 and so on."""
+    names = list(y.columns) if is_frame(y) else [getattr(y, "name", None)]
+    if len(set(names)) == n_targets and all(name and isinstance(name, str) for name in names):
+        return names
+    return ["y"] if n_targets == 1 else [f"y{number + 1}" for number in range(n_targets)]
+
+
+def with_column(table: Table, name: str, values: Any) -> tuple[Table, str]:
+    """And the column's name, which is changed if X has that one too."""
+    values = np.asarray(values, object if isinstance(values, list) else None)
+    if values.shape != (table.n_rows,):
+        raise InputError(f"`{name}` has the shape {values.shape}, but X has {table.n_rows} rows.")
+    while find_name(name, table.columns):
+        name += "_"
+    return replace(table, columns=table.columns | {name: list(map(as_cell, values))}), name
