@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from . import options, replies
+from .call import Document
 
 class Methods:
     def predict(
@@ -37,6 +38,10 @@ class Methods:
         self, model: str, **options: Unpack[options.Validation]
     ) -> replies.HeldOutSamples:
         """Show each training sample's prediction while it was held out."""
+    def importance(
+        self, model: str, **options: Unpack[options.Importance]
+    ) -> replies.VersionImportance:
+        """Show how much a model leans on each channel and column."""
     def samples(self, model: str, **options: Unpack[options.Samples]) -> replies.TrainingSamples:
         """List a model's training samples."""
     def add(
@@ -63,6 +68,10 @@ class Methods:
         self, model: str, version: int, **options: Unpack[options.Rollback]
     ) -> replies.Report:
         """Make an earlier or later version the one that answers."""
+    def export(self, model: str, **options: Unpack[options.Export]) -> Document:
+        """Give one version as a file, for another folder or server to publish."""
+    def publish(self, model: str, file: Any, **options: Unpack[options.Publish]) -> replies.Changed:
+        """Make an exported model the next version of a name, with no new fit."""
     def delete_version(
         self, model: str, version: int, **options: Unpack[options.DeleteVersion]
     ) -> None:
@@ -83,6 +92,8 @@ class Methods:
         """Show whether a model is in control, with its alarms and control charts."""
     def alarms(self) -> replies.ModelStates:
         """Show the state and alarms of every model that has recorded."""
+    def dossier(self, model: str, **options: Unpack[options.Dossier]) -> Document:
+        """Give a version's whole record as one HTML file, to print or file."""
     def jobs(self, **options: Unpack[options.Jobs]) -> replies.Jobs:
         """List the jobs, newest first."""
     def job(self, id: str) -> replies.JobStatus:

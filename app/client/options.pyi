@@ -107,9 +107,14 @@ class Validation(TypedDict, total=False):
     version: int | None
     target: str | None
 
+class Importance(TypedDict, total=False):
+    version: int | None
+    target: str | None
+
 class Samples(TypedDict, total=False):
     version: int | None
     search: str
+    id: str | None
     offset: int
     limit: int | None
     index: Any
@@ -121,6 +126,7 @@ class Add(_Samples, _Change, total=False):
     instrument: str | None
     wait: bool
     results: Any
+    dry_run: bool
 
 class Retire(_Change, total=False):
     wait: bool
@@ -135,6 +141,13 @@ class RemoveInstrument(_Change, total=False):
     wait: bool
 
 class Rollback(_Change, total=False): ...
+
+class Export(TypedDict, total=False):
+    version: int | None
+
+class Publish(_Change, total=False):
+    wait: bool
+
 class DeleteVersion(_Change, total=False): ...
 class Delete(_Change, total=False): ...
 
@@ -178,6 +191,9 @@ class Monitor(TypedDict, total=False):
     instrument: str | None
     since: datetime | str | None
     target: str | None
+
+class Dossier(TypedDict, total=False):
+    version: int | None
 
 class Jobs(TypedDict, total=False):
     model: str | None

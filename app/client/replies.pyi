@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from .parts import *
 from .reply import Record, Reply
-
-class Accepted(Reply):
-    job: str
 
 class ColumnKind(Record):
     kind: Literal["continuous", "nominal", "ordinal", "date"]
+
+class Accepted(Reply):
+    job: str
 
 class ModelStates(Reply):
     models: list[ModelState]
@@ -17,76 +18,14 @@ class ModelStates(Reply):
 class Jobs(Reply):
     jobs: list[JobStatus]
 
-class Notice(Record):
-    code: str
-    detail: str
-
-class Skipped(Record):
-    source: str
-    detail: str
-
-class Check(Record):
-    value: float | None
-    limit: float
-
-class Confusion(Record):
-    labels: tuple[bool | int | float | str, ...]
-    matrix: list[list[int]]
-
-class Frequency(Record):
-    feature: float | str
-    share: float
-
-class Procedure(Record):
-    validation: Literal["auto", "leave_one_out", "none"] | int
-    seed: int
-
-class CorrectionSummary(Record):
-    validation: Validation
-    uncorrected: Validation
-
 class DeletedResults(Reply):
     model: str
     deleted: int
 
-class Contribution(Record):
-    column: str
-    band: tuple[float, float] | None
-    share: float
-
-class Candidate(Record):
-    recipe: dict[str, Any]
-    validation: Validation | None
-    n_selected: int
-
-class Generation(Record):
-    best_fitness: float
-    median_fitness: float
-    n_features: int
-
-class Matching(Record):
-    root: bool
-    smoothing: float
-    shift: float
-
-class Change(Record):
-    kind: Literal["fit", "add", "retire", "refit", "instrument"]
-    ids: list[str]
-
-class Neighbourhood(Record):
-    id: str
-    neighbours: list[Neighbour]
-    flags: list[Notice]
-
-class Models(Reply):
-    models: list[Brief]
-    damaged: list[Damaged]
-    record: bool
-
-class Damaged(Record):
+class NamedVersion(Record):
     model: str
-    version: int | None
-    detail: str
+    version: int
+    fingerprint: str
 
 class Results(Reply):
     model: str
@@ -98,29 +37,15 @@ class Reference(Record):
     value: bool | int | float | str
     received: str
 
-class Selection(Record):
-    member: int
-    selected: list[float | str]
-    history: list[Generation]
-    frequency: list[Frequency]
+class Models(Reply):
+    models: list[Brief]
+    damaged: list[Damaged]
+    record: bool
 
-class ScoredSample(Record):
-    id: str
-    reference: bool | int | float | str
-    value: bool | int | float | str | None
-    verdict: Literal["ok", "outlier", "unusable"]
-
-class Neighbour(Record):
-    id: str
-    index: int
-    distance: float
-    target: bool | int | float | str
-
-class Component(Record):
-    name: bool | int | float | str
-    id: str
-    index: int
-    share: float
+class Damaged(Record):
+    model: str
+    version: int | None
+    detail: str
 
 class ColumnContents(Record):
     n_missing: int
@@ -134,53 +59,12 @@ class Versions(Reply):
     versions: list[Brief]
     damaged: list[Damaged]
 
-class Point(Record):
-    id: str
-    measured: datetime
-    value: float
-    rules: list[Literal["action", "two_of_three", "nine_in_a_row"]]
-
-class Feature(Record):
-    name: str
-    kind: Literal["continuous", "nominal", "ordinal", "date"]
-    levels: tuple[str, ...]
-    differences: tuple[tuple[str, str, float], ...]
-    weight: float | None
-
-class Join(Record):
-    source: str
-    column: str
-    matches: dict[str, int]
-    unmatched_samples: list[str]
-    unmatched_rows: list[str]
-
-class Outcomes(Record):
-    n: int
-    right: int
-    wrong: int
-    ambiguous: int
-    unknown: int
-
 class Matches(Reply):
     model: str
     matched: int
     n_results: int
     unmatched: list[str]
     warnings: list[Notice]
-
-class Alarm(Record):
-    code: Literal["bias", "precision", "drift", "outlier_rate"]
-    detail: str
-    target: str | None
-    instrument: str | None
-    since: datetime
-
-class Differences(Record):
-    n: int
-    bias: float
-    bias_limit: float
-    sep: float
-    sep_limit: float | None
 
 class ModelState(Record):
     model: str
@@ -196,67 +80,17 @@ class Problem(Record):
     detail: str
     code: str
 
-class ExplainedNeighbour(Record):
-    id: str
-    index: int
-    distance: float | None
-    target: bool | int | float | str
-    weight: float | None
-    contributions: list[Contribution]
+class Answered(NamedVersion):
+    warnings: list[Notice]
+    skipped: list[Skipped]
+    shape: tuple[int, int]
 
-class IdentificationSummary(Record):
-    method: Literal["library", "class_models"]
-    matching: Matching
-    chosen_from: Literal["repeats", "simulated_distortions"]
-    n_trials: int
-    first: float
-    predicts: bool
-
-class SpectrumShape(Record):
-    channels: int
-    range: tuple[float, float]
-    needed_range: tuple[float, float]
-    axis_unit: Literal["nm", "um", "cm-1", "raman_shift"] | None
-    signal: Literal["absorbance", "transmittance", "reflectance", "intensity"] | None
-    weight: float | None
-
-class InstrumentSummary(CorrectionSummary):
-    method: Literal["auto", "bias", "slope_bias", "pds"]
-    n_samples: int
-    n_paired: int
-    targets: dict[str, CorrectionSummary]
-
-class IdentificationScores(Outcomes):
-    classes: dict[str, Outcomes]
-
-class Hit(Record):
-    name: bool | int | float | str
-    id: str
-    index: int
-    score: float
-    fits: bool
-    spectrum: list[float]
-
-class HeldOutSamples(Reply):
-    model: str
-    version: int
-    fingerprint: str
+class HeldOutSamples(NamedVersion, Reply):
     target: str
     predictions: list[HeldOutSample]
     limits: dict[str, float]
 
-class HeldOutSample(Record):
-    id: str
-    index: int
-    target: bool | int | float | str
-    value: bool | int | float | str | None
-    t2: float | None
-    q: float | None
-
-class TrainingSamples(Reply):
-    model: str
-    version: int
-    fingerprint: str
+class TrainingSamples(NamedVersion, Reply):
     total: int
     axis: list[float] | None
     samples: list[TrainingSample]
@@ -269,18 +103,16 @@ class TrainingSample(Record):
     spectrum: list[float] | None
     columns: dict[str, str | bool | int | float | None]
 
-class Neighbourhoods(Reply):
+class DryRun(Reply):
     model: str
     version: int
     fingerprint: str
+    added: Added
     warnings: list[Notice]
     skipped: list[Skipped]
-    shape: tuple[int, int]
-    results: list[Neighbourhood]
 
-class Monitor(ModelState, Reply):
-    warnings: list[Notice]
-    charts: list[Chart]
+class Neighbourhoods(Answered, Reply):
+    results: list[Neighbourhood]
 
 class JobStatus(Reply):
     job: str
@@ -291,92 +123,29 @@ class JobStatus(Reply):
     result: Changed | None
     error: Problem | None
 
-class Predictions(Reply):
-    model: str
-    version: int
-    fingerprint: str
+class Monitor(ModelState, Reply):
     warnings: list[Notice]
-    skipped: list[Skipped]
-    shape: tuple[int, int]
+    charts: list[Chart]
+
+class Predictions(Answered, Reply):
     predictions: list[Prediction]
     recorded: bool
 
-class Statistics(Record):
-    n: int
-    rmse: float | None
-    max_error: float | None
-    bias: float | None
-    r2: float | None
-    accuracy: float | None
-    balanced_accuracy: float | None
-    confusion: Confusion
-
-class Identifications(Reply):
-    model: str
-    version: int
-    fingerprint: str
-    warnings: list[Notice]
-    skipped: list[Skipped]
-    shape: tuple[int, int]
+class Identifications(Answered, Reply):
     results: list[Identification]
     axis: list[float] | None
     recorded: bool
 
-class Validation(Statistics):
-    scheme: Literal["leave_one_out", "k_fold", "repeats", "simulated_distortions"]
-    folds: int
-
-class Chart(Record):
-    kind: Literal["difference", "wrong_class_rate", "drift", "outlier_rate"]
-    title: str
-    target: str | None
-    instrument: str | None
-    unit: str | None
-    centre: float
-    warning: tuple[float, float] | None
-    action: tuple[float | None, float] | None
-    statistics: Differences | None
-    points: list[Point]
-
-class TargetAnswer(Record):
-    value: bool | int | float | str | None
-    interval: tuple[float, float] | None
-    probabilities: dict[str, float] | None
-    verdict: Literal["ok", "outlier", "unusable"]
-    novelty: float | None
-    flags: list[Notice]
-    decision: Literal["identified", "ambiguous", "unknown"]
-    identity: bool | int | float | str | None
-    diagnostics: dict[str, Check]
-    neighbours: list[ExplainedNeighbour]
-    unit: str | None
-
-class Identification(Record):
-    id: str
-    identity: bool | int | float | str | None
-    decision: Literal["identified", "ambiguous", "unknown"]
-    claimed: bool | int | float | str | None
-    confirmed: bool | None
-    novelty: float | None
-    hits: list[Hit]
-    components: list[Component] | None
-    unexplained: float | None
-    flags: list[Notice]
-    spectrum: list[float | None]
-
-class Prediction(Record):
-    value: bool | int | float | str | None
-    interval: tuple[float, float] | None
-    probabilities: dict[str, float] | None
-    verdict: Literal["ok", "outlier", "unusable"]
-    novelty: float | None
-    flags: list[Notice]
-    decision: Literal["identified", "ambiguous", "unknown"]
-    identity: bool | int | float | str | None
-    diagnostics: dict[str, Check]
-    neighbours: list[ExplainedNeighbour]
-    id: str
-    targets: dict[str, TargetAnswer]
+class VersionImportance(Reply):
+    target: str
+    method: Literal["permutation", "coefficients"]
+    features: list[float | str]
+    importance: list[float]
+    coefficients: list[float | None] | dict[str, list[float | None]] | None
+    vip: list[float] | None
+    model: str
+    version: int
+    fingerprint: str
 
 class Brief(Record):
     model: str
@@ -407,38 +176,6 @@ class Inspection(Reply):
     samples: list[dict[str, str | bool | int | float | list[float] | None]]
     warnings: list[Notice]
 
-class CalibrationSummary(Record):
-    task: Literal["regression", "classification"]
-    classes: tuple[bool | int | float | str, ...] | None
-    unit: str | None
-    bounds: tuple[float | None, float | None] | None
-    n_samples: int
-    selected: list[float | str] | None
-    recipe: dict[str, Any]
-    chosen_by: Literal["user", "comparison", "auto"]
-    neighbour_space: str
-    validation: Validation | None
-    candidates: list[Candidate]
-    selection: list[Selection]
-    identification: IdentificationSummary | None
-    warnings: list[Notice]
-
-class Scores(Statistics):
-    n_samples: int
-    n_outliers: int
-    n_unusable: int
-    unit: str | None
-    sep: float | None
-    slope: float | None
-    intercept: float | None
-    rpd: float | None
-    bias_significant: bool | None
-    slope_significant: bool | None
-    repeatability: float | None
-    coverage: float | None
-    samples: list[ScoredSample]
-    identification: IdentificationScores | None
-
 class RecordedResult(Record):
     id: str
     verdict: Literal["ok", "outlier", "unusable"]
@@ -464,42 +201,6 @@ class RecordedResult(Record):
     reference_history: list[Reference]
     in_training: bool
 
-class AddedAmountsOrAddedClasses(Scores):
-    outliers: list[str]
-    target: str
-    targets: dict[str, Scores]
-    held_out: Statistics | None
-
-class Evaluation(Scores, Reply):
-    model: str
-    version: int
-    fingerprint: str
-    target: str
-    targets: dict[str, Scores]
-    warnings: list[Notice]
-    skipped: list[Skipped]
-    recorded: bool
-
-class Changed(CalibrationSummary, Reply):
-    model: str
-    version: int
-    fingerprint: str
-    created: datetime
-    target: str
-    targets: dict[str, CalibrationSummary]
-    n_features: int
-    spectrum: SpectrumShape | None
-    columns: tuple[Feature, ...]
-    id_column: str | None
-    group: str | None
-    requested: list[dict[str, Any]]
-    procedure: Procedure
-    instruments: dict[str, InstrumentSummary]
-    skipped: tuple[Skipped, ...]
-    join: Join | None
-    added: AddedAmountsOrAddedClasses | None
-    change: Change | None
-
 class Report(CalibrationSummary, Reply):
     model: str
     version: int
@@ -517,5 +218,7 @@ class Report(CalibrationSummary, Reply):
     instruments: dict[str, InstrumentSummary]
     skipped: tuple[Skipped, ...]
     join: Join | None
-    added: AddedAmountsOrAddedClasses | None
+    added: Added | None
     change: Change | None
+
+class Changed(Report): ...

@@ -51,8 +51,10 @@ class _Stubs:
             return f"{origin.__name__}[{', '.join(items)}]"
         return "dict[str, Any]" if is_model(hint) else _simple(hint)
 
-    def reply_classes(self) -> Iterator[str]:
-        yield f"{_NOTE}{_LIBRARIES}\n\nfrom .reply import Record, Reply\n"
+    def reply_classes(self) -> dict[str, list[str]]:
+        """Those of the engine are `parts`, from which the service builds its `replies`."""
+        start = f"{_NOTE}{_LIBRARIES}\n\nfrom .parts import *\nfrom .reply import Record, Reply\n"
+        files = {"replies": [start], "parts": [start.replace("from .parts import *\n", "")]}
         written: dict[str, set[str]] = {}
         for name, records in sorted(self.records.items(), key=_parents_first):
             hints = fields_of(records).items()
@@ -68,8 +70,10 @@ class _Stubs:
             if name in self.replies and not self.replies.intersection(bases):
                 bases.append("Reply")
             written[name] = {*lines}
-            yield f"class {name}({', '.join(bases) or 'Record'}):"
-            yield from (f"    {line}" for line in own or ["..."])
+            file = files["parts" if ".core." in records[0].__module__ else "replies"]
+            file.append(f"class {name}({', '.join(bases) or 'Record'}):")
+            file += (f"    {line}" for line in own or ["..."])
+        return files
 
     def method(self, operation: Operation) -> Iterator[str]:
         hints = fields_of((operation.options,))
@@ -162,7 +166,7 @@ def stubs() -> dict[str, str]:
         "from . import options, replies\nfrom .call import Document\n\nclass Methods:",
         *(line for operation in COMMANDS.values() for line in made.method(operation)),
     ]
-    files = {"methods": methods, "replies": made.reply_classes(), "options": _option_classes()}
+    files = {"methods": methods, "options": list(_option_classes()), **made.reply_classes()}
     return {f"{name}.pyi": "\n".join(lines) + "\n" for name, lines in files.items()}
 
 

@@ -1,18 +1,23 @@
 """Each reply's rows, with every value in full, for data frames and spreadsheets."""
 
 from collections.abc import Callable
-from typing import Any
 
 from pydantic_core import to_json
 
 from ..service.sheets import answer_row
 from .call import Json
+from .inspected import inspected
 from .sheet import Sheet
 
 PREDICTION_HEADINGS = ("id", "value", "lower", "upper", "probability", "verdict", "flags", "detail")
 _NEIGHBOUR_HEADINGS = ("id", "rank", "neighbour", "index", "distance", "target")
 _BRIEF = ("model", "version", "created", "task", "target", "n_samples", "n_features")
 _SCORES = ("rmse", "r2", "accuracy")
+_JOB = ("job", "model", "created", "state", "progress")
+_NULL_OR_NESTED = (
+    *("classes", "spectrum", "selected", "validation", "bounds", "identification"),
+    *("tuned_pls", "join", "added", "change"),
+)
 _NOTES = ("warnings", "damaged", "skipped")
 
 
@@ -34,10 +39,10 @@ def listing(reply: Json) -> Sheet:
     return Sheet.of([single_values(reply)])
 
 
-def _flags(sample: Json) -> list[str]:
+def _flags(sample: Json) -> Json:
     flags = sample["flags"]
     codes = dict.fromkeys(flag["code"] for flag in flags)
-    return [" ".join(codes), " ".join(flag["detail"] for flag in flags)]
+    return {"flags": " ".join(codes), "detail": " ".join(flag["detail"] for flag in flags)}
 
 
 def verdict_of(answer: Json) -> str:
@@ -52,6 +57,8 @@ def verdict_of(answer: Json) -> str:
 def answer_cells(answer: Json) -> Json:
     checks = answer.get("diagnostics", {})
     row = answer_row(answer) | ({"novelty": answer["novelty"]} if checks else {})
+    if answer.get("unexplained") is not None:
+        row["unexplained"] = answer["unexplained"]
     for name, check in checks.items():
         row |= {name: check["value"], f"{name}.limit": check["limit"]}
     return row
@@ -63,116 +70,142 @@ def predictions(reply: Json) -> Sheet:
     return Sheet.of(rows, (*PREDICTION_HEADINGS, *source))
 
 
-def _neighbour_row(sample: Json, rank: int, one: Json) -> list[Any]:
-    return [sample["id"], rank, one["id"], one["index"], one["distance"], one["target"]]
+def identifications(reply: Json) -> Sheet:
+    source = {"model": reply["model"], "version": reply["version"]}
+    first = ("id", "identity", "decision", "claimed", "confirmed", "best_hit", "score")
+    return Sheet.of((answer_cells(one) | source for one in reply["results"]), first)
+
+
+def results(reply: Json) -> Sheet:
+    def row(one: Json) -> Json:
+        targets = [*one.get("targets", ()), *one["references"]]
+        references = {f"reference.{name}": one["references"].get(name) for name in targets}
+        source = {name: one[name] for name in ("instrument", "version", "fingerprint")}
+        return {"measured": one["measured"]} | answer_row(one) | references | source
+
+    return Sheet.of(map(row, reply["results"]), ("id", "measured"))
+
+
+def neighbour_row(sample: Json, rank: int, one: Json) -> Json:
+    cells = sample["id"], rank, one["id"], one["index"], one["distance"], one["target"]
+    return dict(zip(_NEIGHBOUR_HEADINGS, cells, strict=True))
 
 
 def neighbours(reply: Json) -> Sheet:
     rows = []
     for sample in reply["results"]:
-        found = [_neighbour_row(sample, *pair) for pair in enumerate(sample["neighbours"], 1)]
-        rows += [[*row, *_flags(sample)] for row in found or [[sample["id"], *[None] * 5]]]
-    return Sheet((*_NEIGHBOUR_HEADINGS, "flags", "detail"), rows)
-
-
-def explanations(reply: Json) -> Sheet:
-    def cause(part: Json) -> str:
-        place = "{:g} to {:g}".format(*part["band"]) if part["band"] else part["column"]
-        return f"{place} ({part['share']:.0%})"
-
-    rows = [
-        [
-            *_neighbour_row(sample, rank, one),
-            one["weight"],
-            ", ".join(map(cause, one["contributions"][:3])),
-        ]
-        for sample in reply["predictions"]
-        for rank, one in enumerate(sample.get("neighbours", ()), 1)
-    ]
-    return Sheet((*_NEIGHBOUR_HEADINGS, "weight", "differs most in"), rows)
+        found = [neighbour_row(sample, *pair) for pair in enumerate(sample["neighbours"], 1)]
+        rows += [row | _flags(sample) for row in found or [{"id": sample["id"]}]]
+    return Sheet.of(rows, _NEIGHBOUR_HEADINGS)
 
 
 def figures(reply: Json) -> Sheet:
-    """One row of a report's, evaluation's or job's single values."""
-    flat = reply | (reply.get("validation") or {})
-    kept = single_values(flat)
-    if "recipe" in reply:
-        for name in ("classes", "spectrum", "selected", "validation"):
-            kept.pop(name, None)  # These are single values only when they are null.
-        kept["recipe"] = to_json(reply["recipe"]).decode()
-    return Sheet(list(kept), [list(kept.values())])
+    """The single values of a report, an evaluation or a job: a row for each target."""
+
+    def row(fields: Json) -> Json:
+        kept = single_values(fields | (fields.get("validation") or {}))
+        if "recipe" in fields:
+            kept = {name: one for name, one in kept.items() if name not in _NULL_OR_NESTED}
+            kept["recipe"] = to_json(fields["recipe"]).decode()
+        return kept
+
+    reply = reply if "recipe" in reply else reply | reply.get("added", {})
+    if len(targets := reply.get("targets", {})) < 2:
+        return Sheet.of([row(reply)])
+    shared = {name: one for name, one in reply.items() if name not in targets[reply["target"]]}
+    return Sheet.of(row(shared | one | {"target": name}) for name, one in targets.items())
 
 
-def _briefs(briefs: list[Json]) -> list[list[Any]]:
-    return [
-        [*(one[name] for name in _BRIEF), *map((one["validation"] or {}).get, _SCORES)]
-        for one in briefs
-    ]
+def _brief(one: Json) -> Json:
+    scores = {name: (one["validation"] or {}).get(name) for name in _SCORES}
+    lists = {name: ", ".join(one[name]) for name in ("targets", "instruments")}
+    return {name: one[name] for name in (*_BRIEF, "fingerprint")} | scores | lists
 
 
 def models(reply: Json) -> Sheet:
-    return Sheet((*_BRIEF, *_SCORES), _briefs(reply["models"]))
+    return Sheet.of(map(_brief, reply["models"]), (*_BRIEF, *_SCORES))
 
 
 def versions(reply: Json) -> Sheet:
-    rows = [
-        [*row, "current" if row[1] == reply["current"] else ""]
-        for row in _briefs(reply["versions"])
-    ]
-    return Sheet((*_BRIEF, *_SCORES, "status"), rows)
+    rows = (
+        _brief(one)
+        | {"status": "current" if one["version"] == reply["current"] else ""}
+        | {"change": one["change"] and one["change"]["kind"]}
+        for one in reply["versions"]
+    )
+    return Sheet.of(rows, (*_BRIEF, *_SCORES, "status"))
+
+
+def jobs(reply: Json) -> Sheet:
+    rows = (
+        {name: one[name] for name in _JOB}
+        | {"version": (one["result"] or {}).get("version")}
+        | {"error": (one["error"] or {}).get("detail")}
+        for one in reply["jobs"]
+    )
+    return Sheet.of(rows, _JOB)
 
 
 def held_out(reply: Json) -> Sheet:
-    headings = ("id", "index", "target", "value")
-    return Sheet(headings, [[one[name] for name in headings] for one in reply["predictions"]])
+    return Sheet.of(reply["predictions"], ("id", "index", "target", "value"))
+
+
+def importance(reply: Json) -> Sheet:
+    columns = {"feature": reply["features"], "importance": reply["importance"], "vip": reply["vip"]}
+    if isinstance(coefficients := reply["coefficients"], dict):
+        columns |= {f"coefficient.{label}": one for label, one in coefficients.items()}
+    else:
+        columns["coefficient"] = coefficients
+    kept = {name: column for name, column in columns.items() if column is not None}
+    return Sheet(list(kept), list(zip(*kept.values(), strict=True)))
+
+
+def chart_points(reply: Json) -> Sheet:
+    rows = (
+        {name: chart[name] for name in ("kind", "target", "instrument")}
+        | point
+        | {"rules": " ".join(point["rules"]), "centre": chart["centre"]}
+        | dict(zip(("lower_action", "upper_action"), chart["action"] or (None, None), strict=True))
+        for chart in reply["charts"]
+        for point in chart["points"]
+    )
+    return Sheet.of(rows, ("kind", "target", "instrument", "id", "measured", "value", "rules"))
+
+
+def alarms(reply: Json) -> Sheet:
+    rows = (
+        single_values(one) | alarm for one in reply["models"] for alarm in one["alarms"] or [{}]
+    )
+    return Sheet.of(rows, ("model", "version", "state", "code", "target", "instrument", "since"))
+
+
+def matches(reply: Json) -> Sheet:
+    return Sheet.of([single_values(reply) | {"unmatched": ", ".join(reply["unmatched"])}])
 
 
 def training_samples(reply: Json) -> Sheet:
     samples = reply["samples"]
     headings = ["id", "index", "target", *(samples[0]["columns"] if samples else ())]
     rows = [[one["id"], one["index"], one["target"], *one["columns"].values()] for one in samples]
-    return Sheet(headings, rows)
-
-
-def named_values(reply: Json) -> Sheet:
-    """An inspection without its spectra."""
-    samples = reply["samples"]
-    headings = [*list(samples[0])[:1], *reply["columns"]] if samples else list(reply["columns"])
-    return Sheet(headings, [[one[name] for name in headings] for one in samples])
-
-
-def inspected(reply: Json) -> Sheet:
-    """One spectrum a row, or, where they differ in axis, one point a row."""
-    named = named_values(reply)
-    pairs = list(zip(named.rows, reply["samples"], strict=True))
-    spectra = [one["spectrum"] for _, one in pairs if isinstance(one.get("spectrum"), list)]
-    if not spectra:
-        return named
-    if any(
-        isinstance(one.get("axis"), list) or len(one["spectrum"]) != len(spectra[0])
-        for _, one in pairs
-    ):
-        rows = [
-            [*row, *point]
-            for row, one in pairs
-            for point in zip(axis_of(one, reply), one["spectrum"], strict=True)
-        ]
-        return Sheet([*named.headings, "axis", "value"], rows)
-    headings = [*named.headings, *axis_of(pairs[0][1], reply)]
-    return Sheet(headings, [[*row, *one["spectrum"]] for row, one in pairs])
-
-
-def axis_of(sample: Json, inspection: Json) -> list[Any]:
-    own = sample.get("axis")
-    if isinstance(own, list):
-        return own
-    return inspection["axis"] or list(range(len(sample["spectrum"])))
+    others = list(samples[0]["targets"]) if samples and len(samples[0]["targets"]) > 1 else []
+    rows = [
+        [*row, *map(one["targets"].get, others)] for row, one in zip(rows, samples, strict=True)
+    ]
+    return Sheet([*headings, *(f"target.{name}" for name in others)], rows)
 
 
 _TABLES: dict[str, Callable[[Json], Sheet]] = {
     "predict": predictions,
     "neighbours": neighbours,
+    "identify": identifications,
     "evaluate": figures,
+    "add": figures,
+    "importance": importance,
+    "results": results,
+    "references": matches,
+    "monitor": chart_points,
+    "alarms": alarms,
+    "jobs": jobs,
     "inspect": inspected,
     "models": models,
     "validation": held_out,

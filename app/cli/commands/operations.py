@@ -33,6 +33,16 @@ EXAMPLES = {
     "add": "meat new --references lab.xlsx",
     "retire": "meat s017",
     "rollback": "meat 1",
+    "refit": "meat --recipe auto",
+    "identify": "bag7.spc --model drugs --claimed caffeine --strict",
+    "importance": "meat --out importance.csv",
+    "set-instrument": "meat line2 standards",
+    "export": "meat --out meat.zip",
+    "publish": "meat meat.zip --url http://127.0.0.1:8000",
+    "results": "meat --since 2026-03-01 --out march.xlsx",
+    "references": "meat lab.xlsx",
+    "monitor": "meat",
+    "dossier": "meat --out meat.html",
     "job": "ID --url http://127.0.0.1:8000",
 }
 """The words after the command."""

@@ -4,11 +4,20 @@ from collections.abc import Callable, Iterable
 
 from ...client.call import Json
 from ...client.tables import table_of
-from . import answers, listings, reports
+from . import answers, listings, reports, routine
 
 _VIEWS: dict[str, Callable[[Json], Iterable[str]]] = {
     "predict": answers.predictions,
     "neighbours": answers.neighbours,
+    "identify": answers.identifications,
+    "add": reports.dry_run,
+    "importance": listings.importance,
+    "results": routine.results,
+    "delete-results": routine.deleted,
+    "references": routine.references,
+    "monitor": routine.monitor,
+    "alarms": routine.alarms,
+    "jobs": listings.jobs,
     "evaluate": reports.evaluation,
     "inspect": listings.inspection,
     "models": listings.models,

@@ -1,10 +1,12 @@
 """What a model says of samples."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...client import tables
 from ...client.call import Json
+from ...client.sheet import Sheet, show
+from ...service.sheets import answer_row
 from .words import count, title
 
 _MOST_NOTES = 20
@@ -25,17 +27,89 @@ def _notes(samples: list[Json]) -> Iterator[str]:
         yield f"... and {count(len(owners) - _MOST_NOTES, 'more note')}. --csv gives them all."
 
 
+def _tally(reply: Json, words: Iterable[str]) -> Iterator[str]:
+    counts = ", ".join(
+        f"{n:,} {word.replace('_', ' ')}" for word, n in Counter(words).most_common()
+    )
+    yield from (f"{title(reply)}: {counts}{'; recorded' * reply['recorded']}", "")
+
+
 def predictions(reply: Json) -> Iterator[str]:
     samples = reply["predictions"]
-    verdicts = Counter(one["verdict"] for one in samples)
-    yield f"{title(reply)}: " + ", ".join(f"{n:,} {name}" for name, n in verdicts.most_common())
-    yield ""
-    sheet = tables.predictions(reply).only(*tables.PREDICTION_HEADINGS[:-1])
-    yield from sheet.lines(alike=("value", "lower", "upper"))
-    if (explained := tables.explanations(reply)).rows:
-        yield ""
-        yield from explained.lines()
-    yield from _notes(samples)
+    yield from _tally(reply, (one["verdict"] for one in samples))
+    several = len(samples[0]["targets"]) > 1
+    rows = (
+        _answer(sample, name, one, several)
+        for sample in samples
+        for name, one in sample["targets"].items()
+    )
+    columns = ("id", "target", "value", "lower", "upper", "unit", "probability", "verdict", "flags")
+    yield from Sheet.of(rows, columns).only(*columns).lines(alike=("value", "lower", "upper"))
+    for sheet in _diagnostics(samples), _explanations(samples):
+        if sheet.rows:
+            yield ""
+            yield from sheet.lines()
+    yield from _notes([one | {"flags": _all_flags(one)} for one in samples])
+
+
+def _all_flags(sample: Json) -> list[Json]:
+    others = (flag for one in sample["targets"].values() for flag in one["flags"])
+    return list({flag["detail"]: flag for flag in [*sample["flags"], *others]}.values())
+
+
+def _answer(sample: Json, target: str, answer: Json, several: bool) -> Json:
+    row = answer_row(answer | {"id": sample["id"]} if several else sample)
+    # Labels are text, so that the table does not round them.
+    label = {"value": str(row["value"])} if answer["probabilities"] else {}
+    return row | label | {"target": target if several else None, "unit": answer["unit"]}
+
+
+def _diagnostics(samples: list[Json]) -> Sheet:
+    return Sheet.of(
+        {"id": sample["id"], "novelty": sample["novelty"]}
+        | {
+            f"{name} (limit)": f"{show(check['value'])} ({show(check['limit'])})"
+            for name, check in sample["diagnostics"].items()
+        }
+        for sample in samples
+        if "diagnostics" in sample
+    )
+
+
+def _explanations(samples: list[Json]) -> Sheet:
+    def cause(part: Json) -> str:
+        place = "{:g} to {:g}".format(*part["band"]) if part["band"] else part["column"]
+        return f"{place} ({part['share']:.0%})"
+
+    return Sheet.of(
+        tables.neighbour_row(sample, rank, one)
+        | {
+            "weight": one["weight"],
+            "differs most in": ", ".join(map(cause, one["contributions"][:3])),
+        }
+        for sample in samples
+        for rank, one in enumerate(sample.get("neighbours", ()), 1)
+    )
+
+
+def identifications(reply: Json) -> Iterator[str]:
+    def row(one: Json) -> Json:
+        claim = {None: None, True: "confirmed", False: "NOT confirmed"}[one["confirmed"]]
+        hits = (f"{hit['name']} {hit['score']:.3f}" for hit in one["hits"])
+        parts = (f"{part['name']} {part['share']:.0%}" for part in one["components"] or ())
+        return {
+            "id": one["id"],
+            "decision": one["decision"],
+            "identity": None if one["identity"] is None else str(one["identity"]),
+            "claim": claim and f"{one['claimed']}: {claim}",
+            "components": ", ".join(parts),
+            "unexplained": None if one["unexplained"] is None else f"{one['unexplained']:.0%}",
+            "best matches": ", ".join(hits),
+        }
+
+    yield from _tally(reply, (one["decision"] for one in reply["results"]))
+    yield from Sheet.of(map(row, reply["results"])).lines()
+    yield from _notes(reply["results"])
 
 
 def neighbours(reply: Json) -> Iterator[str]:

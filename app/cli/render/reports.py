@@ -1,12 +1,11 @@
-"""A model's report and an evaluation, as lines for a person to read."""
+"""A model's report, an evaluation and a checked addition, as lines for a person to read."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from ...client.call import Json
-from ...client.sheet import Sheet, show
-from ...core.methods.recipe import Recipe
-from .words import count, local_time, pairs, title
+from ...client.sheet import Sheet
+from .recipes import recipe_lines
+from .words import change, count, indented, local_time, pairs, some, title
 
 _STATISTICS = {
     "rmse": "RMSE",
@@ -14,116 +13,171 @@ _STATISTICS = {
     "max_error": "Largest error",
     "bias": "Bias",
     "slope": "Slope",
+    "intercept": "Intercept",
     "r2": "R2",
+    "rpd": "RPD",
+    "repeatability": "Repeatability",
     "coverage": "In their interval",
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
 }
 _SHARES = ("coverage", "accuracy", "balanced_accuracy")
+_OUTCOMES = ("n", "right", "wrong", "ambiguous", "unknown")
 _ORIGINS = {"user": "", "comparison": ", the best of the candidates", "auto": ", chosen by auto"}
-_NAMING_PARAMETERS = ("window", "derivative", "components", "hidden")
-_MOST_LISTED, _MOST_CLASSES = 25, 15
+_MOST_CLASSES = 15
 
 
 def report(reply: Json) -> Iterator[str]:
     yield f"{title(reply)}, fitted {local_time(reply['created'])}"
     yield from pairs(_contents(reply))
-    yield from ("", f"Recipe{_ORIGINS[reply['chosen_by']]}")
-    yield from (f"  {line}" for line in _recipe_lines(reply["recipe"]))
-    yield ""
-    if validation := reply["validation"]:
-        left_out = "group" if reply["group"] else "sample"
-        by_folds = validation["scheme"] == "k_fold"
-        scheme = f"in {validation['folds']} folds" if by_folds else f"leaving one {left_out} out"
-        yield f"Validation, {scheme}"
-        yield from _statistics(validation)
+    for name, one in reply["targets"].items():
+        if len(reply["targets"]) > 1:
+            yield from ("", f"== {_target(name, one)}, {count(one['n_samples'], 'sample')}")
+        yield from _calibration(one, reply)
+    if reply["instruments"]:
+        yield from ("", "Other instruments, on their standards held out")
+        yield from indented(_instruments(reply["instruments"]).lines())
+    if reply["added"]:
+        yield ""
+        yield from _added(reply["added"])
+
+
+def _target(name: str, one: Json) -> str:
+    return f"{name} in {one['unit']}" if one["unit"] else name
+
+
+def _contents(reply: Json) -> Iterator[tuple[str, object]]:
+    if len(targets := reply["targets"]) > 1:
+        yield "Targets", some(list(targets))
     else:
-        yield "Not validated: its error on new samples is unknown."
-    if len(reply["candidates"]) > 1:
+        yield "Target", f"{_target(reply['target'], reply)} ({reply['task']})"
+    if reply["classes"]:
+        yield "Classes", some(reply["classes"])
+    grouped = f", grouped by {reply['group']}" if reply["group"] else ""
+    yield "Samples", f"{reply['n_samples']:,}{grouped}"
+    if (join := reply["join"]) and join["column"]:
+        yield "References", f"{join['source']}, joined on {join['column']}"
+    if spectrum := reply["spectrum"]:
+        span = "{:g} to {:g} ".format(*spectrum["range"]) + (spectrum["axis_unit"] or "")
+        parts = [count(spectrum["channels"], "channel"), span.strip(), spectrum["signal"]]
+        yield "Spectrum", ", ".join(filter(None, parts))
+    if reply["columns"]:
+        yield "Columns", some([column["name"] for column in reply["columns"]])
+    if reply["change"] and reply["change"]["from"]:
+        yield "Change", change(reply["change"])
+    yield "Fingerprint", reply["fingerprint"]
+
+
+def _calibration(one: Json, reply: Json) -> Iterator[str]:
+    matched = one["identification"]
+    if not (matched and matched["predicts"]):
+        yield from ("", f"Recipe{_ORIGINS[one['chosen_by']]}")
+        yield from indented(recipe_lines(one["recipe"]))
+        if (kept := one["selected"]) is not None:
+            yield from pairs(
+                [("Selected", f"{len(kept):,} of {reply['n_features']:,}: {some(kept)}")]
+            )
+        yield ""
+        yield from _validation(one, "group" if reply["group"] else "sample")
+    if len(one["candidates"]) > 1:
         yield from ("", "Candidates, on the same folds")
-        yield from (f"  {line}" for line in _candidates(reply["candidates"]).lines())
+        yield from indented(_candidates(one["candidates"]).lines())
+    if matched:
+        way = "searching the library" if matched["method"] == "library" else "a model of each class"
+        yield from ("", f"Identification, by {way}")
+        trials = f"{matched['n_trials']:,} {(matched['chosen_from'] or 'trials').replace('_', ' ')}"
+        if matched["first"] is not None:
+            yield from pairs([("Right name first", f"{matched['first']:.1%} of {trials}")])
+
+
+def _validation(one: Json, unit: str) -> Iterator[str]:
+    if not (validation := one["validation"]):
+        yield "Not validated: its error on new samples is unknown."
+        return
+    by_folds = validation["scheme"] == "k_fold"
+    yield "Validation, " + (
+        f"in {validation['folds']} folds" if by_folds else f"leaving one {unit} out"
+    )
+    yield from _statistics(validation)
+    if peer := one.get("tuned_pls"):
+        yield from pairs([("A tuned PLS", f"{_headline(peer)}, on the same folds")])
+
+
+def _headline(scores: Json) -> str:
+    if "rmse" in scores:
+        return "-" if scores["rmse"] is None else f"RMSE {scores['rmse']:.4g}"
+    return "-" if scores["accuracy"] is None else f"accuracy {scores['accuracy']:.1%}"
+
+
+def _instruments(instruments: Json) -> Sheet:
+    headings = ["instrument", "method", "standards", "paired", "target", "corrected", "uncorrected"]
+    rows = [
+        [
+            *(name, one["method"], one["n_samples"], one["n_paired"], target),
+            *(_headline(errors[key]) for key in ("validation", "uncorrected")),
+        ]
+        for name, one in instruments.items()
+        for target, errors in one["targets"].items()
+    ]
+    return Sheet(headings, rows)
 
 
 def evaluation(reply: Json) -> Iterator[str]:
     yield f"{title(reply)}, scored on {count(reply['n'], 'sample')}"
-    doubtful = {"Outliers, scored": reply["n_outliers"], "Unusable, left out": reply["n_unusable"]}
-    yield from pairs((name, number) for name, number in doubtful.items() if number)
-    yield from _statistics(reply)
+    yield from _scores(reply["targets"])
 
 
-def _some(values: list[Any]) -> str:
-    shown = ", ".join(
-        f"{one:g}" if isinstance(one, float) else str(one) for one in values[:_MOST_LISTED]
-    )
-    return shown + (f" and {len(values) - _MOST_LISTED:,} more" if values[_MOST_LISTED:] else "")
+def dry_run(reply: Json) -> Iterator[str]:
+    yield from (f"{title(reply)} is unchanged: this was a dry run.", "")
+    yield from _added(reply["added"])
 
 
-def _contents(reply: Json) -> Iterator[tuple[str, object]]:
-    yield "Target", f"{reply['target']} ({reply['task']})"
-    if reply["classes"]:
-        yield "Classes", _some(reply["classes"])
-    grouped = f", grouped by {reply['group']}" if reply["group"] else ""
-    yield "Samples", f"{reply['n_samples']:,}{grouped}"
-    if spectrum := reply["spectrum"]:
-        low, high = spectrum["range"]
-        yield "Spectrum", f"{count(spectrum['channels'], 'channel')}, {low:g} to {high:g}"
-    if reply["columns"]:
-        yield "Columns", _some([column["name"] for column in reply["columns"]])
-    if (selected := reply["selected"]) is not None:
-        yield "Selected", f"{len(selected):,} of {reply['n_features']:,}: {_some(selected)}"
+def _added(added: Json) -> Iterator[str]:
+    yield f"The {count(added['n_samples'], 'new sample')}, as predicted without them"
+    if added["outliers"]:
+        yield from pairs([("Unlike the others", some(added["outliers"]))])
+    yield from _scores(added["targets"])
+
+
+def _scores(targets: Json) -> Iterator[str]:
+    for name, one in targets.items():
+        if len(targets) > 1:
+            yield from ("", f"== {_target(name, one)}, {count(one['n_samples'], 'sample')}")
+        doubtful = {"Outliers, scored": one["n_outliers"], "Unusable, left out": one["n_unusable"]}
+        yield from pairs((what, number) for what, number in doubtful.items() if number)
+        yield from _statistics(one)
+        if outcomes := one.get("identification"):
+            each = outcomes["classes"] if len(outcomes["classes"]) <= _MOST_CLASSES else {}
+            listed = [*each.items(), ("(all)", outcomes)]
+            rows = [[label, *map(counts.get, _OUTCOMES)] for label, counts in listed]
+            yield ""
+            yield from indented(Sheet(["identified", *_OUTCOMES], rows).lines())
 
 
 def _statistics(scores: Json) -> Iterator[str]:
     def figure(name: str) -> object:
-        is_share = name in _SHARES and scores[name] is not None
-        return f"{scores[name]:.1%}" if is_share else scores[name]
+        if scores.get(f"{name}_significant"):
+            return f"{scores[name]:.4g}, significant"
+        return f"{scores[name]:.1%}" if name in _SHARES else scores[name]
 
     known = (name for name in _STATISTICS if scores.get(name) is not None)
     yield from pairs((_STATISTICS[name], figure(name)) for name in known)
     confusion = scores.get("confusion")
-    if confusion and len(confusion["labels"]) <= _MOST_CLASSES:
+    if confusion and 0 < len(confusion["labels"]) <= _MOST_CLASSES:
         labels = list(map(str, confusion["labels"]))
         rows = [[label, *row] for label, row in zip(labels, confusion["matrix"], strict=True)]
         yield ""
-        yield from (f"  {line}" for line in Sheet(["true \\ predicted", *labels], rows).lines())
+        yield from indented(Sheet(["true \\ predicted", *labels], rows).lines())
 
 
-def _candidates(candidates: list[Json]) -> Sheet:
+def _candidates(candidates: Iterable[Json]) -> Sheet:
     names = ("rmse", "max_error", "accuracy", "balanced_accuracy")
     rows = [
         [
             *map((one["validation"] or {}).get, names),
             one["n_selected"],
-            _recipe_lines(one["recipe"])[0],
+            recipe_lines(one["recipe"])[0],
         ]
         for one in candidates
     ]
     return Sheet([*(_STATISTICS[name] for name in names), "Features", "Recipe"], rows)
-
-
-def _recipe_lines(recipe: Json) -> list[str]:
-    if recipe["learner"]["kind"] != "ensemble":
-        return [_steps(recipe)]
-    leaves = list(Recipe.model_validate(recipe).leaves())
-    members = (f"{share:5.0%}  {_steps(leaf.model_dump(mode='json'))}" for leaf, share in leaves)
-    return [f"ensemble of {len(leaves)}", *members]
-
-
-def _steps(recipe: Json) -> str:
-    """In the order applied, with the parameters that tell recipes apart. --json has the rest."""
-    methods = [*recipe["preprocess"], recipe["normalise"], recipe["select"], recipe["project"]]
-    steps = [_method(method) for method in methods if method["kind"] != "none"]
-    if recipe["attribute_weights"] == "learned":
-        steps.append("learned weights")
-    search = []
-    if recipe["learner"]["kind"] in ("knn", "local_pls"):
-        search = [f"k {recipe['k']}", recipe["distance"]]
-    transform = "" if recipe["transform"] == "none" else f" on {recipe['transform']} of the target"
-    return " > ".join([*steps, _method(recipe["learner"], *search)]) + transform
-
-
-def _method(method: Json, *more: str) -> str:
-    given = [f"{name} {show(method[name])}" for name in _NAMING_PARAMETERS if method.get(name)]
-    ranges = (f"{low:g} to {high:g}" for low, high in method.get("ranges", ()))
-    details = ", ".join([*given, *ranges, *more])
-    return f"{method['kind']} ({details})" if details else str(method["kind"])

@@ -1,6 +1,6 @@
 """Phrases that the renderings share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from ...client.call import Json
@@ -21,3 +21,17 @@ def local_time(moment: str) -> str:
 
 def pairs(entries: Iterable[tuple[str, object]]) -> Iterator[str]:
     return (f"  {name:<20}{show(value)}" for name, value in entries)
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
+
+
+def some(values: Sequence[object], most: int = 25) -> str:
+    shown = ", ".join(f"{one:g}" if isinstance(one, float) else str(one) for one in values[:most])
+    return shown + (f" and {len(values) - most:,} more" if values[most:] else "")
+
+
+def change(made: Json) -> str:
+    ids = f" {some(made['ids'], 3)}" if made["ids"] else ""
+    return made["kind"] + ids + (f", from version {made['from']}" if made["from"] else "")
