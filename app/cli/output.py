@@ -16,6 +16,8 @@ from ..service.sheets import as_csv, as_workbook, plain
 from .render import lines_of
 from .terminal import tell
 
+_ALL = 10**9
+
 
 def semicolons_flag() -> click.Option:
     meaning = "Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."
@@ -65,9 +67,9 @@ class Output:
                 raise InputError(f"--out would overwrite {str(out)!r}, which is also an input.")
 
     def asking(self, call: Call) -> Call:
-        """As JSON, results come a page at a time, but a spreadsheet is to hold them all."""
-        whole = call.command == "results" and self.form in ("csv", "xlsx") and not self.semicolons
-        return call.given(format=call.fields.get("format", self.form)) if whole else call
+        """Results come a page at a time, but a spreadsheet is to hold them all."""
+        whole = call.command == "results" and self.form in ("csv", "xlsx")
+        return call.given(limit=call.fields.get("limit", _ALL)) if whole else call
 
     def present(self, command: str, reply: Json | Document) -> None:
         if isinstance(reply, Document):

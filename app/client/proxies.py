@@ -25,9 +25,13 @@ def proxy_for(url: httpx2.URL) -> str | None:
 def _covers(entry: str, url: httpx2.URL) -> bool:
     """An entry of no_proxy is `*`, an address, a range of them, or a domain with all under it."""
     entry = entry.removeprefix(f"{url.scheme}://").removesuffix(f":{url.port}")
+    try:
+        address = ip_address(url.host)
+    except ValueError:
+        return entry == "*" or f".{url.host.rstrip('.')}".endswith(f".{entry.strip('.')}")
     with suppress(ValueError):
-        return ip_address(url.host) in ip_network(entry.strip("[]"), strict=False)
-    return entry == "*" or f".{url.host.rstrip('.')}".endswith(f".{entry.strip('.')}")
+        return address in ip_network(entry.strip("[]"), strict=False)
+    return entry == "*"
 
 
 def transport_for(url: httpx2.URL) -> tuple[httpx2.HTTPTransport, str | None]:

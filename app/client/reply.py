@@ -15,6 +15,8 @@ from .sheet import Sheet, show
 from .tables import table_of
 
 _MOST_SHOWN = 20
+_SHORT = reprlib.Repr()
+_SHORT.maxother = 300
 
 
 class Record:
@@ -81,12 +83,18 @@ class Reply(Record):
         notes = [f"Warning: {one['detail']}" for one in fields.get("warnings", ())]
         if (others := len(sheet.rows) - _MOST_SHOWN) > 0:
             notes.insert(0, f"... and {others:,} more rows, which to_frame() gives.")
-        if len(sheet.rows) == 1 and len(sheet.headings) <= 3 * _MOST_SHOWN:
-            pairs = zip(sheet.headings, sheet.rows[0], strict=True)
-            rows = [[name, show(cell)] for name, cell in pairs if cell not in (None, "")]
-            sheet = Sheet(["field", "value"], rows)
-        rows = [list(row[:_MOST_SHOWN]) for row in sheet.rows[: 3 * _MOST_SHOWN]]
-        start = Sheet(sheet.headings[:_MOST_SHOWN], rows[:_MOST_SHOWN] if others > 0 else rows)
+        if "recipe" in fields or "n" in fields:  # Many figures for each target: on its side.
+            sides = zip(sheet.headings, *sheet.rows, strict=True)
+            rows = [
+                [name, *(show(cell)[:64] for cell in cells)]
+                for name, *cells in sides
+                if name not in ("model", "version", "target", "recipe")
+                and any(one is not None for one in cells)
+            ]
+            start = Sheet(["", *(row[sheet.headings.index("target")] for row in sheet.rows)], rows)
+        else:
+            rows = [list(row[:_MOST_SHOWN]) for row in sheet.rows[:_MOST_SHOWN]]
+            start = Sheet(sheet.headings[:_MOST_SHOWN], rows)
         return ", ".join([type(self).__name__, *about]), start, notes
 
     def __str__(self) -> str:
@@ -149,4 +157,4 @@ def _typed(value: Any, hint: Any) -> Any:
 def _brief(value: object) -> str:
     if isinstance(value, list | tuple) and value and isinstance(value[0], Record):
         return f"[{len(value):,} × {type(value[0]).__name__}]"
-    return repr(value) if isinstance(value, str | Record) else reprlib.repr(value)
+    return repr(value) if isinstance(value, str | Record) else _SHORT.repr(value)

@@ -14,6 +14,29 @@ _NEIGHBOUR_HEADINGS = ("id", "rank", "neighbour", "index", "distance", "target")
 _BRIEF = ("model", "version", "created", "task", "target", "n_samples", "n_features")
 _SCORES = ("rmse", "r2", "accuracy")
 _JOB = ("job", "model", "created", "state", "progress")
+# Scripts may read columns by position, so these stay first and in this order.
+_STATISTICS = ("n", "rmse", "max_error", "bias", "r2", "accuracy", "balanced_accuracy")
+_OF_REPORTS = (
+    *_BRIEF,
+    "group",
+    "chosen_by",
+    "neighbour_space",
+    "scheme",
+    "folds",
+    *_STATISTICS,
+    "recipe",
+)
+_OF_SCORES = (
+    "model",
+    "version",
+    "n_outliers",
+    "n_unusable",
+    "sep",
+    "slope",
+    "coverage",
+    *_STATISTICS,
+)
+_OF_JOBS = ("job", "model", "state", "progress", "result", "error")
 _NULL_OR_NESTED = (
     *("classes", "spectrum", "selected", "validation", "bounds", "identification"),
     *("tuned_pls", "join", "added", "change"),
@@ -110,10 +133,12 @@ def figures(reply: Json) -> Sheet:
         return kept
 
     reply = reply if "recipe" in reply else reply | reply.get("added", {})
-    if len(targets := reply.get("targets", {})) < 2:
-        return Sheet.of([row(reply)])
-    shared = {name: one for name, one in reply.items() if name not in targets[reply["target"]]}
-    return Sheet.of(row(shared | one | {"target": name}) for name, one in targets.items())
+    rows = [row(reply)]
+    if len(targets := reply.get("targets", {})) > 1:
+        shared = {name: one for name, one in reply.items() if name not in targets[reply["target"]]}
+        rows = [row(shared | one | {"target": name}) for name, one in targets.items()]
+    first = _OF_REPORTS if "recipe" in reply else _OF_SCORES if "n" in reply else _OF_JOBS
+    return Sheet.of(rows, [name for name in first if name in rows[0]])
 
 
 def _brief(one: Json) -> Json:

@@ -75,8 +75,10 @@ class Folder:
             return False
         if sys.platform == "win32" and entry.stat().st_file_attributes & _WINDOWS_HIDDEN:
             return False
-        wanted = (fnmatchcase(name, pattern.lower()) for pattern in self.patterns or ["*"])
-        return entry.is_file() and any(wanted)
+        return entry.is_file() and self.wants(name)
+
+    def wants(self, name: str) -> bool:
+        return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in self.patterns or ["*"])
 
     def _is_subfolder(self, entry: os.DirEntry[str]) -> bool:
         if not entry.is_dir(follow_symlinks=False):

@@ -2,16 +2,29 @@
 
 import logging
 import shlex
+import shutil
 
 import pytest
 
 from app.cli import main
+from app.client import Client
 from tests.support.lab import Outcome, furnish
 
 
+@pytest.fixture(scope="session")
+def furnished(tmp_path_factory):
+    """The lab's files, and beside them a folder with its model `meat`. Tests get copies."""
+    folder = tmp_path_factory.mktemp("furnished")
+    (files := folder / "lab").mkdir()
+    furnish(files)
+    with Client(models=folder / "models") as client:
+        client.fit(files / "spectra", references=files / "lab.xlsx", target="fat", model="meat")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def lab(tmp_path, monkeypatch):
-    furnish(tmp_path)
+def lab(furnished, tmp_path, monkeypatch):
+    shutil.copytree(furnished / "lab", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -37,5 +50,5 @@ def vicinal(capsys):
 
 
 @pytest.fixture
-def meat(vicinal):
-    vicinal("fit spectra --references lab.xlsx --target fat --model meat")
+def meat(furnished, lab):
+    shutil.copytree(furnished / "models" / "meat", lab / "models" / "meat")

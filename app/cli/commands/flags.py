@@ -8,15 +8,17 @@ import click
 from ...client.shapes import alternatives
 from ...core.field_notes import field_notes
 from ...core.frozen import Frozen
+from ...readers import ReadOptions
 
 OPTION = "option_"
 """Starts the names of the values that are options of the operation."""
 
+_READING = ReadOptions.model_fields
 _FROM_FILE = "JSON text, or a file that holds it."
 _LIST = "A .npy file, a text file with one a line, or JSON."
 _PLACEHOLDERS = {
     "COLUMN": ("target", "group", "ignore", "join", "claimed_column"),
-    "NAME": ("model", "encoding", "sheet", "instrument", "claimed"),
+    "NAME": ("model", "encoding", "sheet", "instrument", "claimed", "spectrum_prefix"),
     "N": ("version", "k", "seed", "limit", "offset", "index", "mixture"),
     "FILE": ("y", "axis"),
     "JSON": ("columns",),
@@ -40,7 +42,8 @@ def switch(name: str, meaning: str) -> click.Option:
 def option_flags(kind: type[Frozen], without: Collection[str] = ()) -> Iterator[click.Option]:
     """Values stay text, for the service to parse as it parses a form."""
     notes = field_notes(kind)
-    for name, field in kind.model_fields.items():
+    # How files are read comes last, as it is seldom needed.
+    for name, field in sorted(kind.model_fields.items(), key=lambda one: one[0] in _READING):
         if name in without:
             continue
         kinds = alternatives(field.annotation)
@@ -48,7 +51,7 @@ def option_flags(kind: type[Frozen], without: Collection[str] = ()) -> Iterator[
         # --alarm-rate, and --alarm_rate as the route spells it.
         names = list(dict.fromkeys([name.replace("_", "-"), name]))
         how: dict[str, Any] = {"multiple": True, "metavar": _placeholder(name, kinds)}
-        if bool in kinds:
+        if {*kinds} - {type(None)} == {bool}:
             how = {"is_flag": True, "default": None}
             names = names if field.default is False else [f"{one}/--no-{one}" for one in names]
         elif isinstance(field.default, str | float | int):

@@ -129,7 +129,7 @@ def _what_goes(client: Client, call: Call) -> str:
     name = quote(model["name"])
     if call.command == "delete-version":
         return f"version {call.path['version']} of {name}"
-    results = "its recorded results (which cannot be counted now)"
+    results = "an unknown number of recorded results"
     with suppress(UnavailableError, NotFoundError):
         total = client.ask(Call("results", call.fields | {"limit": 0}, model))["total"]
         results = count(total, "recorded result")
@@ -138,7 +138,7 @@ def _what_goes(client: Client, call: Call) -> str:
     versions = []
     with suppress(*[NotFoundError] * bool(call.idempotency_key)):
         versions = client.ask(Call("versions", path=model))["versions"]
-    return f"{name}, with its {count(len(versions), 'version')} and {results}"
+    return f"{name} with its {count(len(versions), 'version')} and {results}"
 
 
 def _exit_for(reply: Json, strict: bool) -> Exit:

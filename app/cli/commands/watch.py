@@ -15,6 +15,7 @@ from ...service.parsing import parse_options
 from ...service.sheets import Row, plain
 from ...store import check_name
 from ...watch.arrivals import Arrivals, Folder
+from ...watch.asking import Asker
 from ...watch.results import Results
 from ...watch.watcher import Watcher
 from ..exits import Exit, exit_for
@@ -88,8 +89,8 @@ def _run(folder: Path, out: Path, once: bool, strict: bool, **given: Any) -> Exi
     watched = Folder(folder, patterns, given["recursive"], settings.models)
     arrivals = Arrivals(watched, given["settle"], time.monotonic)
     with connect(given) as client, closing(Results(out, model, given["semicolons"])) as results:
-        asking, patience = call.given(model=model), given["patience"]
-        watcher = Watcher(arrivals, results, client, asking, settings, patience, _show, tell)
+        asker = Asker(client, call.given(model=model), folder, settings)
+        watcher = Watcher(arrivals, results, asker, given["patience"], _show, tell)
         earlier = f", after {count(len(results.done), 'file')} done" if results.done else ""
         tell(f"Watching {folder} with the model {model}. Rows go to {out}{earlier}.")
         try:

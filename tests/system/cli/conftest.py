@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support.commands import _log_as_in_a_new_process, lab, meat, vicinal
+from tests.support.commands import _log_as_in_a_new_process, furnished, lab, meat, vicinal
 from tests.support.server import serve
 
-__all__ = ["_log_as_in_a_new_process", "lab", "meat", "vicinal"]
+__all__ = ["_log_as_in_a_new_process", "furnished", "lab", "meat", "vicinal"]
 
 
 @pytest.fixture(scope="package")

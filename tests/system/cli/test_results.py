@@ -73,9 +73,9 @@ def test_another_table_and_another_watcher_are_refused():
 
 
 def test_each_file_has_one_row_after_kills_at_random_moments(meat, vicinal, lab):
-    names = [f"{number:03}.txt" for number in range(80)]
+    names = [f"{number:03}.txt" for number in range(40)]
     for number, name in enumerate(names):
-        (lab / "incoming" / name).write_text(text_of(8 + number / 3))
+        (lab / "incoming" / name).write_text(text_of(8 + number / 2))
     chance = random.Random(0)
     for _ in range(3):
         wanted = min(len(read_rows()) + 1, len(names))

@@ -1,3 +1,3 @@
-from tests.support.commands import _log_as_in_a_new_process, lab, meat, vicinal
+from tests.support.commands import _log_as_in_a_new_process, furnished, lab, meat, vicinal
 
-__all__ = ["_log_as_in_a_new_process", "lab", "meat", "vicinal"]
+__all__ = ["_log_as_in_a_new_process", "furnished", "lab", "meat", "vicinal"]

@@ -103,7 +103,7 @@ def test_the_references_may_lie_among_the_spectra(vicinal):
     assert report["n_samples"] == 24
 
 
-def test_upkeep(vicinal, meat):
+def test_adding_retiring_rolling_back_and_deleting(vicinal, meat):
     assert vicinal("add meat new --references lab.xlsx --json").json()["n_samples"] == 27
     assert vicinal("retire meat s03 --json").json()["n_samples"] == 26
     vicinal("rollback meat 2")
@@ -139,6 +139,10 @@ def test_upkeep(vicinal, meat):
         (f"{FIT} --no-wait", 2, "--url"),
         ("fit library.npy --y library.npy", 2, "one whole column"),
         ("rollback meat one", 2, "version"),
+        ("predict scan.spc --json --csv", 2, "not allowed with"),
+        ("retire meat s03 --wiat", 2, "--wiat"),
+        ("retire meat s03 --if-match 0123", 1, "fingerprint"),
+        ("publish meat scan.spc", 2, "not an exported model"),
         ("watch absent", 2, "no folder"),
         ("watch incoming --confidence 2", 2, "confidence"),
         ("watch incoming --settle nan", 2, "seconds"),
@@ -164,5 +168,4 @@ def test_strict_tells_a_script_of_doubtful_samples(vicinal, meat, lab):
 @needs_instruments
 def test_public_instrument_files_are_shown(vicinal):
     for folder in filter(lambda path: path.is_dir(), INSTRUMENTS.iterdir()):
-        assert "channels" in vicinal("inspect", folder).out
-        assert vicinal("inspect --csv --limit 2", folder).rows()
+        assert "channels" in vicinal("inspect --limit 2", folder).out

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from app.client import Client
@@ -13,9 +15,11 @@ from app.client.call import Call
 from app.core.errors import UnavailableError
 from app.settings import Settings
 from app.watch.arrivals import Arrivals, Folder
-from app.watch.results import Results
+from app.watch.asking import Asker
+from app.watch.results import HEADINGS, Results
 from app.watch.watcher import Watcher
-from tests.support.lab import read_rows, table_of, text_of
+from tests.support.lab import AXIS, read_rows, spectrum, table_of, text_of
+from tests.support.substances import measured, substances
 
 SETTLE, PATIENCE = 2, 10
 INCOMING = Path("incoming")
@@ -32,9 +36,8 @@ class Bench:
         self.results = Results(Path(out), "meat", semicolons=False)
         arrivals = Arrivals(folder, SETTLE, lambda: self.now)
         call = Call(command, {"model": "meat"} | fields)
-        self.watcher = Watcher(
-            arrivals, self.results, self.client, call, Settings(), PATIENCE, print, print
-        )
+        asker = Asker(self.client, call, folder.path, Settings())
+        self.watcher = Watcher(arrivals, self.results, asker, PATIENCE, print, print)
 
     def after(self, seconds, column="file"):
         """The results, once so many seconds have passed."""
@@ -223,3 +226,84 @@ def test_nothing_is_lost_to_a_locked_file(bench, monkeypatch, locked, mode):
         bench.restart()
         assert bench.after(3 * PATIENCE) == []
     assert bench.after(PATIENCE, "verdict") == ["ok"]
+
+
+def test_new_targets_get_columns_and_earlier_rows_stay(bench, vicinal):
+    put("a.txt", text_of(20.3))
+    [first] = bench.after(SETTLE, "value")
+    fats = np.load("fat.npy")
+    y = pd.DataFrame({"fat": fats, "water, total": 80 - fats})
+    bench.client.fit(np.load("library.npy"), y=y, axis=AXIS, model="meat")
+    put("b.txt", text_of(30.3))
+    bench.after(SETTLE)
+    a, b = read_rows()
+    assert (a["value"], a["value.fat"]) == (first, None)
+    assert float(b["value.fat"]) == float(b["value"]) == pytest.approx(30.3, abs=1)
+    assert float(b["value.water  total"]) == pytest.approx(80 - float(b["value"]))
+    assert list(b)[: len(HEADINGS)] == list(HEADINGS)
+
+
+def test_each_sample_of_a_growing_table_is_recorded_once(bench):
+    bench.restart(record="true")
+    lines = table_of({"a": 12.2, "b": 30.3, "c": 22.2}).splitlines(keepends=True)
+    put("t.csv", lines[0] + lines[1])
+    bench.after(SETTLE)
+    put("t.csv", lines[2] + lines[3], "a")
+    values = bench.after(SETTLE, "value")
+    recorded = {one.id: one.value for one in bench.client.results("meat").results}
+    assert recorded == dict(zip("abc", map(float, values), strict=True))
+    assert bench.client.results("meat").total == 3
+
+
+def test_a_file_that_is_sent_again_after_a_kill_is_recorded_once(bench, monkeypatch):
+    bench.restart(record="true")
+    put("a.txt", text_of(20.3))
+    monkeypatch.setattr(bench.results, "record", lambda *_: sys.exit())
+    with pytest.raises(SystemExit):
+        bench.after(SETTLE)
+    bench.restart(record="true")
+    assert bench.after(SETTLE) == ["a.txt"]
+    assert bench.client.results("meat").total == 1
+
+
+def test_files_wait_for_their_instrument_and_get_its_values(bench):
+    bench.restart(instrument="line2")
+    np.save(INCOMING / "a.npy", spectrum(20.3) + 0.2)
+    assert bench.after(2 * PATIENCE) == []
+    assert "line2" in str(bench.watcher.troubles["model"])
+    standards = pd.DataFrame(np.load("library.npy") + 0.2, [f"s{n:02}" for n in range(24)], AXIS)
+    bench.client.set_instrument("meat", "line2", standards[::3])
+    assert bench.after(SETTLE, "instrument") == ["line2"]
+    [wanted] = bench.client.predict(
+        INCOMING / "a.npy", model="meat", instrument="line2"
+    ).predictions
+    assert float(read_rows()[0]["value"]) == wanted.value
+
+
+def test_identification_names_the_known_and_doubts_the_rest(bench, vicinal):
+    pure = substances(21)
+    bench.client.fit(pure[:20], y=[f"s{n}" for n in range(20)], model="drugs", recipe="auto")
+    np.save(INCOMING / "bags.npy", measured(pure[[3, 20]]))
+    vicinal(
+        "watch incoming --model drugs --identify --once --settle 0 --strict --out i.csv", code=6
+    )
+    rows = read_rows("i.csv")
+    assert [(row["value"], row["verdict"]) for row in rows] == [("s3", "ok"), ("", "unknown")]
+    assert "--identify" in vicinal("watch incoming --claimed s3", code=2).err
+
+
+def test_an_envi_pair_is_one_file_whichever_half_comes_first(bench):
+    (INCOMING / "a.img").write_bytes(spectrum(20.3).astype("<f4").tobytes())
+    assert bench.after(PATIENCE, "verdict") == ["error"]
+    sizes = f"samples = 1\nlines = 1\nbands = {len(AXIS)}\n"
+    put("a.hdr", f"ENVI\n{sizes}data type = 4\ninterleave = bip\nbyte order = 0\n")
+    assert bench.after(3 * PATIENCE) == ["a.img", "a.img"]
+    assert float(read_rows()[1]["value"]) == pytest.approx(20.3, abs=0.5)
+
+
+@pytest.mark.parametrize("pattern", ["*.spc", "'*.spc'"])
+def test_a_pattern_may_keep_its_quotes_as_in_cmd_exe(meat, vicinal, pattern):
+    shutil.copy("scan.spc", INCOMING)
+    put("b.txt", text_of(20))
+    vicinal("watch incoming --model meat --once --settle 0 --pattern", pattern)
+    assert [row["file"] for row in read_rows()] == ["scan.spc"]
