@@ -22,6 +22,7 @@ from .training_neighbours import TrainingNeighbours
 
 _INTENSITY_MARGIN = 2.5
 _OVERSHOOT = 0.1
+_FEWEST_GROUPS = 10
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,11 @@ class Checks:
     ) -> "Checks":
         rows, shape_only = neighbours.rows, all(map(_ignores_intensity, predictor.pipelines))
         some = samples.take(rows if len(rows) else np.arange(1), share=False)
-        folds, n_groups = _folds(some)
+        fine, grouped = _in_groups(some)
+        folds = _folds(grouped)
         measured = AsMeasured.fit(samples, some.values, needed, shape_only)
         k = int(predictor.lead.recipe.k or 1)
-        novelty = Novelty.fit(measured, samples, neighbours, k, folds)
+        novelty = Novelty.fit(measured, samples, neighbours, k, folds, None if fine is grouped else _folds(fine))
         predicted = np.full(len(samples), np.nan)
         predicted[held.rows] = np.nan if samples.n_classes else held.values
         predicted = predicted[rows]
@@ -68,7 +70,7 @@ class Checks:
         inputs += [measured.shapes(some.values)[0]] if measured.has_spectrum else []
         linear = LinearEstimates.fit(inputs, some.y, predicted, scales, folds)
         missing = MissingValues.fit(predictor, samples, rows, scales)
-        state: Arrays = {"n_groups": np.array(n_groups)} | nest("measured", measured.state)
+        state: Arrays = {"n_groups": np.array(fine.n_groups)} | nest("measured", measured.state)
         state |= nest("novelty", novelty.state) | nest("linear", linear.state)
         return cls.load(state | nest("missing", missing.state), samples, needed)
 
@@ -115,11 +117,21 @@ class Checks:
         return Measures(rows, checks, vectors, estimates)
 
 
-def _folds(samples: Samples) -> tuple[list[Integers], int]:
-    """And the number of groups. Format 1 did not keep duplicates together, so that is done here."""
+def _in_groups(samples: Samples) -> tuple[Samples, Samples]:
+    """In the groups that the components hold out, and in their own.
+
+    A few groups can differ so much that nothing would seem foreign, so their rows are held out.
+    Format 1 did not keep duplicates together, so that is done here.
+    """
     sources = originals(samples.values, samples.y[:, None], samples.layout)
-    samples = replace(samples, groups=join_copies(sources, samples.groups))
-    return make_folds(samples, 10 if len(samples) < 100 else 4, 0), samples.n_groups
+    grouped = replace(samples, groups=join_copies(sources, samples.groups))
+    if grouped.n_groups >= _FEWEST_GROUPS:
+        return grouped, grouped
+    return replace(samples, groups=sources), grouped
+
+
+def _folds(samples: Samples) -> list[Integers]:
+    return make_folds(samples, 10 if len(samples) < 100 else 4, 0)
 
 
 def _ignores_intensity(pipeline: Pipeline) -> bool:

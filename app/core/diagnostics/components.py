@@ -8,6 +8,7 @@ from ..numerics.pca import principal_axes
 from .as_measured import FEWEST_CHANNELS, TINY
 
 _MOST_AXES = 20
+_MOST_BETWEEN = 2.5
 
 
 def fit_components(
@@ -43,6 +44,13 @@ def fit_components(
             held_out[held, 2] = np.maximum(tallest, 1.0)
         state["band_noise"] = usual(bands)
     return state, held_out
+
+
+def between_groups(vectors: Floats, folds: list[Integers], within: Floats) -> Floats:
+    """The factors by which T², Q and the band grow for a new group, within reason."""
+    apart = np.median(fit_components(vectors, 0, folds)[1][:, :2], axis=0)
+    t2, q = np.clip(apart / (np.median(within[:, :2], axis=0) + TINY), 1, _MOST_BETWEEN**2)
+    return np.array([t2, q, np.sqrt(q)])
 
 
 def measure_components(state: Arrays, vectors: Floats) -> tuple[Floats, Floats, Floats | None]:

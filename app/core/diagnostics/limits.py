@@ -17,7 +17,8 @@ POWERS = np.array([1, 2, 2, 1, 1, 1, 1, 1])
 _ANCHOR = 0.85
 """The highest quantile that sets a limit, so that a few odd training samples cannot widen it."""
 _LEAST_SPREAD = 0.1
-_FEW = 8
+_MOST_BEYOND = 4
+_FEW = 14
 
 
 def _log_odds(share: float) -> float:
@@ -57,8 +58,9 @@ class Limits:
             spread = max(
                 np.log(anchor / median) / _log_odds(_ANCHOR), _LEAST_SPREAD * POWERS[check]
             )
-            spread *= 1 + _FEW / max(self.n_groups, _FEW)
+            spread *= 1 + _FEW / max(self.n_groups, 20)
             fitted = median * np.exp(min(spread * _log_odds(1 - share), 50))
+            fitted = min(fitted, values.max() * _MOST_BEYOND ** POWERS[check])
             # Where enough samples show a longer tail, it is believed, within reason.
             longer = min(counted, fitted * 2 ** POWERS[check]) if share * len(values) >= 1 else 0
             bounds[check] = max(fitted, longer)

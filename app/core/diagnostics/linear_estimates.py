@@ -13,11 +13,13 @@ import numpy as np
 from ..data.folds import others
 from ..numerics.arrays import Arrays, Floats, Integers
 from ..numerics.pls import fit_pls
+from .as_measured import TINY
 
 _MOST_COMPONENTS = 15
 _MOST_FOR_ERRORS = 4
 _FEWEST_SAMPLES = 10
 _USUAL = 0.95
+_RARE = 0.99
 _LARGE = 4
 """Times the median error."""
 _ALIKE = 0.25
@@ -63,13 +65,18 @@ class LinearEstimates:
         known = np.isfinite(predicted)
         if known.sum() < _FEWEST_SAMPLES or len(folds) < 2 or not np.ptp(y):
             return cls({})
-        state, gaps, errors = {}, [], []
+        state, gaps, errors, ends = {}, [], [], []
         for number, one in enumerate(inputs):
             state[str(number)], estimates = _validated_pls(one, y, folds, _MOST_COMPONENTS)
             gaps.append(np.quantile((np.abs(estimates - predicted) / scales)[known], _USUAL))
             errors.append(np.quantile(np.abs(estimates - y), _USUAL))
-        state |= _hard_samples(inputs[0], np.abs(predicted - y) / scales, folds)
-        return cls(state | {"usual_gaps": np.array(gaps), "usual_errors": np.array(errors)})
+            ends.append(np.quantile(estimates, [1 - _RARE, _RARE]))
+        sizes = np.abs(predicted - y) / scales
+        state |= _hard_samples(inputs[0], sizes, folds)
+        # Two models may differ by as much as the recipe errs, however alike they are.
+        usual_gaps = np.maximum(gaps, np.quantile(sizes[known], _USUAL) + TINY)
+        state["usual_ends"] = np.transpose(ends)
+        return cls(state | {"usual_gaps": usual_gaps, "usual_errors": np.array(errors)})
 
     @cached_property
     def _models(self) -> list[tuple[Floats, float]]:
@@ -84,9 +91,9 @@ class LinearEstimates:
         return estimates
 
     def dissent(self, estimates: Floats, values: Floats, scales: Floats) -> Floats:
-        """By how much more than is usual an estimate differs from the recipe's value."""
-        gaps = np.abs(estimates - values[:, None]) - scales[:, None] * self.state["usual_gaps"]
-        dissent: Floats = np.maximum.reduce(gaps, axis=1, initial=0.0)
+        """How far an estimate is from the recipe's value, as a multiple of what is usual."""
+        gaps = np.abs(estimates - values[:, None]) / self.state["usual_gaps"]
+        dissent: Floats = np.maximum.reduce(gaps, axis=1) / scales
         return dissent
 
     def overshoot(self, estimates: Floats, low: float, high: float) -> Floats:
@@ -116,5 +123,5 @@ def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arr
     own, rest = (np.sqrt(np.mean(errors[rows] ** 2)) for rows in (alike, known & ~(alike & large)))
     if own < _MUCH_WORSE * rest:
         return {}
-    # Close to Student's t, as a few samples give only a rough error.
-    return {"hard": model, "hard_half_width": np.array((1.96 + 3.5 / alike.sum()) * own)}
+    # Far more than Student's t: a few samples show only part of what can go wrong with their kind.
+    return {"hard": model, "hard_half_width": np.array((2 + 16 / alike.sum()) * own)}

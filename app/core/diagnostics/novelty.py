@@ -7,7 +7,7 @@ import numpy as np
 from ..data.samples import Samples
 from ..numerics.arrays import Arrays, Floats, Integers, nest, row_squares, unnest
 from .as_measured import TINY, AsMeasured
-from .components import fit_components, measure_components
+from .components import between_groups, fit_components, measure_components
 from .limits import CHECKS, DISTANCE, INTENSITY, N_STATISTICAL, PEAK, RANGE, T2, Q
 from .training_neighbours import TrainingNeighbours
 
@@ -28,8 +28,9 @@ class Novelty:
         neighbours: TrainingNeighbours,
         k: int,
         folds: list[Integers],
+        finer: list[Integers] | None,
     ) -> "Novelty":
-        """On the rows of `neighbours`, which `folds` divide. A query comes with `k` neighbours."""
+        """On the rows of `neighbours`, which the folds divide. A query comes with `k` neighbours."""
         values = samples.values[neighbours.rows]
         held_out = np.zeros((len(values), N_STATISTICAL))
         state: Arrays = {"rows": neighbours.rows, "held_out": held_out}
@@ -43,10 +44,11 @@ class Novelty:
         if measured.has_spectrum:
             weak, strong = np.quantile(measured.shapes(values)[1], [0.02, 0.98])
             state["intensities"] = np.array([weak, strong if strong > 2 * TINY else np.inf])
-        if len(folds) > 1 and len(values) >= _FEWEST_FOR_COMPONENTS and vectors.shape[1] > 1:
-            components, held_out[:, T2:] = fit_components(
-                vectors, measured.layout.n_channels, folds
-            )
+        if len(finer or folds) > 1 and len(values) >= _FEWEST_FOR_COMPONENTS and vectors.shape[1] > 1:
+            n_channels = measured.layout.n_channels
+            components, held_out[:, T2:] = fit_components(vectors, n_channels, finer or folds)
+            if finer and len(folds) > 1:
+                held_out[:, T2:] *= between_groups(vectors, folds, held_out[:, T2:])
             state |= nest("components", components)
         novelty = cls(state, measured, samples)
         if measured.has_spectrum:

@@ -18,7 +18,7 @@ from .missing_values import sparse_rows
 from .training_neighbours import TrainingNeighbours
 from .widening import CAUSES, widening
 
-_USUAL_SHARE = 0.03
+_USUAL_SHARE = 0.06
 """The share of ordinary samples whose interval one check may widen."""
 _WORTH_A_FLAG = 1.5
 _MOST_WITHHELD = 2.0

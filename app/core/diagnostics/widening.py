@@ -18,7 +18,7 @@ CAUSES = (
 )
 _NOVELTY, _DISSENT, _MEMBERS, _HARD, _GAPS = range(len(CAUSES))
 _ROOTS = 1 / POWERS[:N_STATISTICAL]
-P = {"nov": 1.0, "dis": 2.0, "mem": 3.0, "hard": 3.5, "hard0": 1.5}
+P = {"nov": 1.0, "dis": 3.0, "ov": 3.0, "cmp": 2.0, "mem": 3.0, "d0": 1.1}
 
 
 def widening(
@@ -39,7 +39,13 @@ def widening(
     factors[:, _NOVELTY] = np.maximum.reduce(ratios**_ROOTS, axis=1) ** P["nov"]
     if measures.estimates is not None:
         dissent = checks.linear.dissent(measures.estimates, predicted, scales)
-        factors[:, _DISSENT] += P["dis"] * dissent / widths
+        factors[:, _DISSENT] += P["dis"] * (dissent - P["d0"])
+        low, high = checks.target_range
+        lows, highs = checks.linear.state["usual_ends"]; errors=checks.linear.state["usual_errors"]
+        beyond = np.maximum(measures.estimates - np.maximum(highs, high), np.minimum(lows, low) - measures.estimates)
+        reach = np.abs(measures.estimates - predicted[:, None]) + errors + P["ov"] * beyond
+        reach = np.maximum.reduce(reach * (beyond > 0) * (errors < P["cmp"] * widths[:, None]), axis=1)
+        factors[:, _DISSENT] = np.maximum(factors[:, _DISSENT], reach / widths * (P["ov"] > 0))
         if "hard" in checks.linear.state:
             factors[:, _HARD] = checks.linear.hard(measures.vectors) / usual
     if answers.members is not None:
