@@ -26,6 +26,7 @@ class AsMeasured:
         self.channels = slice(len(needed)) if needed.all() else needed.nonzero()[0]
         self.named = slice(len(needed), None)
         self.has_spectrum = self.layout.n_channels >= FEWEST_CHANNELS
+        self._mean = np.ones(self.layout.n_channels) / max(1, self.layout.n_channels)
         self._design = Design(self.layout, self.layout.weights, state["centre"])
 
     @classmethod
@@ -57,14 +58,12 @@ class AsMeasured:
         return scaled
 
     def vectors(self, values: Floats) -> Floats:
-        """Centred; a missing value is the mean."""
-        return self._design.apply(self._scaled(values))
+        """Beside named columns they are centred and weighted, and a missing value is the mean."""
+        scaled = self._scaled(values)
+        return self._design.apply(scaled) if self.layout.columns else scaled
 
-    def shapes(self, values: Floats) -> tuple[Floats, Floats]:
-        """Spectra without their offset and intensity, and that intensity."""
+    def without_offset(self, values: Floats) -> tuple[Floats, Floats]:
+        """Spectra less their own means, and their squared lengths: the squares of intensities."""
         spectra = values[:, self.channels]
-        means = np.add.reduce(spectra, axis=1, dtype=float, keepdims=True) / spectra.shape[1]
-        shapes = spectra - means
-        intensities = np.sqrt(row_squares(shapes)) + TINY
-        shapes /= intensities[:, None]
-        return shapes, intensities
+        centred = spectra - np.vecdot(spectra, self._mean)[:, None]
+        return centred, row_squares(centred)

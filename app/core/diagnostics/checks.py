@@ -1,7 +1,10 @@
 """Everything that is measured of a query, fitted on at most a thousand training samples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +15,9 @@ from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.pipeline import Pipeline
 from ..training.predictor import Answers, Predictor
 from ..training.validation import HeldOut
-from .as_measured import AsMeasured
+from .as_measured import TINY, AsMeasured
 from .intervals import Intervals
-from .limits import EXTRAPOLATION, MISSING, N_STATISTICAL, Limits
+from .limits import Limits
 from .linear_estimates import LinearEstimates
 from .missing_values import MissingValues
 from .novelty import Novelty
@@ -25,16 +28,16 @@ _OVERSHOOT = 0.1
 _FEWEST_GROUPS = 10
 
 
-@dataclass(frozen=True)
-class Measures:
-    """Of the queries that have a value."""
+class Reading(NamedTuple):
+    """Of one query. Plain numbers, as numpy's calls would cost more than all their arithmetic."""
 
-    rows: Integers | slice
-    checks: Floats
-    """(queries, checks)."""
-    vectors: Floats
-    estimates: Floats | None
-    """(queries, linear models)."""
+    checks: list[float]
+    estimates: tuple[float, ...]
+    """One for each linear model."""
+    hard: float
+    """The half-width, before its scale, of samples like it that had large errors; else 0."""
+    gap_error: float
+    """What its missing values and unseen levels add to the error, before its scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +64,22 @@ class Checks:
         folds = _folds(grouped)
         measured = AsMeasured.fit(samples, some.values, needed, shape_only)
         k = int(predictor.lead.recipe.k or 1)
-        novelty = Novelty.fit(measured, samples, neighbours, k, folds, None if fine is grouped else _folds(fine))
+        finer = None if fine is grouped else _folds(fine)
+        novelty = Novelty.fit(measured, samples, neighbours, k, folds, finer)
         predicted = np.full(len(samples), np.nan)
         predicted[held.rows] = np.nan if samples.n_classes else held.values
         predicted = predicted[rows]
-        scales = intervals.scales(np.where(np.isnan(predicted), samples.y[rows], predicted))
+        likely = np.where(np.isnan(predicted), samples.y[rows], predicted)
+        scales = np.array([intervals.scale(value) for value in likely.tolist()])
+        state: Arrays = {"n_groups": np.array(fine.n_groups)} | nest("measured", measured.state)
         inputs = [measured.vectors(some.values)]
-        inputs += [measured.shapes(some.values)[0]] if measured.has_spectrum else []
+        if measured.has_spectrum:
+            centred, squares = measured.without_offset(some.values)
+            inputs.append(centred / (np.sqrt(squares) + TINY)[:, None])
+            weak, strong = np.sqrt(np.quantile(squares, [0.02, 0.98]))
+            state["intensities"] = np.array([weak, strong] if strong and len(rows) else [0, np.inf])
         linear = LinearEstimates.fit(inputs, some.y, predicted, scales, folds)
         missing = MissingValues.fit(predictor, samples, rows, scales)
-        state: Arrays = {"n_groups": np.array(fine.n_groups)} | nest("measured", measured.state)
         state |= nest("novelty", novelty.state) | nest("linear", linear.state)
         return cls.load(state | nest("missing", missing.state), samples, needed)
 
@@ -85,7 +94,7 @@ class Checks:
     def limits(self) -> Limits:
         n_groups, columns = int(self.state["n_groups"]), self.samples.layout.columns
         fixed = [
-            _INTENSITY_MARGIN if "intensities" in self.novelty.state else np.inf,
+            _INTENSITY_MARGIN if "intensities" in self.state else np.inf,
             1 + 6 / n_groups if n_groups > 1 and any(c.is_amount for c in columns) else np.inf,
             float(self.missing.state["limit"]),
             _OVERSHOOT + 3 / n_groups if self.linear.state else np.inf,
@@ -96,25 +105,55 @@ class Checks:
     def target_range(self) -> tuple[float, float]:
         return float(self.samples.y.min()), float(self.samples.y.max())
 
-    def measure(self, values: Floats, answers: Answers, resampled: Flags | None) -> Measures | None:
-        """None if no query has a place among the training samples."""
+    @cached_property
+    def intensities(self) -> list[float]:
+        """The weakest and strongest that are usual."""
+        usual: list[float] = self.state["intensities"].tolist()
+        return usual
+
+    def read(self, values: Floats, answers: Answers, resampled: Flags | None) -> dict[int, Reading]:
+        """By row, for the queries that have a place among the training samples."""
         lookup, placed = answers.places[0]
-        if not len(lookup.features):
-            return None
-        rows = slice(None) if len(lookup.features) == len(values) else placed.nonzero()[0]
-        values, found, estimates = values[rows], lookup.neighbours, None
-        checks, vectors, shapes = self.novelty.measure(values, found.rows, found.distances)
-        if resampled is not None and "interpolation" in self.novelty.state:
-            checks[resampled[rows], :N_STATISTICAL] /= self.novelty.state["interpolation"]
+        if not (count := len(lookup.features)):
+            return {}
+        rows: Iterable[int] = range(count)
+        if count < len(values):
+            rows, values = placed.nonzero()[0].tolist(), values[placed]
+        novelty, linear, zeros = self.novelty, self.linear, [0.0] * count
+        vectors, statistical = novelty.measure(values, lookup.neighbours.rows)
+        if resampled is not None and "interpolation" in novelty.state:
+            statistical[resampled[placed]] /= novelty.state["interpolation"]
+        estimates = [linear.estimate(vectors)] if linear.state else []
+        unusual = beyond = missing = gap_errors = zeros
+        if novelty.measured.has_spectrum:
+            centred, squares = novelty.measured.without_offset(values)
+            sizes, (weak, strong) = [sqrt(one) + TINY for one in squares.tolist()], self.intensities
+            unusual = [max(size / strong, weak / size) for size in sizes]
+            if linear.state:
+                estimates.append(linear.estimate_by_shape(centred, sizes))
         if self.samples.layout.columns:
-            checks[:, MISSING] = self.missing.share(
-                np.isnan(values[:, self.novelty.measured.named])
-            )
-        if self.linear.state:
-            estimates = self.linear.of([vectors] if shapes is None else [vectors, shapes])
-            low, high = self.target_range
-            checks[:, EXTRAPOLATION] = self.linear.overshoot(estimates, low, high) / (high - low)
-        return Measures(rows, checks, vectors, estimates)
+            named = values[:, novelty.measured.named]
+            gaps, beyond = np.isnan(named), novelty.beyond_range(values).max(axis=1).tolist()
+            missing = self.missing.share(gaps).tolist()
+            gap_errors = self.missing.added_error(gaps | (named == self._unseen)).tolist()
+        each = list(zip(*estimates, strict=True)) or [()] * count
+        fixed = zip(unusual, beyond, missing, map(self._overshoot, each), strict=True)
+        checks = [[*own, *more] for own, more in zip(statistical.tolist(), fixed, strict=True)]
+        readings = map(Reading, checks, each, linear.hard(vectors), gap_errors)
+        return dict(zip(rows, readings, strict=True))
+
+    @cached_property
+    def _unseen(self) -> Floats:
+        """For each named column, the code of a level that no training sample has."""
+        columns = self.samples.layout.columns
+        return np.array([len(one.levels) if one.kind == "nominal" else np.nan for one in columns])
+
+    def _overshoot(self, estimates: tuple[float, ...]) -> float:
+        """How far one lies outside the target's range, past its own error, as a share of it."""
+        (low, high), most = self.target_range, 0.0
+        for estimate, usual in zip(estimates, self.linear.estimators, strict=True):
+            most = max(most, (max(estimate - high, low - estimate) - usual.error) / (high - low))
+        return most
 
 
 def _in_groups(samples: Samples) -> tuple[Samples, Samples]:

@@ -63,9 +63,10 @@ def measure_components(state: Arrays, vectors: Floats) -> tuple[Floats, Floats, 
 
 def _project(state: Arrays, vectors: Floats) -> tuple[Floats, Floats]:
     residuals = vectors - state["centre"]
-    scores = residuals @ state["axes"].T
-    residuals -= scores @ state["axes"]
-    return (scores * scores) @ state["precisions"], residuals
+    # Row by row, as a matrix product would round a query differently beside others.
+    scores = np.matvec(state["axes"], residuals)
+    residuals -= np.vecmat(scores, state["axes"])
+    return np.vecdot(scores * scores, state["precisions"]), residuals
 
 
 def _bands(residuals: Floats) -> Floats:

@@ -9,9 +9,9 @@ from ..errors import quote, quote_some
 from ..frozen import Notice
 from ..numerics.arrays import Floats
 from .as_measured import AsMeasured
+from .checks import Checks
 from .intervals import groups_needed
 from .limits import DISTANCE, EXTRAPOLATION, INTENSITY, MISSING, PEAK, RANGE, T2, Q
-from .novelty import Novelty
 
 NO_INTERVAL = Notice(
     code="no_interval",
@@ -49,16 +49,16 @@ def incomplete_neighbour(name: str) -> Notice:
     return Notice(code="incomplete_neighbour", detail=detail)
 
 
-def outlier_reasons(novelty: Novelty, query: Floats, ratios: Floats) -> Iterator[Notice]:
+def outlier_reasons(checks: Checks, query: Floats, ratios: list[float]) -> Iterator[Notice]:
     """`ratios` are those of the query's checks to their limits."""
-    measured, failed = novelty.measured, ratios > 1
-    layout = measured.layout
+    novelty, failed = checks.novelty, [ratio > 1 for ratio in ratios]
+    measured, layout = novelty.measured, novelty.measured.layout
     if failed[MISSING]:
         gaps = np.isnan(query[measured.named])
         names = [column.name for column, gap in zip(layout.columns, gaps, strict=True) if gap]
         detail = f"Too much of what matters is missing. Fill in {quote_some(names, 5)}."
         yield Notice(code="too_few_values", detail=detail)
-        if failed.sum() == 1:
+        if sum(failed) == 1:
             return
     far = ["It is unlike the training samples, so its value is not to be trusted."]
     residual = []
@@ -85,7 +85,7 @@ def outlier_reasons(novelty: Novelty, query: Floats, ratios: Floats) -> Iterator
     if failed[INTENSITY]:
         ratio = ratios[INTENSITY]
         detail = f"Its intensity is {ratio:.3g} times the limit. Check the exposure."
-        if measured.shapes(query[None])[1] < novelty.state["intensities"][0]:
+        if measured.without_offset(query[None])[1] < checks.intensities[0] ** 2:
             detail = f"Its intensity is {1 / ratio:.0%} of the lower limit. Check the shutter."
         yield Notice(code="unusual_intensity", detail=detail)
 

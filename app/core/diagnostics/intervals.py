@@ -41,7 +41,7 @@ class Intervals:
         shape = np.array([power, floor])
         return cls({"scores": scores, "shape": shape, "n_groups": np.array(n_groups)})
 
-    @property
+    @cached_property
     def n_groups(self) -> int:
         """Replicates share their error, so specimens are what counts."""
         return int(self.state["n_groups"])
@@ -52,14 +52,14 @@ class Intervals:
         return float(np.sqrt(np.mean(np.minimum(self.state["scores"], 1e100) ** 2)))
 
     @cached_property
-    def usual_half_width(self) -> float:
-        return self.quantile(0.95)
+    def _shape(self) -> list[float]:
+        shape: list[float] = self.state["shape"].tolist()
+        return shape
 
-    def scales(self, values: Floats) -> Floats:
+    def scale(self, value: float) -> float:
         """How the error grows with the value."""
-        power, floor = self.state["shape"].tolist()
-        scales: Floats = np.maximum(values, floor) ** power
-        return scales
+        power, floor = self._shape
+        return float(max(value, floor) ** power)
 
     def quantile(self, confidence: float) -> float:
         """The half-width, before its scale."""

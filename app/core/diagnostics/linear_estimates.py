@@ -7,6 +7,7 @@ A third learns which samples the recipe gets wrong, such as those of another ins
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _MOST_COMPONENTS = 15
 _MOST_FOR_ERRORS = 4
 _FEWEST_SAMPLES = 10
 _USUAL = 0.95
-_RARE = 0.99
+_RARE = 0.01
 _LARGE = 4
 """Times the median error."""
 _ALIKE = 0.25
@@ -47,6 +48,18 @@ def _validated_pls(
     return np.append(slopes[best], intercepts[best]), estimates[:, best]
 
 
+class Estimator(NamedTuple):
+    """What was usual for one linear model while samples were held out."""
+
+    gap: float
+    """95% of its estimates were this near to the recipe's value, before the scale of errors."""
+    error: float
+    """And 95% this near to the reference value."""
+    low: float
+    """The range of the reference values, or of 98% of its estimates if that is wider."""
+    high: float
+
+
 @dataclass(frozen=True, eq=False)
 class LinearEstimates:
     state: Arrays
@@ -61,53 +74,48 @@ class LinearEstimates:
         scales: Floats,
         folds: list[Integers],
     ) -> "LinearEstimates":
-        """`predicted` is the recipe's held-out answer or NaN; `scales` is how its errors grow."""
-        known = np.isfinite(predicted)
+        """`inputs` are the vectors, and for spectra their shapes.
+
+        `predicted` is the recipe's held-out answer or NaN, and `scales` is how its errors grow.
+        """
+        known, errors = np.isfinite(predicted), np.abs(predicted - y) / scales
         if known.sum() < _FEWEST_SAMPLES or len(folds) < 2 or not np.ptp(y):
             return cls({})
-        state, gaps, errors, ends = {}, [], [], []
-        for number, one in enumerate(inputs):
-            state[str(number)], estimates = _validated_pls(one, y, folds, _MOST_COMPONENTS)
-            gaps.append(np.quantile((np.abs(estimates - predicted) / scales)[known], _USUAL))
-            errors.append(np.quantile(np.abs(estimates - y), _USUAL))
-            ends.append(np.quantile(estimates, [1 - _RARE, _RARE]))
-        sizes = np.abs(predicted - y) / scales
-        state |= _hard_samples(inputs[0], sizes, folds)
-        # Two models may differ by as much as the recipe errs, however alike they are.
-        usual_gaps = np.maximum(gaps, np.quantile(sizes[known], _USUAL) + TINY)
-        state["usual_ends"] = np.transpose(ends)
-        return cls(state | {"usual_gaps": usual_gaps, "usual_errors": np.array(errors)})
+        state, usual = _hard_samples(inputs[0], errors, folds), []
+        for name, one in zip(("vectors", "shapes"), inputs, strict=False):
+            state[name], estimates = _validated_pls(one, y, folds, _MOST_COMPONENTS)
+            gaps = np.abs(estimates - predicted) / scales
+            # Two models may differ by as much as the recipe errs, however alike they are.
+            gap = np.quantile([gaps[known], errors[known]], _USUAL, axis=1).max() + TINY
+            low, high = np.quantile(estimates, [_RARE, 1 - _RARE])
+            error = np.quantile(np.abs(estimates - y), _USUAL)
+            usual.append(Estimator(gap, error, min(low, y.min()), max(high, y.max())))
+        return cls(state | {"usual": np.array(usual)})
 
     @cached_property
-    def _models(self) -> list[tuple[Floats, float]]:
-        models = (self.state[str(number)] for number in range(len(self.state["usual_gaps"])))
-        return [(one[:-1], float(one[-1])) for one in models]
+    def estimators(self) -> list[Estimator]:
+        return [Estimator(*one) for one in self.state["usual"].tolist()] if self.state else []
 
-    def of(self, inputs: list[Floats]) -> Floats:
-        """(queries, models)."""
-        estimates = np.empty((len(inputs[0]), len(inputs)))
-        for number, (slopes, intercept) in enumerate(self._models):
-            estimates[:, number] = np.vecdot(inputs[number], slopes) + intercept
-        return estimates
+    @cached_property
+    def _models(self) -> dict[str, tuple[Floats, float]]:
+        names = self.state.keys() & {"vectors", "shapes", "hard"}
+        return {name: (self.state[name][:-1], float(self.state[name][-1])) for name in names}
 
-    def dissent(self, estimates: Floats, values: Floats, scales: Floats) -> Floats:
-        """How far an estimate is from the recipe's value, as a multiple of what is usual."""
-        gaps = np.abs(estimates - values[:, None]) / self.state["usual_gaps"]
-        dissent: Floats = np.maximum.reduce(gaps, axis=1) / scales
-        return dissent
+    def estimate(self, vectors: Floats) -> list[float]:
+        slopes, intercept = self._models["vectors"]
+        return [one + intercept for one in np.vecdot(vectors, slopes).tolist()]
 
-    def overshoot(self, estimates: Floats, low: float, high: float) -> Floats:
-        """How far an estimate lies outside a range, beyond what its own error explains."""
-        beyond = np.abs(estimates - (low + high) / 2) - self.state["usual_errors"]
-        overshoot: Floats = np.maximum.reduce(beyond - (high - low) / 2, axis=1, initial=0.0)
-        return overshoot
+    def estimate_by_shape(self, centred: Floats, intensities: list[float]) -> list[float]:
+        slopes, intercept = self._models["shapes"]
+        products = zip(np.vecdot(centred, slopes).tolist(), intensities, strict=True)
+        return [product / intensity + intercept for product, intensity in products]
 
-    def hard(self, vectors: Floats) -> Floats:
-        """The 95% half-width, before its scale, of those like the samples with large errors."""
-        model = self.state["hard"]
-        alike = np.vecdot(vectors, model[:-1]) + model[-1] > _ALIKE
-        widths: Floats = alike * self.state["hard_half_width"]
-        return widths
+    def hard(self, vectors: Floats) -> list[float]:
+        """For those like the samples with large errors, a 95% half-width before its scale."""
+        if "hard" not in self._models:
+            return [0.0] * len(vectors)
+        (slopes, intercept), width = self._models["hard"], float(self.state["hard_half_width"])
+        return [width * (one + intercept > _ALIKE) for one in np.vecdot(vectors, slopes).tolist()]
 
 
 def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arrays:

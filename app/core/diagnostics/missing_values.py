@@ -13,6 +13,7 @@ _MOST_ROWS = 300
 _FEWEST_ROWS = 20
 _MOST_ANSWERS = 3000
 _MOST_COLUMNS = 150
+_RARELY = 0.01
 _HALF, _NEARLY_ALL = 0.5, 0.9
 
 
@@ -45,6 +46,9 @@ class MissingValues:
         weights = weights / layout.weights.sum()
         # A share of what matters, the spectrum's part aside.
         shares = divide_or_zero(costs, costs.sum()) * weights.sum()
+        # A gap that is usual in the training set is no outlier, but only widens the interval.
+        gaps = np.isnan(samples.values[:, layout.n_channels :])[_missing_weight(samples) <= _HALF]
+        shares *= gaps.sum(axis=0) <= _RARELY * len(gaps)
         usual = float(np.quantile(_missing_weight(samples), 0.85))
         limit = min(max(_HALF, 1.5 * usual), _NEARLY_ALL) if n_columns else np.inf
         return cls(

@@ -8,17 +8,17 @@ from ..data.samples import Samples
 from ..numerics.arrays import Arrays, Floats, Integers, nest, row_squares, unnest
 from .as_measured import TINY, AsMeasured
 from .components import between_groups, fit_components, measure_components
-from .limits import CHECKS, DISTANCE, INTENSITY, N_STATISTICAL, PEAK, RANGE, T2, Q
+from .limits import DISTANCE, N_STATISTICAL, PEAK, T2, Q
 from .training_neighbours import TrainingNeighbours
 
 _NEAREST = 3
-_FEWEST_FOR_COMPONENTS = 4
+_FEWEST_ROWS = 4
 
 
 class Novelty:
     def __init__(self, state: Arrays, measured: AsMeasured, samples: Samples) -> None:
         self.state, self.measured, self._values = state, measured, samples.values
-        self._components = unnest("components", state)
+        self._components, self._k = unnest("components", state), int(state["k"])
 
     @classmethod
     def fit(
@@ -30,21 +30,21 @@ class Novelty:
         folds: list[Integers],
         finer: list[Integers] | None,
     ) -> "Novelty":
-        """On the rows of `neighbours`, which the folds divide. A query comes with `k` neighbours."""
-        values = samples.values[neighbours.rows]
+        """On the rows of `neighbours`, which the folds divide. A query has `k` neighbours."""
+        values, k = samples.values[neighbours.rows], min(k, _NEAREST)
         held_out = np.zeros((len(values), N_STATISTICAL))
-        state: Arrays = {"rows": neighbours.rows, "held_out": held_out}
+        state: Arrays = {"rows": neighbours.rows, "held_out": held_out, "k": np.array(k)}
         if not len(values):
             return cls(state, measured, samples)
         # A copy says nothing of how far a new sample lies from its neighbours.
         places = (neighbours.distances == 0).argsort(axis=1, kind="stable")[:, :k]
         rows = np.take_along_axis(neighbours.neighbours, places, 1)
         found = np.take_along_axis(neighbours.distances, places, 1)
-        vectors, held_out[:, DISTANCE] = cls(state, measured, samples).place(values, rows, found)
-        if measured.has_spectrum:
-            weak, strong = np.quantile(measured.shapes(values)[1], [0.02, 0.98])
-            state["intensities"] = np.array([weak, strong if strong > 2 * TINY else np.inf])
-        if len(finer or folds) > 1 and len(values) >= _FEWEST_FOR_COMPONENTS and vectors.shape[1] > 1:
+        # Where it has too few neighbours in other groups, the nearest stands in for the rest.
+        rows = np.where(found < np.inf, rows, rows[:, :1])
+        vectors, held_out[:, DISTANCE] = cls(state, measured, samples)._place(values, rows)
+        held_out[found[:, 0] == np.inf, DISTANCE] = 0
+        if len(finer or folds) > 1 and len(values) >= _FEWEST_ROWS and vectors.shape[1] > 1:
             n_channels = measured.layout.n_channels
             components, held_out[:, T2:] = fit_components(vectors, n_channels, finer or folds)
             if finer and len(folds) > 1:
@@ -52,47 +52,37 @@ class Novelty:
             state |= nest("components", components)
         novelty = cls(state, measured, samples)
         if measured.has_spectrum:
-            state["interpolation"] = novelty._cost_of_interpolation(values, rows, found)
+            state["interpolation"] = novelty._cost_of_interpolation(values, rows)
         return novelty
 
-    def _cost_of_interpolation(self, values: Floats, rows: Integers, found: Floats) -> Floats:
+    def _cost_of_interpolation(self, values: Floats, rows: Integers) -> Floats:
         """The factor by which each check grows where every second channel is interpolated."""
         coarse, end = values.astype(float), self.measured.named.start
         coarse[:, 1 : end - 1 : 2] = (coarse[:, : end - 2 : 2] + coarse[:, 2:end:2]) / 2
-        checks = self.measure(coarse, rows, found)[0][:, :N_STATISTICAL]
-        usual = np.median(self.state["held_out"], axis=0)
-        factors: Floats = np.fmax(np.median(np.minimum(checks, 1e100), axis=0) / (usual + TINY), 1)
-        return factors
+        grown, usual = self.measure(coarse, rows)[1], self.state["held_out"]
+        factors: Floats = np.median(grown, axis=0) / (np.median(usual, axis=0) + TINY)
+        return np.clip(factors, 1, 1 / TINY)
 
-    def place(self, values: Floats, rows: Integers, found: Floats) -> tuple[Floats, Floats]:
+    def _place(self, values: Floats, rows: Integers) -> tuple[Floats, Floats]:
         """Queries as vectors, and how far each is from the closest of its nearest `rows`."""
-        rows, count = rows[:, :_NEAREST], len(values)
+        rows, count = rows[:, : self._k], len(values)
         near = self._values[rows.ravel()]
         if self.measured.layout.columns:
             # A gap is not a novelty: it has a check of its own.
             values = np.where(np.isnan(values), near[:: rows.shape[1]], values)
         vectors = self.measured.vectors(np.concatenate([values, near]))
         squares = row_squares(vectors[count:].reshape(*rows.shape, -1) - vectors[:count, None])
-        squares[found[:, :_NEAREST] == np.inf] = np.inf
         return vectors[:count], np.sqrt(np.minimum.reduce(squares, axis=1))
 
-    def measure(
-        self, values: Floats, rows: Integers, found: Floats
-    ) -> tuple[Floats, Floats, Floats | None]:
-        """(queries, checks), and the queries as vectors and as shapes."""
-        checks, shapes = np.zeros((len(values), len(CHECKS))), None
-        vectors, checks[:, DISTANCE] = self.place(values, rows, found)
+    def measure(self, values: Floats, rows: Integers) -> tuple[Floats, Floats]:
+        """The queries as vectors, and their statistical checks."""
+        checks = np.zeros((len(values), N_STATISTICAL))
+        vectors, checks[:, DISTANCE] = self._place(values, rows)
         if self._components:
             checks[:, T2], checks[:, Q], bands = measure_components(self._components, vectors)
             if bands is not None:
                 checks[:, PEAK] = np.maximum.reduce(bands, axis=1)
-        if "intensities" in self.state:
-            shapes, intensities = self.measured.shapes(values)
-            weak, strong = self.state["intensities"].tolist()
-            checks[:, INTENSITY] = np.maximum(intensities / strong, weak / intensities)
-        if self.measured.layout.columns:
-            checks[:, RANGE] = self.beyond_range(values).max(axis=1)
-        return checks, vectors, shapes
+        return vectors, checks
 
     def tallest_band(self, query: Floats) -> float:
         """Its position on the axis."""

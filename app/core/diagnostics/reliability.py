@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf, nan
+from operator import truediv
 
 import numpy as np
 
@@ -11,18 +13,20 @@ from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.predictor import Answers, Predictor
 from ..training.validation import HeldOut
 from . import flags as words
+from .as_measured import TINY
 from .checks import Checks
 from .intervals import Intervals, groups_needed
 from .limits import CHECKS, N_STATISTICAL, POWERS
 from .missing_values import sparse_rows
 from .training_neighbours import TrainingNeighbours
-from .widening import CAUSES, widening
+from .widening import Widening
 
 _USUAL_SHARE = 0.06
 """The share of ordinary samples whose interval one check may widen."""
 _WORTH_A_FLAG = 1.5
 _MOST_WITHHELD = 2.0
 _RATES_KEPT = 16
+_UNPLACED = [nan, nan, 0.0, nan, *[nan] * len(CHECKS)]
 
 
 @dataclass(frozen=True)
@@ -86,21 +90,20 @@ class Reliability:
         return cls(samples, predictor, needed, intervals, checks, widens=not format_1)
 
     @cached_property
-    def _by_rate(self) -> dict[float, tuple[Floats, dict[str, tuple[int, float]]]]:
+    def _by_rate(self) -> dict[float, list[float]]:
         return {}
 
-    def _limits(self, alarm_rate: float) -> tuple[Floats, dict[str, tuple[int, float]]]:
-        """Of all checks; and the place and limit of each that applies."""
-        if (known := self._by_rate.get(alarm_rate)) is None:
-            limits = self.checks.limits.at(alarm_rate) * self.allowed
-            pairs = zip(CHECKS, enumerate(limits.tolist()), strict=True)
-            known = limits, {name: pair for name, pair in pairs if pair[1] < np.inf}
+    def _limits(self, alarm_rate: float) -> list[float]:
+        if (limits := self._by_rate.get(alarm_rate)) is None:
+            limits = (self.checks.limits.at(alarm_rate) * self.allowed).tolist()
             if len(self._by_rate) < _RATES_KEPT:
-                self._by_rate[alarm_rate] = known
-        return known
+                self._by_rate[alarm_rate] = limits
+        return limits
 
     def limits(self, alarm_rate: float) -> dict[str, float]:
-        return {name: limit for name, (_, limit) in self._limits(alarm_rate)[1].items()}
+        """Of the checks that apply."""
+        pairs = zip(CHECKS, self._limits(alarm_rate), strict=True)
+        return {name: limit for name, limit in pairs if limit < inf}
 
     def usual(self, check: str) -> Floats:
         """For each training sample, its value while held out; NaN where it was not measured."""
@@ -109,15 +112,11 @@ class Reliability:
             values[state["rows"]] = state["held_out"][:, CHECKS.index(check)]
         return np.where(np.isfinite(values), values, np.nan)
 
-    @cached_property
-    def _usual_bounds(self) -> Floats:
-        return self.checks.limits.passed_by(_USUAL_SHARE) * self.allowed[:N_STATISTICAL]
-
     def allowances(self, values: Floats, answers: Answers) -> Floats:
         """The factor on each limit that makes these samples as ordinary as the training set."""
-        factors = np.ones(len(CHECKS))
-        if measures := self.checks.measure(values, answers, None):
-            checks, limits = np.minimum(measures.checks, 1e100), self.checks.limits
+        factors, limits = np.ones(len(CHECKS)), self.checks.limits
+        if readings := self.checks.read(values, answers, None):
+            checks = np.minimum([one.checks for one in readings.values()], 1 / TINY)
             typical = np.median(checks[:, :N_STATISTICAL], axis=0) / limits.medians
             factors[:N_STATISTICAL] = np.maximum(typical, 1)
             # A few standards show only part of the spread, so they stay well inside the limits.
@@ -128,6 +127,18 @@ class Reliability:
     def allowing(self, allowances: Floats) -> "Reliability":
         return replace(self, allowed=allowances)
 
+    @cached_property
+    def _widening(self) -> Widening | None:
+        """None where there are no intervals."""
+        intervals, (low, high) = self.intervals, self.checks.target_range
+        if self.samples.n_classes or not intervals.n_groups:
+            return None
+        bounds = self.checks.limits.passed_by(_USUAL_SHARE) * self.allowed[:N_STATISTICAL]
+        error, half_width = intervals.usual_error + TINY, intervals.quantile(0.95) + TINY
+        return Widening(
+            bounds.tolist(), self.checks.linear.estimators, error, half_width, high - low
+        )
+
     def assess(
         self,
         values: Floats,
@@ -137,47 +148,45 @@ class Reliability:
         resampled: Flags | None = None,
     ) -> Assessment:
         """`resampled` marks the spectra that were interpolated, if there are any."""
-        limits, applying = self._limits(alarm_rate)
-        measures = self.checks.measure(values, answers, resampled)
-        checks, novelty = np.full((len(values), len(CHECKS)), np.nan), np.zeros(len(values))
-        flags = words.out_of_range(self.checks.novelty.measured, values)
-        if measures:
-            checks[measures.rows] = measures.checks
-            ratios = np.minimum(checks, 1e300) / limits
-            novelty = np.fmax.reduce(ratios, axis=1, initial=0.0)
-            for row in (novelty > 1).nonzero()[0].tolist():
-                reasons = words.outlier_reasons(self.checks.novelty, values[row], ratios[row])
+        limits, widening, checks = self._limits(alarm_rate), self._widening, self.checks
+        flags = words.out_of_range(checks.novelty.measured, values)
+        flags += self._incomplete_neighbours(answers)
+        predicted, members = answers.values.tolist(), answers.members
+        spreads = [0.0] * len(values) if members is None else members[..., 0].std(axis=0).tolist()
+        quantile = self.intervals.quantile(confidence) if widening else nan
+        rows = [_UNPLACED] * len(values)
+        for row, reading in checks.read(values, answers, resampled).items():
+            value, width, factor = predicted[row], nan, 1.0
+            ratios = list(map(truediv, reading.checks, limits))
+            if (novelty := max(ratios)) > 1:
+                reasons = words.outlier_reasons(checks, values[row], ratios)
                 flags += [(row, reason) for reason in reasons]
-            flags += self._incomplete_neighbours(answers)
-        named = {name: (checks[:, place], limit) for name, (place, limit) in applying.items()}
-        widths = np.full(len(values), np.nan)
+            if widening:
+                scale = self.intervals.scale(value)
+                factor, cause = widening.of(reading, value, scale, spreads[row])
+                width = quantile * scale * (factor if self.widens else 1)
+                if self.widens and factor > _WORTH_A_FLAG:
+                    flags.append((row, words.wide_interval(factor, cause)))
+                elif not self.widens:
+                    if factor > _MOST_WITHHELD and novelty <= 1:
+                        flags.append((row, words.narrow_interval(factor, cause)))
+                    novelty = max(novelty, factor / _MOST_WITHHELD)
+            rows[row] = [value - width, value + width, novelty, factor, *reading.checks]
         if not self.samples.n_classes:
-            flags += self._notes_on_values(answers.values, confidence)
-        if self.intervals.n_groups and measures and not self.samples.n_classes:
-            scales = self.intervals.scales(answers.values)
-            widths = self.intervals.quantile(confidence) * scales
-            causes = np.ones((len(values), len(CAUSES)))
-            causes[measures.rows] = widening(
-                self.checks, self.intervals, self._usual_bounds, values, answers, scales, measures
-            )
-            factors = np.fmax.reduce(causes, axis=1, initial=1.0)
-            if self.widens:
-                widths *= factors
-                notice, rows = words.wide_interval, (factors > _WORTH_A_FLAG).nonzero()[0]
-            else:
-                notice, rows = words.narrow_interval, (factors > _MOST_WITHHELD).nonzero()[0]
-                rows, named["widening"] = rows[novelty[rows] <= 1], (factors, _MOST_WITHHELD)
-                novelty = np.maximum(novelty, factors / _MOST_WITHHELD)
-            for row in rows.tolist():
-                flags.append((row, notice(factors[row], CAUSES[np.nanargmax(causes[row])])))
-        return Assessment(answers.values - widths, answers.values + widths, novelty, named, flags)
+            flags += self._notes_on_values(predicted, confidence)
+        lower, upper, highest, factors, *columns = np.array(rows).T
+        named = zip(CHECKS, columns, limits, strict=True)
+        applying = {name: (column, limit) for name, column, limit in named if limit < inf}
+        if widening and not self.widens:
+            applying["widening"] = factors, _MOST_WITHHELD
+        return Assessment(lower, upper, highest, applying, flags)
 
-    def _notes_on_values(self, values: Floats, confidence: float) -> list[tuple[int, Notice]]:
+    def _notes_on_values(self, values: list[float], confidence: float) -> list[tuple[int, Notice]]:
         (low, high), n_groups = self.checks.target_range, self.intervals.n_groups
         margin = 0.05 * (high - low) + 1e-9 * max(-low, high)
         flags = [
             (row, words.EXTRAPOLATED)
-            for row, value in enumerate(values.tolist())
+            for row, value in enumerate(values)
             if value < low - margin or value > high + margin
         ]
         if n_groups >= groups_needed(confidence):
@@ -193,9 +202,9 @@ class Reliability:
         return sparse_rows(self.samples) if misled else np.empty(0, int)
 
     def _incomplete_neighbours(self, answers: Answers) -> list[tuple[int, Notice]]:
-        if not len(self._sparse_rows):
-            return []
         lookup, placed = answers.places[0]
+        if not len(self._sparse_rows) or not len(lookup.features):
+            return []
         found, rows, ids = lookup.neighbours, placed.nonzero()[0].tolist(), self.samples.ids
         sparse = np.isin(found.rows, self._sparse_rows) & (found.distances < np.inf)
         # A perfect match takes all the weight, and leaves the others none.

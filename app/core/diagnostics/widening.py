@@ -1,60 +1,46 @@
 """By how much an interval must grow for a sample that is harder than the validated ones."""
 
-import numpy as np
+from dataclasses import dataclass
+from math import hypot, sqrt
 
-from ..numerics.arrays import Floats
-from ..training.predictor import Answers
-from .as_measured import TINY
-from .checks import Checks, Measures
-from .intervals import Intervals
-from .limits import N_STATISTICAL, POWERS
+from .checks import Reading
+from .linear_estimates import Estimator
 
-CAUSES = (
-    "the sample is less like the training set than most",
-    "a linear estimate differs from the value",
-    "the recipe's members disagree",
-    "the model erred more on samples like it",
-    "a value that matters is missing or new",
-)
-_NOVELTY, _DISSENT, _MEMBERS, _HARD, _GAPS = range(len(CAUSES))
-_ROOTS = 1 / POWERS[:N_STATISTICAL]
-P = {"nov": 1.0, "dis": 3.0, "ov": 3.0, "cmp": 2.0, "mem": 3.0, "d0": 1.1}
+P = {"dis": 3.0, "d0": 1.1, "ov": 3.0, "cmp": 1.5, "mem": 3.0}
 
 
-def widening(
-    checks: Checks,
-    intervals: Intervals,
-    usual_bounds: Floats,
-    values: Floats,
-    answers: Answers,
-    scales: Floats,
-    measures: Measures,
-) -> Floats:
-    """(measured queries, causes): factors on the width, of which the largest counts."""
-    rows = measures.rows
-    predicted, scales = answers.values[rows], scales[rows]
-    usual = intervals.usual_half_width + TINY
-    factors, widths = np.ones((len(scales), len(CAUSES))), usual * scales
-    ratios = np.minimum(measures.checks[:, :N_STATISTICAL], 1e100) / usual_bounds
-    factors[:, _NOVELTY] = np.maximum.reduce(ratios**_ROOTS, axis=1) ** P["nov"]
-    if measures.estimates is not None:
-        dissent = checks.linear.dissent(measures.estimates, predicted, scales)
-        factors[:, _DISSENT] += P["dis"] * (dissent - P["d0"])
-        low, high = checks.target_range
-        lows, highs = checks.linear.state["usual_ends"]; errors=checks.linear.state["usual_errors"]
-        beyond = np.maximum(measures.estimates - np.maximum(highs, high), np.minimum(lows, low) - measures.estimates)
-        reach = np.abs(measures.estimates - predicted[:, None]) + errors + P["ov"] * beyond
-        reach = np.maximum.reduce(reach * (beyond > 0) * (errors < P["cmp"] * widths[:, None]), axis=1)
-        factors[:, _DISSENT] = np.maximum(factors[:, _DISSENT], reach / widths * (P["ov"] > 0))
-        if "hard" in checks.linear.state:
-            factors[:, _HARD] = checks.linear.hard(measures.vectors) / usual
-    if answers.members is not None:
-        factors[:, _MEMBERS] = P["mem"] * answers.members[:, rows, 0].std(axis=0) / widths
-    if (layout := checks.samples.layout).columns:
-        named = values[rows, layout.n_channels :]
-        unseen = [len(one.levels) if one.kind == "nominal" else np.nan for one in layout.columns]
-        added = checks.missing.added_error(np.isnan(named) | (named == unseen))
-        factors[:, _GAPS] = np.hypot(1, added / (intervals.usual_error + TINY))
-    # Wider than the whole known range says nothing more.
-    low, high = checks.target_range
-    return np.minimum(factors, 2 + 2 * (high - low) / widths[:, None])
+@dataclass(frozen=True)
+class Widening:
+    bounds: list[float]
+    """Of the distance, T², Q and the tallest band: what few ordinary samples exceed."""
+    estimators: list[Estimator]
+    error: float
+    """The usual root mean square, before its scale."""
+    half_width: float
+    """The usual one at 95%, before its scale."""
+    span: float
+    """Of the reference values."""
+
+    def of(self, reading: Reading, value: float, scale: float, spread: float) -> tuple[float, str]:
+        """The factor, and its chief cause. `spread` is that of the members' answers."""
+        width = self.half_width * scale
+        distance, t2, q, peak, *_ = reading.checks
+        for_distance, for_t2, for_q, for_peak = self.bounds
+        unlike = max(distance / for_distance, sqrt(max(t2 / for_t2, q / for_q)), peak / for_peak)
+        dissent = 1.0
+        for estimate, usual in zip(reading.estimates, self.estimators, strict=True):
+            gap = abs(estimate - value)
+            dissent = max(dissent, 1 + P["dis"] * (gap / (usual.gap * scale) - P["d0"]))
+            beyond = max(estimate - usual.high, usual.low - estimate)
+            if beyond > 0 and usual.error < P["cmp"] * width:
+                # Fitted on a range that stops short, even a linear model falls behind.
+                dissent = max(dissent, (gap + usual.error + P["ov"] * beyond) / width)
+        factor, cause = max(
+            (unlike, "the sample is less like the training set than most"),
+            (dissent, "a linear estimate differs from the value, or lies beyond the known range"),
+            (P["mem"] * spread / width, "the recipe's members disagree"),
+            (reading.hard / self.half_width, "the model erred more on samples like it"),
+            (hypot(1, reading.gap_error / self.error), "a value that matters is missing or new"),
+        )
+        # Wider than the known range says nothing more.
+        return min(factor, 2 + 2 * self.span / width), cause
