@@ -10,13 +10,13 @@ from functools import cache
 
 import numpy as np
 
-from app.core.data.cells import is_missing
+from app.core.data.cells import Cell, is_missing
 from app.core.data.table import Spectra, Table
 from app.core.data.training_set import DataOptions
 from app.core.limits import Limits
 from app.core.numerics.arrays import Flags, Floats
 from app.readers import ReadOptions, read_paths
-from tests.support.datasets import data_sets
+from tests.support.datasets import DataSet, data_sets
 from tests.support.faults import with_peak
 from tests.support.paths import SHARED
 
@@ -95,15 +95,14 @@ def _faults_of_spectra(table: Table) -> dict[str, Table]:
 
 def _faults_of_columns(table: Table, main: str, others: list[str]) -> dict[str, Table]:
     """`main` is the column that matters most."""
-    blank, values = [None] * table.n_rows, _column(table, main)
-    changes = {
+    blank: list[Cell] = [None] * table.n_rows
+    changes: dict[str, dict[str, list[Cell]]] = {
         "Main column empty": {main: blank},
         "Three columns empty": dict.fromkeys([main, *others], blank),
-        "Main column in another unit": {main: (values / 12).tolist()},
+        "Main column in another unit": {main: (_column(table, main) / 12).tolist()},
     }
     return {
-        name: replace(table, columns=table.columns | columns)  # type: ignore[operator]
-        for name, columns in changes.items()
+        name: replace(table, columns=table.columns | columns) for name, columns in changes.items()
     }
 
 
@@ -162,10 +161,37 @@ def _of_instruments() -> Iterator[Case]:
         yield Case(f"{name}, five added", known, options, ordinary, situations, five)
 
 
+def _of_flawed_training_sets() -> Iterator[Case]:
+    meat, cars = DataSet.named("nir_tecator"), DataSet.named("cars_corolla")
+    training, test = meat.table("train"), meat.table("test")
+    twice = training.take(np.arange(training.n_rows).repeat(2))
+    yield Case("nir_tecator, every row twice", twice, meat.options, test, {"Rows twice": test})
+    training, test = cars.table("train"), cars.table("test")
+    kept = {"id", cars.target, "Fuel_Type"}
+    emptied: dict[str, list[Cell]] = {
+        name: cells if name in kept else [*[None] * 5, *cells[5:]]
+        for name, cells in training.columns.items()
+    }
+    training, situations = replace(training, columns=emptied), {"Five nearly empty rows": test}
+    yield Case("cars_corolla, five rows nearly empty", training, cars.options, test, situations)
+
+
+def in_three_groups() -> Iterator[Case]:
+    for name in "nir_gasoline", "nir_shootout", "nir_tecator", "raman_glucose", "raman_pufa":
+        data = DataSet.named(name)
+        training, test = data.table("train"), data.table("test")
+        thirds: list[Cell] = [3 * row // training.n_rows for row in range(training.n_rows)]
+        training = replace(training, columns=training.columns | {"third": thirds})
+        peaks = _with_spectra(test, lambda x: with_peak(x, 0.5, np.random.default_rng(0)))
+        options = data.options.model_copy(update={"group": "third"})
+        yield Case(f"{name}, three groups", training, options, test, {"Foreign peak": peaks})
+
+
 def cases() -> Iterator[Case]:
     yield from _of_data_sets()
     yield from _of_harvests()
     yield from _of_instruments()
+    yield from _of_flawed_training_sets()
     fuels = _lab("diesel/all")
     fuels = take(fuels, ~np.isnan(_column(fuels, "density")))
     known, test = _in_set(fuels, "train"), _in_set(fuels, "test")

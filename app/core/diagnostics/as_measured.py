@@ -26,6 +26,8 @@ class AsMeasured:
         self.channels = slice(len(needed)) if needed.all() else needed.nonzero()[0]
         self.named = slice(len(needed), None)
         self.has_spectrum = self.layout.n_channels >= FEWEST_CHANNELS
+        self.n_amounts = self.layout.width - len(self.layout.nominal)
+        """The first dimensions of a vector; the levels of nominal columns follow them."""
         self._mean = np.ones(self.layout.n_channels) / max(1, self.layout.n_channels)
         self._design = Design(self.layout, self.layout.weights, state["centre"])
 

@@ -16,7 +16,9 @@ def fit_components(
 ) -> tuple[Arrays, Floats]:
     """The model, and each row's T², Q and tallest band while it was held out."""
     fewest = len(vectors) - max(map(len, folds))
-    count = max(1, min(_MOST_AXES, fewest // 3, vectors.shape[1] // 4))
+    # Few columns have few relations, and each is kept; most of a spectrum's channels are noise.
+    width = vectors.shape[1] // 4 if n_channels >= FEWEST_CHANNELS else vectors.shape[1] - 1
+    count = max(1, min(_MOST_AXES, fewest // 3, width))
     # Noise-free data leave only rounding, which must not become the yardstick.
     floor = 1e-8 * row_squares(vectors).max() + TINY
 
@@ -46,9 +48,11 @@ def fit_components(
     return state, held_out
 
 
-def between_groups(vectors: Floats, folds: list[Integers], within: Floats) -> Floats:
+def between_groups(
+    vectors: Floats, n_channels: int, folds: list[Integers], within: Floats
+) -> Floats:
     """The factors by which T², Q and the band grow for a new group, within reason."""
-    apart = np.median(fit_components(vectors, 0, folds)[1][:, :2], axis=0)
+    apart = np.median(fit_components(vectors, n_channels, folds)[1][:, :2], axis=0)
     t2, q = np.clip(apart / (np.median(within[:, :2], axis=0) + TINY), 1, _MOST_BETWEEN**2)
     return np.array([t2, q, np.sqrt(q)])
 

@@ -44,11 +44,12 @@ class Novelty:
         rows = np.where(found < np.inf, rows, rows[:, :1])
         vectors, held_out[:, DISTANCE] = cls(state, measured, samples)._place(values, rows)
         held_out[found[:, 0] == np.inf, DISTANCE] = 0
+        vectors = vectors[:, : measured.n_amounts]
         if len(finer or folds) > 1 and len(values) >= _FEWEST_ROWS and vectors.shape[1] > 1:
             n_channels = measured.layout.n_channels
             components, held_out[:, T2:] = fit_components(vectors, n_channels, finer or folds)
             if finer and len(folds) > 1:
-                held_out[:, T2:] *= between_groups(vectors, folds, held_out[:, T2:])
+                held_out[:, T2:] *= between_groups(vectors, n_channels, folds, held_out[:, T2:])
             state |= nest("components", components)
         novelty = cls(state, measured, samples)
         if measured.has_spectrum:
@@ -79,14 +80,16 @@ class Novelty:
         checks = np.zeros((len(values), N_STATISTICAL))
         vectors, checks[:, DISTANCE] = self._place(values, rows)
         if self._components:
-            checks[:, T2], checks[:, Q], bands = measure_components(self._components, vectors)
+            amounts = vectors[:, : self.measured.n_amounts]
+            checks[:, T2], checks[:, Q], bands = measure_components(self._components, amounts)
             if bands is not None:
                 checks[:, PEAK] = np.maximum.reduce(bands, axis=1)
         return vectors, checks
 
     def tallest_band(self, query: Floats) -> float:
         """Its position on the axis."""
-        bands = measure_components(self._components, self.measured.vectors(query[None]))[2]
+        amounts = self.measured.vectors(query[None])[:, : self.measured.n_amounts]
+        bands = measure_components(self._components, amounts)[2]
         channel = 0 if bands is None else bands.argmax() + 1
         return float(self.measured.layout.axis.positions[channel])
 

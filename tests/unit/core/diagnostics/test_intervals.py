@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
+from scipy.stats import t as student
 
 from app.core.diagnostics.intervals import Intervals
-from tests.support.making import codes, fit, predict, spectra_table
+from tests.support.making import codes, fit, mixed_table, predict, rows_of, spectra_table, table_of
 
 
 def test_the_width_is_the_conformal_quantile_of_the_errors():
     errors = np.random.default_rng(0).permutation(39) + 1.0
     intervals = Intervals.fit(np.zeros(39), errors, 39)
-    widths = [intervals.half_widths(np.zeros(1), level)[0] for level in (0.5, 0.9, 0.95, 0.975)]
+    widths = [intervals.quantile(level) for level in (0.5, 0.9, 0.95, 0.975)]
     assert widths == [20, 36, 38, 39]
 
 
@@ -17,17 +18,15 @@ def test_coverage_is_as_asked_with_heavy_tails(confidence):
     draws, covered = np.random.default_rng(0), []
     for _ in range(300):
         intervals = Intervals.fit(draws.standard_t(2, 39), np.zeros(39), 39)
-        covered.append(
-            np.abs(draws.standard_t(2, 50)) <= intervals.half_widths(np.zeros(50), confidence)
-        )
+        covered.append(np.abs(draws.standard_t(2, 50)) <= intervals.quantile(confidence))
     assert np.mean(covered) == pytest.approx(confidence, abs=0.015)
 
 
 def test_widths_grow_with_the_value_only_where_errors_do():
     draws = np.random.default_rng(0)
     prices, noise, ends = draws.uniform(1, 100, 900), draws.normal(0, 0.1, 900), np.array([20, 80])
-    growing = Intervals.fit(prices * (1 + noise), prices, 900).half_widths(ends, 0.95)
-    even = Intervals.fit(prices + noise, prices, 900).half_widths(ends, 0.95)
+    both = (Intervals.fit(y, prices, 900) for y in (prices * (1 + noise), prices + noise))
+    growing, even = ([one.quantile(0.95) * one.scale(end) for end in ends] for one in both)
     assert growing == pytest.approx(0.196 * ends, rel=0.1)
     assert even == pytest.approx([0.196, 0.196], rel=0.1)
 
@@ -36,24 +35,85 @@ def test_widths_grow_with_the_value_only_where_errors_do():
 def test_a_model_covers_fresh_samples(recipe):
     model, fresh = fit(spectra_table(80), recipe), spectra_table(400, 1)
     low, high = np.array([one["interval"] for one in predict(model, fresh)]).T
-    assert 0.84 <= np.mean((low <= fresh.columns["y"]) & (fresh.columns["y"] <= high)) <= 0.97
+    assert 0.84 <= np.mean((low <= fresh.columns["y"]) & (fresh.columns["y"] <= high)) <= 0.98
+
+
+def test_an_unvalidated_model_has_no_interval_and_says_so():
+    [one] = predict(fit(spectra_table(24), validation="none"), spectra_table(1, 1))
+    assert (one["interval"], "no_interval" in codes(one["flags"])) == (None, True)
 
 
 @pytest.mark.parametrize(
-    ("table", "options", "words"),
+    ("table", "options", "approximate"),
     [
-        (spectra_table(8), {}, "needs 9 validated samples"),
-        (spectra_table(24, g=np.arange(24) // 4), {"group": "g"}, "the model has 6"),
-        (spectra_table(24), {"validation": "none"}, "not validated"),
+        (spectra_table(8), {}, True),
+        (spectra_table(24, g=np.arange(24) // 8), {"group": "g"}, True),
+        (spectra_table(9), {}, False),
     ],
 )
-def test_a_missing_interval_comes_with_its_reason(table, options, words):
+def test_few_groups_give_an_estimate_that_is_flagged(table, options, approximate):
     [one] = predict(fit(table, **options), spectra_table(1, 1))
-    assert one["interval"] is None
-    assert any(flag.code == "no_interval" and words in flag.detail for flag in one["flags"])
-
-
-def test_just_enough_samples_give_an_interval():
-    [one] = predict(fit(spectra_table(9)), spectra_table(1, 1))
     assert one["interval"][0] < one["value"] < one["interval"][1]
-    assert "no_interval" not in codes(one["flags"])
+    assert ("approximate_interval" in codes(one["flags"])) == approximate
+
+
+def test_an_estimate_is_students_and_grows_with_the_confidence():
+    errors = np.array([1.0, -2, 2, 1, -1, 3])
+    intervals = Intervals.fit(np.zeros(6), errors, 6)
+    assert intervals.quantile(0.95) == pytest.approx(student.ppf(0.975, 6) * np.sqrt(20 / 6))
+    widths = [intervals.quantile(level) for level in np.linspace(0.5, 0.999, 50)]
+    assert widths == sorted(widths)
+
+
+def missed_while_ok(model, table):
+    pairs = zip(predict(model, table), table.columns["y"], strict=True)
+    return np.mean(
+        [
+            one["verdict"] == "ok" and not one["interval"][0] <= y <= one["interval"][1]
+            for one, y in pairs
+        ]
+    )
+
+
+@pytest.mark.parametrize("recipe", [{}, {"learner": "kernel_ridge"}])
+def test_ok_holds_beyond_the_known_range(recipe):
+    table = spectra_table(200)
+    y = np.array(table.columns["y"])
+    model = fit(rows_of(table, np.flatnonzero(y < 50)), recipe, 5)
+    assert missed_while_ok(model, rows_of(table, np.flatnonzero(y > 60))) <= 0.1
+
+
+@pytest.mark.parametrize("gain", [0.7, 0.85, 1.3])
+@pytest.mark.parametrize("recipe", [{}, {"learner": "pls"}])
+def test_ok_holds_under_another_lamp(recipe, gain):
+    model, fresh = fit(spectra_table(60), recipe, 5), spectra_table(100, 1)
+    changed = table_of(gain * fresh.spectra[0].values, y=fresh.columns["y"])
+    assert missed_while_ok(model, changed) <= 0.15
+
+
+@pytest.mark.parametrize("recipe", [{}, {"learner": "pls"}])
+def test_an_interval_widens_for_a_missing_value_as_much_as_it_matters(recipe):
+    def table(n_rows, seed, empty=None):
+        draws = np.random.default_rng(seed)
+        columns = dict(zip("abcd", draws.uniform(size=(4, n_rows)), strict=True))
+        y = 5 * columns["a"] + 4 * columns["b"] + 4 * columns["c"] + draws.normal(0, 0.1, n_rows)
+        return table_of(**columns | ({empty: [None] * n_rows} if empty else {}), y=y)
+
+    model = fit(table(400, 0), recipe, 5)
+    whole, no_b, no_d = (predict(model, table(100, 1, empty)) for empty in (None, "b", "d"))
+    widths = [np.median([np.ptp(one["interval"]) for one in each]) for each in (whole, no_b, no_d)]
+    assert widths[1] > 1.5 * widths[0]
+    assert widths[2] == pytest.approx(widths[0])
+    assert all("wide_interval" in codes(one["flags"]) for one in no_b)
+    assert np.mean([one["verdict"] == "ok" for one in no_b]) > 0.9
+    assert missed_while_ok(model, table(100, 1, "b")) <= 0.15
+
+
+@pytest.mark.parametrize("make", [spectra_table, mixed_table])
+def test_duplicates_change_neither_the_error_nor_the_verdicts(make):
+    table, fresh = make(40), make(100, 1)
+    once, twice = fit(table, {"k": 1}), fit(rows_of(table, np.arange(80) // 2), {"k": 1})
+    assert twice.summary.validation.rmse == pytest.approx(once.summary.validation.rmse)
+    answers = predict(twice, fresh)
+    assert np.mean([one["verdict"] == "ok" for one in answers]) >= 0.95
+    assert all(np.ptp(one["interval"]) > 0 for one in answers)

@@ -117,3 +117,20 @@ def test_samples_with_most_values_missing_are_named():
 def test_samples_that_validation_cannot_answer_are_named():
     table = table_of(np.vstack([np.zeros(80), SPECTRA[1:]]), y=Y, id=IDS)
     assert "'s0'" in warned(table, {"normalise": "none", "distance": "cosine"})["unusable_samples"]
+
+
+def test_ids_may_repeat_where_they_are_the_groups():
+    table = table_of(SPECTRA, y=Y, id=[f"s{row // 2}" for row in range(40)])
+    assert not warned(table, PLS, group="id").keys() & {"duplicate_ids", "likely_replicates"}
+
+
+@pytest.mark.parametrize(
+    ("y", "code", "words"),
+    [
+        ([2.5] * 40, "constant_target", "2.5"),
+        (["tea"] * 40, "one_class", "'tea'"),
+        (["tea"] * 38 + ["mate"] * 2, "class_imbalance", "'mate'"),
+    ],
+)
+def test_a_target_that_hardly_varies_is_named(y, code, words):
+    assert words in warned(table_of(SPECTRA, y=y))[code]
