@@ -112,6 +112,12 @@ class Layout:
         columns = tuple(compress(self.columns, mask[self.n_channels :]))
         return replace(self, axis=self.axis.take(mask[: self.n_channels]), columns=columns)
 
+    def even_bands(self, count: int) -> Integers:
+        """Each feature's band, with the spectrum cut into `count` of them."""
+        count = min(count, self.n_channels)
+        channels = np.arange(self.n_channels) * count // max(1, self.n_channels)
+        return np.concatenate([channels, count + np.arange(len(self.columns))])
+
     def bands(self, band_width: int) -> Integers:
         """Each feature's band: neighbouring channels share one, a named column has its own."""
         channels = np.arange(self.n_channels) // band_width

@@ -9,8 +9,8 @@ import numpy as np
 from ..data.layout import Layout
 from ..data.samples import Samples
 from ..methods.design import Design
-from ..methods.normalise import MinMax, column_range
-from ..numerics.arrays import Arrays, Flags, Floats, row_squares
+from ..methods.normalise import MinMax
+from ..numerics.arrays import Arrays, Flags, Floats, column_range, row_squares
 
 FEWEST_CHANNELS = 16
 """Fewer are not judged as a spectrum."""
@@ -35,7 +35,7 @@ class AsMeasured:
     def fit(cls, samples: Samples, values: Floats, needed: Flags, shape_only: bool) -> "AsMeasured":
         """`values` are some of the samples'. With `shape_only`, spectra get unit length."""
         low, high = column_range(samples.values)
-        spread = MinMax().fit(np.array([low, high]), samples.layout)["spread"][len(needed) :]
+        spread = MinMax().of_range(samples.layout, low, high)["spread"][len(needed) :]
         state: Arrays = {"low": low, "high": high, "shape_only": np.array(shape_only)}
         first = cls(state | {"centre": np.zeros(0)}, samples.layout, needed)
         spectra, layout = first._spectra(values), first.layout

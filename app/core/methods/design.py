@@ -4,8 +4,7 @@ import numpy as np
 
 from ..data.layout import Layout
 from ..neighbours.embedding import Embedding
-from ..numerics.arrays import Floats
-from .normalise import column_means
+from ..numerics.arrays import Floats, column_means
 
 _SLOTS = 64
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..data.samples import Samples
-from .normalise import column_means
+from ..numerics.arrays import column_means
 
 MissingValues: TypeAlias = Literal["skip", "impute"]
 

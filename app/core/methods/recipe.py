@@ -13,6 +13,7 @@ from .learners.learner import Learner
 from .learners.local_pls import LocalPls
 from .learners.neural_net import NeuralNet
 from .learners.pls import PartialLeastSquares
+from .learners.ridge import Ridge
 from .method import Auto, BareKind, Method
 from .missing import MissingValues
 from .normalise import AnyNormaliser, MinMax
@@ -46,7 +47,7 @@ class Ensemble(Method):
 
 
 AnyLearner: TypeAlias = Annotated[
-    NearestNeighbours | NeuralNet | PartialLeastSquares | LocalPls | KernelRidge | Ensemble,
+    NearestNeighbours | NeuralNet | PartialLeastSquares | Ridge | LocalPls | KernelRidge | Ensemble,
     Field(discriminator="kind"),
     BareKind(),
 ]
@@ -68,6 +69,8 @@ class Recipe(Frozen):
     attribute_weights: Literal["given", "learned"] = "given"
     transform: Transform = "none"
     """Fit the square root or logarithm of a skewed target. Answers stay in its own units."""
+    fades: bool = False
+    """In an ensemble, give way to the other members for a query far from the training samples."""
     learner: AnyLearner = NearestNeighbours.model_construct()
 
     @model_validator(mode="after")

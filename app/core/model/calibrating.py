@@ -18,9 +18,11 @@ from ..errors import InputError, quote
 from ..frozen import Notice
 from ..identification.identifier import is_library
 from ..identification.matching import FEWEST_CHANNELS
+from ..methods.preprocess.chain import Chain
 from ..methods.recipe import Recipe, join_leaves
+from ..numerics.arrays import Flags
 from ..training.auto import AutoRecipe
-from ..training.plan import Plan
+from ..training.plan import Plan, first_auto
 from ..training.runner import Runner
 from ..training.splits import Splits, ValidationOption, choose_splits
 from ..training.validation import HeldOut, Outcome, fit_and_validate
@@ -96,7 +98,7 @@ class Calibrator:
     def _chosen_by(self) -> ChosenBy:
         if self.update:
             return self.update.earlier.summary.chosen_by
-        if any(isinstance(plan, AutoRecipe) for plan in self.asked):
+        if first_auto(self.asked):
             return "auto"
         return "user" if len(self.asked) == 1 else "comparison"
 
@@ -134,8 +136,7 @@ class Calibrator:
         if isinstance(result, HeldOut):
             held = replace(result, values=target.within_bounds(result.values))
             warnings += check_fit(samples, target, predictor, held, seed)
-        # Auto may crop, but its user never said that the rest of the spectrum does not matter.
-        needed = predictor.needed_channels() | (self._chosen_by == "auto" and not self._matches)
+        needed = predictor.needed_channels() | self._judged_anyway(samples)
         reliability = Reliability.fit(samples, predictor, held, neighbours, needed)
         setup = Setup.of(samples, target, needed, self.update, self._matches)
         if setup and setup.identifier.is_library:
@@ -151,6 +152,14 @@ class Calibrator:
             )
         rows, identifier = self.training.rows_of(number), setup.identifier if setup else None
         return Calibration(summary, target, rows, samples, predictor, reliability, held, identifier)
+
+    def _judged_anyway(self, samples: Samples) -> Flags:
+        """Auto may crop, but only its user can say that part of the spectrum does not matter."""
+        if self.update and self._chosen_by == "auto":
+            return self.update.earlier.reliability.needed
+        if not self._matches and (auto := first_auto(self.asked)):
+            return Chain.fit(auto.preprocess, replace(samples, shared={}))[0].needed_channels()
+        return np.zeros(samples.layout.n_channels, bool)
 
     def _validation_warnings(self, result: HeldOut | InputError | None) -> list[Notice]:
         if isinstance(result, InputError):
@@ -205,6 +214,7 @@ class Calibrator:
             chosen_by=self._chosen_by,
             neighbour_space=describe_space(predictor),
             validation=self._score(samples, target, result),
+            tuned_pls=self._score(samples, target, outcome.of_tuned_pls() if result else None),
             candidates=candidates,
             selection=describe_selection(predictor, masks),
             warnings=warnings,

@@ -114,6 +114,8 @@ class CalibrationSummary(Frozen):
     """Where /neighbours measures its distances, in words."""
     validation: Validation | None
     """An estimate of the error on new samples, from fits and choices that never saw them."""
+    tuned_pls: Validation | None = None
+    """Beside a search by auto: the same for a PLS that was tuned afresh in each of those folds."""
     candidates: list[Candidate]
     selection: list[Selection]
     identification: IdentificationSummary | None = None

@@ -33,6 +33,19 @@ def row_squares(rows: Floats) -> Floats:
     return squares
 
 
+def column_range(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's lowest and highest value, ignoring missing ones; 0 where all are missing."""
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    return np.nan_to_num(low.astype(float)), np.nan_to_num(high.astype(float))
+
+
+def column_means(values: Floats) -> Floats:
+    """Each column's mean, ignoring missing values; 0 where all are missing."""
+    present = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+    means: Floats = np.nansum(values, axis=0, dtype=float) / present
+    return means
+
+
 def sum_by(cells: Integers, values: Floats, size: int) -> Floats:
     """For each cell from 0 to `size`, the sum of its values."""
     return np.asarray(np.bincount(cells, values, size), float)

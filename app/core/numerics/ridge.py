@@ -1,34 +1,55 @@
 """Kernel ridge regression judged without refitting: one eigendecomposition serves every penalty."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, row_squares
+
+PENALTIES = tuple(float(f"{10 ** (-step / 2):.1g}") for step in range(-1, 19))
+"""Those worth trying, from 3 down to 1e-9, on a kernel whose diagonal is about 1."""
+OFFSET = 10.0
+"""Added to a linear kernel. Centring alone would let a held-out row be told from the others."""
 
 
-def judge_ridge(
-    kernel: Floats, centred: Floats, groups: Integers, penalties: Floats
-) -> tuple[Floats, Floats]:
-    """For each penalty, every row's residual while its group is left out, and the surprise.
+@dataclass(frozen=True)
+class RidgePath:
+    """It owes nothing to the target."""
 
-    The residuals are (penalties, rows, outputs). The surprise is −2/n times the log marginal
-    likelihood of a Gaussian process (Rasmussen and Williams, 5.4), up to a constant, so it is on
-    the scale of the logarithm of a squared error.
-    """
-    strengths, axes = np.linalg.eigh(kernel)
-    inverses = 1 / (np.maximum(strengths, 0) + penalties[:, None])
-    rotated = axes.T @ centred
-    residuals: Floats = axes @ (inverses[..., None] * rotated)
-    order = groups.argsort(kind="stable")
-    counts = np.unique(groups, return_counts=True)[1]
-    sizes = counts.repeat(counts)
-    for size in np.unique(counts):
-        rows = order[sizes == size]
-        if size == 1:
-            residuals[:, rows] /= (inverses @ (axes[rows] ** 2).T)[..., None]
-            continue
-        rows = rows.reshape(-1, size)
-        own = axes[rows]
-        for duals, inverse in zip(residuals, inverses, strict=True):
-            duals[rows] = np.linalg.solve((own * inverse) @ own.mT, duals[rows])
-    misfit = inverses @ (rotated**2).sum(axis=1)
-    return residuals, np.log(misfit + 1e-300) - np.log(inverses).mean(axis=1)
+    strengths: Floats
+    axes: Floats
+    penalties: Floats
+
+    @classmethod
+    def of(cls, kernel: Floats, penalties: Floats) -> "RidgePath":
+        strengths, axes = np.linalg.eigh(kernel)
+        return cls(np.maximum(strengths, 0), axes, penalties)
+
+    def deviances(self, centred: Floats) -> Floats:
+        """For each penalty, −2/n times the log marginal likelihood of a Gaussian process.
+
+        See Rasmussen and Williams, 5.4. Up to a constant, it is the logarithm of a squared error.
+        """
+        variances = self.strengths + self.penalties[:, None]
+        misfits = (row_squares(self.axes.T @ centred) / variances).sum(axis=1)
+        deviances: Floats = np.log(misfits + 1e-300) + np.log(variances).mean(axis=1)
+        return deviances
+
+    def residuals(self, centred: Floats, groups: Integers) -> Floats:
+        """(penalties, rows, outputs): each row's while its group is left out."""
+        axes, inverses = self.axes, 1 / (self.strengths + self.penalties[:, None])
+        rotated = axes.T @ centred
+        residuals: Floats = np.tensordot(inverses[:, None] * rotated.T, axes, (2, 1)).mT
+        order = groups.argsort(kind="stable")
+        counts = np.unique(groups, return_counts=True)[1]
+        sizes = counts.repeat(counts)
+        for size in np.unique(counts):
+            rows = order[sizes == size]
+            if size == 1:
+                residuals[:, rows] /= (inverses @ (axes[rows] ** 2).T)[..., None]
+                continue
+            rows = rows.reshape(-1, size)
+            own = axes[rows]
+            for duals, inverse in zip(residuals, inverses, strict=True):
+                duals[rows] = np.linalg.solve((own * inverse) @ own.mT, duals[rows])
+        return residuals

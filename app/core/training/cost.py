@@ -39,6 +39,7 @@ def _leaf_seconds(recipe: Recipe, n_rows: int, width: int) -> float:
     weighing = 0.0
     if recipe.attribute_weights == "learned":
         weighing = 0.02 + min(n_rows, MOST_ROWS) ** 2 * (1e-6 + 4e-9 * width)
+    seconds += recipe.normalise.cost(n_rows, width)
     seconds += weighing + recipe.project.cost(n_rows, width) + learner.cost(n_rows, width)
     if len(grid) > 1:
         rows = min(n_rows, learner.tuning_rows)

@@ -36,7 +36,10 @@ class FeatureMaker:
     ) -> tuple["FeatureMaker", Samples]:
         chain, preprocessed = Chain.fit(recipe.preprocess, samples)
         layout = preprocessed.layout
-        scaling = recipe.normalise.fit(preprocessed.values, layout)
+        # Recipes that start alike share this, as it can be slow.
+        key = recipe.model_dump_json(include={"preprocess", "normalise"}), seed
+        if (scaling := samples.memo.get(key)) is None:
+            scaling = samples.memo[key] = recipe.normalise.fit(preprocessed, seed)
         scaled = samples.with_values(recipe.normalise.apply(scaling, preprocessed.values), layout)
         scaled = completed(scaled, recipe.missing_values)
         evidence = Evidence(preprocessed, partial(_fitness, recipe, scaled, seed), seed, in_fold)

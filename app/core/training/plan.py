@@ -31,6 +31,10 @@ AnyPlan: TypeAlias = Annotated[
 ]
 
 
+def first_auto(plans: list[Plan]) -> AutoRecipe | None:
+    return next((plan for plan in plans if isinstance(plan, AutoRecipe)), None)
+
+
 def check_limits(plans: list[Plan], width: int, limits: Limits) -> None:
     recipes = [plan for plan in plans if isinstance(plan, Recipe)]
     depth = max((recipe.depth() for recipe in recipes), default=0)

@@ -1,17 +1,21 @@
 """A whole recipe, fitted: the weighted mean of one or more pipelines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.folds import class_ranks
+from ..data.folds import class_ranks, spread_rows
 from ..data.samples import Samples
 from ..methods.recipe import Recipe, join_leaves
 from ..methods.space import Lookup
 from ..neighbours.index import TIE, Neighbours
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from .pipeline import Pipeline
+
+_FADING = 2.0
+"""At 1.5 times the reach, a fading member has half of its weight."""
+_MOST_REACH_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Predictor:
     y: Floats
     ranks: Integers
     """Of the classes, for the last resort in a tied vote; empty for regression."""
+    reach: float = np.inf
+    """Members that fade do so for a query that is further than this from its nearest sample."""
 
     @classmethod
     def fit(
@@ -48,7 +54,9 @@ class Predictor:
             pipelines.append(samples.memo[key])
             shares.append(share)
         ranks = class_ranks(samples) if samples.n_classes else np.empty(0, int)
-        return cls(pipelines, shares, samples.y, ranks)
+        fading = {pipeline.recipe.fades for pipeline in pipelines} == {True, False}
+        reach = _usual_reach(pipelines[0], samples, seed) if fading else np.inf
+        return cls(pipelines, shares, samples.y, ranks, reach)
 
     @property
     def lead(self) -> Pipeline:
@@ -61,6 +69,8 @@ class Predictor:
 
     def save(self) -> Arrays:
         state: Arrays = {"class_ranks": self.ranks}
+        if self.reach < np.inf:
+            state["reach"] = np.array(self.reach)
         for number, pipeline in enumerate(self.pipelines):
             state |= nest(str(number), pipeline.save(searchable=not number))
         return state
@@ -72,7 +82,8 @@ class Predictor:
             Pipeline.load(leaf, unnest(str(number), state), samples)
             for number, (leaf, _) in enumerate(leaves)
         ]
-        return cls(pipelines, [share for _, share in leaves], samples.y, state["class_ranks"])
+        shares, reach = [share for _, share in leaves], float(state.get("reach", np.inf))
+        return cls(pipelines, shares, samples.y, state["class_ranks"], reach)
 
     def needed_channels(self) -> Flags:
         needed: Flags = np.any([one.maker.chain.needed_channels() for one in self.pipelines], 0)
@@ -90,9 +101,7 @@ class Predictor:
         each = [self._outputs(one, *at) for one, at in zip(self.pipelines, places, strict=False)]
         outputs, members = each[0], np.array(each) if len(each) > 1 else None
         if members is not None:
-            outputs = self.shares[0] * outputs
-            for share, member in zip(self.shares[1:], each[1:], strict=True):
-                outputs += share * member
+            outputs = (self._shares_for(*places[0]) * members).sum(axis=0)
         if not len(self.ranks):
             return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places, members)
         values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
@@ -100,6 +109,18 @@ class Predictor:
         if placed.any():
             values[placed], tied[placed] = self.vote(outputs[placed], lookup.neighbours)
         return Answers(outputs, values, tied, places, members)
+
+    def _shares_for(self, lookup: Lookup, placed: Flags) -> Floats:
+        """(pipelines, 1 or queries, 1). Far away, kernels and neighbours fall back to the mean."""
+        shares = np.array(self.shares)[:, None, None]
+        if self.reach == np.inf or not placed.any():
+            return shares
+        beyond = np.zeros((len(placed), 1))
+        beyond[placed] = np.clip(lookup.neighbours.distances[:, :1] / self.reach - 1, 0, 1e6)
+        fades = np.array([pipeline.recipe.fades for pipeline in self.pipelines])[:, None, None]
+        shares = shares / (1 + fades * (_FADING * beyond) ** 2)
+        scaled: Floats = shares / shares.sum(axis=0)
+        return scaled
 
     def _outputs(self, pipeline: Pipeline, lookup: Lookup, usable: Flags) -> Floats:
         if len(lookup.features) == len(usable):
@@ -129,3 +150,13 @@ class Predictor:
             outputs.append(answers.outputs)
             decided.append(answers.values)
         return np.concatenate(outputs), np.concatenate(decided)
+
+
+def _usual_reach(lead: Pipeline, samples: Samples, seed: int) -> float:
+    """The distance within which nine in ten training samples have one of another group."""
+    rows = spread_rows(samples, _MOST_REACH_ROWS, seed)
+    lookup, usable = lead.place(samples.values[rows], 1)
+    apart = replace(lookup, apart=(samples.groups[rows[usable]], samples.groups))
+    nearest = [one for block in apart.blocks() for one in block.neighbours.distances[:, 0]]
+    finite = [distance for distance in nearest if 0 < distance < np.inf]
+    return float(np.quantile(finite, 0.9)) if finite else np.inf

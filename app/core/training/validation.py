@@ -1,6 +1,7 @@
 """Nested validation: each fold repeats the whole fit, every choice included."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -16,7 +17,7 @@ from ..numerics.arrays import Flags, Floats, Integers
 from .auto import AutoRecipe
 from .cost import fit_seconds
 from .pipeline import Pipeline
-from .plan import Plan
+from .plan import Plan, first_auto
 from .predictor import Predictor
 from .runner import Runner, Workload
 from .splits import Splits, inner_folds
@@ -62,6 +63,7 @@ class Fold:
     """The plan that this fold's own training rows would choose."""
     masks: list[list[Flags]] = field(default_factory=list)
     """For each plan, the features that each of its pipelines kept."""
+    tuned_pls: HeldOut | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class Outcome:
 
     def of_choice(self) -> HeldOut | InputError:
         return _joined([fold.results[fold.winner] for fold in self.folds])
+
+    def of_tuned_pls(self) -> HeldOut | None:
+        parts = [fold.tuned_pls for fold in self.folds if fold.tuned_pls]
+        return HeldOut.join(parts) if parts and len(parts) == len(self.folds) else None
 
     def best(self, samples: Samples) -> int:
         return _best([self.of_plan(plan) for plan in range(len(self.predictors))], samples)
@@ -112,7 +118,12 @@ def _run_fold(
         except InputError as error:
             results.append(InputError(str(error)))
             masks.append([])
-    return Fold(results, _choose(plans, rest, seed, results) if choose else 0, masks)
+    winner, tuned_pls = _choose(plans, rest, seed, results) if choose else 0, None
+    if auto := first_auto(plans):
+        with suppress(InputError):
+            predictor = Predictor.fit(auto.tuned_pls(rest, seed), rest, seed, in_fold=True)
+            tuned_pls = HeldOut(held, *predictor.predict(samples.values[held]))
+    return Fold(results, winner, masks, tuned_pls)
 
 
 def _choose(

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -8,12 +8,12 @@ from pydantic import Field
 from ...data.folds import spread_rows
 from ...numerics.arrays import Arrays, Floats, Integers, blocks, row_squares
 from ...numerics.kernels import Kernel, similarity, squared_distances
+from ...numerics.ridge import PENALTIES, RidgePath
 from ..method import Auto
 from ..space import Lookup, Space
 from .learner import Learner
 
 _WIDTHS = (0.6, 1.5, 4.0, 15.0)
-_PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
 _MOST_EXACT_ROWS = 2500
 _CENTRES = 1500
 
@@ -30,6 +30,8 @@ class KernelRidge(Learner):
     width: Annotated[float, Field(ge=1e-3, le=1e4)] | Auto = "auto"
     """As a multiple of the root mean square distance between training samples."""
     penalty: Annotated[float, Field(ge=1e-9, le=1e6)] | Auto = "auto"
+    has_paths: ClassVar[bool] = True
+    most_classes: ClassVar[int] = 100
     tuning_rows: ClassVar[int] = 1200
     derived: ClassVar[tuple[str, ...]] = ("centres",)
 
@@ -44,7 +46,7 @@ class KernelRidge(Learner):
         return [
             self.model_copy(update={"width": reach, "penalty": penalty})
             for reach in (_WIDTHS if self.width == "auto" else [self.width])
-            for penalty in (_PENALTIES if self.penalty == "auto" else [self.penalty])
+            for penalty in (PENALTIES if self.penalty == "auto" else [self.penalty])
         ]
 
     def fit(self, space: Space, seed: int) -> Arrays:
@@ -112,6 +114,14 @@ class KernelRidge(Learner):
             outputs.append(basis @ (axes.T @ (targets - mean) / (strengths[:, None] + penalties)))
         stacked: Floats = np.concatenate(outputs)[None] + mean
         return stacked
+
+    @classmethod
+    def paths(cls, variants: Sequence[Self], products: Floats) -> Iterator[RidgePath]:
+        halves = products.diagonal() / 2
+        squares = np.maximum(halves[:, None] + halves - products, 0)
+        for width, alike in groupby(variants, key=lambda variant: float(variant.width)):
+            kernel = similarity(variants[0].kernel, squares / width**2)
+            yield RidgePath.of(kernel, np.array([variant.penalty for variant in alike]))
 
 
 def typical_distance(centred: Floats) -> float:

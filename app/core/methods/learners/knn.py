@@ -34,6 +34,7 @@ class NearestNeighbours(Learner):
     kind: Literal["knn"] = "knn"
     uses_neighbours: ClassVar[bool] = True
     averages_neighbours: ClassVar[bool] = True
+    most_classes: ClassVar[int] = 100
     tuning_rows: ClassVar[int] = 50_000
 
     def k_choices(self, n_rows: int) -> list[int]:

@@ -1,11 +1,12 @@
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Self
 
 from ...data.samples import Samples
 from ...neighbours.metric import Distance
 from ...numerics.arrays import Arrays, Floats
 from ...numerics.kernels import Kernel
+from ...numerics.ridge import RidgePath
 from ..method import Method
 from ..selection.selector import Fitness
 from ..space import Lookup, Space, Weighting
@@ -19,8 +20,12 @@ class Learner(Method):
     """Whether its answer is just a weighted mean, or vote, of the neighbours."""
     linear: ClassVar[bool] = False
     """Whether it is linear in its inputs. Its state then holds `coefficients` and `mean`."""
+    has_paths: ClassVar[bool] = False
+    """Whether it offers `paths`."""
     query_seconds: ClassVar[float] = 0.0
     """For one answer, beyond the search and the products with its state."""
+    most_classes: ClassVar[int] = 30
+    """Past this many it is slow, and no match for plain kNN, so auto leaves it out."""
     default_k: ClassVar[int | None] = 3
     """None: chosen by cross-validation."""
     tuning_rows: ClassVar[int] = 20_000
@@ -68,3 +73,20 @@ class Learner(Method):
         cls, variants: Sequence[Self], ks: Sequence[int], lookup: Lookup, seed: int
     ) -> Floats:
         """(ks, variants, queries, outputs): what each would predict, sharing the work."""
+
+    @classmethod
+    def paths(cls, variants: Sequence[Self], products: Floats) -> Iterator[RidgePath]:
+        """Judges of the `variants`, in order, that need no folds.
+
+        `products` are those of the centred inputs, scaled to a mean diagonal of 1.
+        """
+        raise NotImplementedError
+
+
+class LinearLearner(Learner):
+    linear: ClassVar[bool] = True
+
+    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
+        inputs = lookup.space.inputs(lookup.features)
+        outputs: Floats = inputs @ state["coefficients"] + state["mean"]
+        return outputs

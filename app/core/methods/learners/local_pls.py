@@ -29,6 +29,7 @@ class LocalPls(Learner):
     uses_neighbours: ClassVar[bool] = True
     default_k: ClassVar[int | None] = None
     query_seconds: ClassVar[float] = 2e-3
+    most_classes: ClassVar[int] = 10
     tuning_rows: ClassVar[int] = 3000
     derived: ClassVar[tuple[str, ...]] = ("design", "targets")
 

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -12,17 +12,16 @@ from ..projection import check_components
 from ..selection.fitness import MOST_SCORED_ROWS, pls_fitness
 from ..selection.selector import Fitness
 from ..space import Lookup, Space, Weighting
-from .learner import Learner
+from .learner import LinearLearner
 
 _MOST_TRIED = 25
 
 
-class PartialLeastSquares(Learner):
+class PartialLeastSquares(LinearLearner):
     """PLS regression; for classes, on their indicators (PLS-DA)."""
 
     kind: Literal["pls"] = "pls"
     components: Components | Auto = "auto"
-    linear: ClassVar[bool] = True
 
     def cost(self, n_rows: int, width: int) -> float:
         return 1e-3 + 2e-8 * n_rows * width
@@ -52,12 +51,6 @@ class PartialLeastSquares(Learner):
     def fit(self, space: Space, seed: int) -> Arrays:
         factors, mean = self._factors(space)
         return {"coefficients": factors.rotations.T @ factors.loadings, "mean": mean}
-
-    def predict(self, state: Arrays, lookup: Lookup) -> Floats:
-        outputs: Floats = (
-            lookup.space.inputs(lookup.features) @ state["coefficients"] + state["mean"]
-        )
-        return outputs
 
     @classmethod
     def sweep(

@@ -73,11 +73,14 @@ class Chain:
 
 
 def _fit_step(step: Step, samples: Samples) -> tuple[_Link, Samples]:
-    key = step.model_dump_json()
-    if key in samples.shared:
-        # Steps never see the target, so another target's samples may have left this.
-        link, changed = samples.shared[key]
-        return link, replace(changed, y=samples.y, n_classes=samples.n_classes)
+    if (key := step.model_dump_json()) not in samples.shared:
+        samples.shared[key] = _run_step(step, samples)
+    link, changed = samples.shared[key]
+    # Steps never see the target, so this may have been made for another one.
+    return link, replace(changed, y=samples.y, n_classes=samples.n_classes)
+
+
+def _run_step(step: Step, samples: Samples) -> tuple[_Link, Samples]:
     if samples.origin and not step.learns:
         # The step treats each spectrum alone, so every fold can take its rows from one run.
         whole, rows = samples.origin
@@ -86,5 +89,4 @@ def _fit_step(step: Step, samples: Samples) -> tuple[_Link, Samples]:
     axis = samples.layout.axis
     link = _Link(step, step.fit(samples.spectra, axis), axis)
     layout = replace(samples.layout, axis=step.output_axis(axis))
-    samples.shared[key] = link, samples.with_values(link.apply(samples.values), layout)
-    return _fit_step(step, samples)
+    return link, samples.with_values(link.apply(samples.values), layout)

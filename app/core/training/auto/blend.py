@@ -18,12 +18,20 @@ _MOST_MEMBERS = 32
 
 
 def contenders(entries: list[Entry], samples: Samples, slack: float = _SLACK) -> list[Entry]:
-    """Those close to the best, best first. A flattered loss lets one in but keeps none out."""
+    """Those close to the best, best first. An optimistic loss lets one in but keeps none out."""
     if not entries:
         return []
-    ordered = sorted(entries, key=lambda entry: entry.loss * entry.flattery)
-    limit = slack * ordered[0].loss * ordered[0].flattery + _BRIER_SLACK * bool(samples.n_classes)
+    ordered = sorted(entries, key=lambda entry: entry.loss * entry.optimism)
+    limit = slack * ordered[0].loss * ordered[0].optimism + _BRIER_SLACK * bool(samples.n_classes)
     return [entry for entry in ordered if entry.loss <= limit]
+
+
+def with_a_stiff_one(chosen: list[Entry], entries: list[Entry]) -> list[Entry]:
+    """Members that fade need one to give way to, however little it weighs near the data."""
+    stiff = [entry for entry in entries if not entry.recipe.fades]
+    if not stiff or not all(entry.recipe.fades for entry in chosen):
+        return chosen
+    return [*chosen, min(stiff, key=lambda entry: entry.loss * entry.optimism)]
 
 
 def in_turns(entries: list[Entry]) -> list[Entry]:
@@ -39,7 +47,8 @@ def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> li
     kept: list[Entry] = []
     seconds = 0.0
     for entry in entries:
-        cost = entry.recipe.learner.cost(*samples.values.shape)
+        parts = entry.recipe.normalise, entry.recipe.learner
+        cost = sum(part.cost(*samples.values.shape) for part in parts)
         if not kept or seconds + cost <= effort.fit_seconds:
             kept.append(entry)
             seconds += cost
@@ -51,9 +60,9 @@ def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> li
 def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
     """Weighted by the inverse of the loss (Bates and Granger); for classes, of its square."""
     # The first member's k is the default of /neighbours, and that of local PLS is large.
-    lead = next((one for one in entries if one.recipe.learner.kind != "local_pls"), entries[0])
+    lead = next((one for one in entries if one.recipe.sole_learner.default_k), entries[0])
     members = [lead, *(one for one in entries if one is not lead)]
-    losses = np.array([one.loss * one.flattery**0.5 for one in members]) + 1e-300
+    losses = np.array([one.loss * one.optimism**0.5 for one in members]) + 1e-300
     if samples.n_classes:
         losses = (losses + _BRIER_SLACK) ** 2
     shares = losses.min() / losses

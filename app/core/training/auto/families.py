@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ...data.samples import Samples
-from ...methods.normalise import ZScore
 from ...methods.recipe import Recipe
 from ...methods.transform import Transform
 from .effort import Effort
-from .preprocessings import View
+from .preparations import Preparation
 
-LearnerName: TypeAlias = Literal["knn", "pls", "local_pls", "kernel_ridge", "neural_net"]
+LearnerName: TypeAlias = Literal["knn", "pls", "ridge", "local_pls", "kernel_ridge", "neural_net"]
 
-_MATERN = {"kind": "kernel_ridge", "kernel": "matern"}
-_GAUSSIAN = {"kind": "kernel_ridge", "kernel": "rbf"}
+_MATERN: dict[str, object] = {"kind": "kernel_ridge", "kernel": "matern"}
+_GAUSSIAN: dict[str, object] = {"kind": "kernel_ridge", "kernel": "rbf"}
+_LEARNED: dict[str, object] = {"learner": _GAUSSIAN, "attribute_weights": "learned"}
 _MOST_GENETIC_ROWS = 100
+_FEWEST_FOR_LOCAL = 80
+"""Among fewer groups, local fits and a kernel's own weights follow the noise."""
 
 
 @dataclass(frozen=True)
@@ -26,86 +28,111 @@ class Family:
 
 @dataclass(frozen=True)
 class Candidates:
-    views: list[View]
+    ranked: list[Preparation]
     """Best first."""
-    regions: list[View]
+    regions: list[Preparation]
     """The best of each crop, the uncropped first: learned weights may find bands in any."""
     transforms: list[Transform]
     learners: list[LearnerName]
     effort: Effort
 
     @property
-    def whole(self) -> View:
+    def whole(self) -> Preparation:
         return self.regions[0]
 
-    def _best(self, usual: int) -> list[View]:
+    def _best(self, usual: int) -> list[Preparation]:
         # With kernel ridge barred, the other learners get its time.
-        return self.views[: self.effort.count(usual * (1 + ("kernel_ridge" not in self.learners)))]
+        return self.ranked[: self.effort.count(usual * (1 + ("kernel_ridge" not in self.learners)))]
 
     def _family(self, places: int, recipes: list[Recipe]) -> Family:
         return Family(recipes, self.effort.count(places * (1 + (len(self.learners) == 1))))
 
-    def for_spectra(self, samples: Samples) -> Iterator[Family]:
+    def for_amounts(self, samples: Samples) -> Iterator[Family]:
+        """Stiff members, which hold far from the data, and flexible ones, which fade there."""
         family, best = self._family, self._best
-        most = max(1, min(len(samples) // 4, samples.layout.n_channels // 3))
-        principal = {"kind": "pca", "components": min(20, most), "whiten": True}
-        latent = {"kind": "pls", "components": min(8, most), "whiten": True}
-        weighed = _distinct([*best(2), self.whole])
-        learned = {"learner": _GAUSSIAN, "attribute_weights": "learned"}
-        plain = [view.recipe(learner=_MATERN) for view in best(6)]
-        plain += [view.recipe(learner=_GAUSSIAN) for view in best(1)]
-        yield family(2 if samples.n_classes else 4, plain)
+        coarse = [way.by_relevance(32) for way in best(4)]
+        fine = [way.by_relevance(8, 32) for way in best(3)]
+        finest = [way.by_relevance(16, 64) for way in best(2)]
+        yield family(3, [way.recipe(learner=_MATERN | {"width": 40}) for way in coarse])
+        yield family(2, [way.recipe(learner="ridge") for way in fine])
+        yield family(1, [way.recipe(learner="ridge") for way in best(4)])
+        yield family(1, [way.recipe(learner=_GAUSSIAN | {"width": 6}) for way in finest])
+        flexible = [
+            family(2, [way.recipe(learner=_GAUSSIAN | {"width": 2}) for way in coarse]),
+            family(2, [self._on_scores(way, samples, 15) for way in coarse[:2]]),
+            family(1, [way.by_relevance(64).recipe(learner=_MATERN) for way in best(1)]),
+            family(1, [way.recipe(learner=_MATERN) for way in best(2)]),
+        ]
         for scale in self.transforms[:1]:
-            yield family(1, [view.recipe(learner=_MATERN, transform=scale) for view in best(2)])
-        if samples.n_classes:
-            # Classes often differ in a few bands only, which the ranking of views cannot see.
-            # Z-scores magnify a new peak in a quiet band, so they never get all the places.
-            for scaled in True, False:
-                views = [v for v in self.regions if isinstance(v.normaliser, ZScore) == scaled]
-                views = views[: self.effort.count(7)]
-                yield family(2, [view.recipe(**learned | {"learner": _MATERN}) for view in views])
-        else:
-            yield family(2, [view.recipe(**learned) for view in weighed])
-        yield family(1, [view.recipe(project=principal, **learned) for view in best(2)])
-        yield family(2, [view.recipe(learner="local_pls", project=latent) for view in best(3)])
-        yield family(1, [view.recipe(learner="pls") for view in best(5)])
+            flexible.append(family(1, [fine[0].recipe(learner=_MATERN, transform=scale)]))
+        if samples.n_groups >= _FEWEST_FOR_LOCAL and not self.effort.hasty:
+            local = {"learner": "local_pls", "project": _scores("pls", 8, samples)}
+            flexible.append(family(1, [way.recipe(**local) for way in best(1)]))
+            flexible.append(family(1, [way.recipe(**_LEARNED) for way in best(1)]))
+        for one in flexible:
+            yield Family([recipe.changed(fades=True) for recipe in one.recipes], one.places)
         if self.effort.thorough or "kernel_ridge" not in self.learners:
-            networks = [view.recipe(learner="neural_net", project=principal) for view in best(1)]
-            yield family(1, networks)
-        scores = {"kind": "pls", "whiten": True}
-        yield family(1, [view.recipe(k="auto", project=scores) for view in best(2)])
-        if samples.n_classes or self.effort.thorough or self.learners == ["knn"]:
-            yield from self._spectral_neighbours(samples, weighed, latent)
+            yield from self._without_kernels(samples)
 
-    def _spectral_neighbours(
-        self, samples: Samples, weighed: list[View], latent: dict[str, object]
-    ) -> Iterator[Family]:
+    def for_classes(self, samples: Samples) -> Iterator[Family]:
+        family, best = self._family, self._best
+        plain = [way.recipe(learner=_MATERN) for way in best(6)]
+        yield family(2, [*plain, *(way.recipe(learner=_GAUSSIAN) for way in best(1))])
+        # Classes often differ in a few bands only, which the screening cannot see.
+        # Z-scores magnify a new peak in a quiet band, so they never get all the places.
+        for scaled in True, False:
+            ways = [way for way in self.regions if way.standardised == scaled]
+            ways = ways[: self.effort.count(7)]
+            yield family(2, [way.recipe(**_LEARNED | {"learner": _MATERN}) for way in ways])
+        yield family(1, [self._on_scores(way, samples, 20) for way in best(2)])
+        if "pls" not in self.learners:
+            yield family(1, [way.recipe(learner="ridge") for way in best(5)])
+        yield from self._without_kernels(samples)
+
+    def _on_scores(self, way: Preparation, samples: Samples, most: int) -> Recipe:
+        return way.recipe(project=_scores("pca", most, samples), **_LEARNED)
+
+    def _without_kernels(self, samples: Samples) -> Iterator[Family]:
+        family, best, latent = self._family, self._best, _scores("pls", 8, samples)
+        yield family(2, [way.recipe(learner="local_pls", project=latent) for way in best(3)])
+        yield family(1, [way.recipe(learner="pls") for way in best(5)])
+        if self.effort.thorough or "kernel_ridge" not in self.learners:
+            network = {"learner": "neural_net", "project": _scores("pca", 20, samples)}
+            yield family(1, [way.recipe(**network) for way in best(1)])
+        scores = {"kind": "pls", "whiten": True}
+        yield family(1, [way.recipe(k="auto", project=scores) for way in best(2)])
+        if samples.n_classes or self.effort.thorough or self.learners == ["knn"]:
+            yield from self._spectral_neighbours(samples, latent)
+
+    def _spectral_neighbours(self, samples: Samples, latent: dict[str, object]) -> Iterator[Family]:
+        weighed = self._best(2) + [self.whole] * (self.whole not in self._best(2))
         distances = ["euclidean", "manhattan", *([] if samples.layout.columns else ["correlation"])]
         recipes = [
-            view.recipe(k="auto", distance=distance) for view in weighed for distance in distances
+            way.recipe(k="auto", distance=distance) for way in weighed for distance in distances
         ]
-        recipes += [view.recipe(k="auto", attribute_weights="learned") for view in weighed]
+        recipes += [way.recipe(k="auto", attribute_weights="learned") for way in weighed]
         yield self._family(1, recipes)
         if self.effort.thorough or self.learners == ["knn"]:
             tuned = {"k": "auto", "project": latent, "attribute_weights": "learned"}
-            recipes = [view.recipe(**tuned) for view in self._best(1)]
+            recipes = [way.recipe(**tuned) for way in self._best(1)]
             recipes.append(self.whole.recipe(k="auto", select="local_maxima"))
             if self.effort.thorough and len(samples) <= _MOST_GENETIC_ROWS:
                 recipes.append(self.whole.recipe(select="genetic"))
             yield self._family(1, recipes)
 
     def for_tables(self) -> Iterator[Family]:
-        family, view = self._family, self.whole
+        family, way = self._family, self.whole
         scales: list[Transform] = ["none", *self.transforms[: self.effort.count(2)]]
         learned = {"attribute_weights": "learned"}
         yield family(1, [one.recipe(learner=_MATERN) for one in self._best(2)])
         for scale in scales:
             kernels = [_MATERN, _GAUSSIAN] if len(scales) == 1 else [_MATERN]
-            yield family(2, [view.recipe(learner=k, transform=scale, **learned) for k in kernels])
-        yield family(2, [view.recipe(learner="local_pls", transform=s, **learned) for s in scales])
-        yield family(1, [view.recipe(learner="pls", transform=scale) for scale in scales])
+            yield family(2, [way.recipe(learner=k, transform=scale, **learned) for k in kernels])
+        yield family(2, [way.recipe(learner="local_pls", transform=s, **learned) for s in scales])
+        linear = "pls" if "pls" in self.learners else "ridge"
+        yield family(1, [way.recipe(learner=linear, transform=scale) for scale in scales])
         networks = [{"kind": "neural_net", "hidden": hidden} for hidden in (8, 20)]
-        yield family(2, [view.recipe(learner=net, transform=scales[-1]) for net in networks])
+        yield family(2, [way.recipe(learner=net, transform=scales[-1]) for net in networks])
         neighbours = [
             one.recipe(k="auto", distance=distance, attribute_weights=weights)
             for one in self._best(2)
@@ -115,5 +142,6 @@ class Candidates:
         yield family(1, neighbours)
 
 
-def _distinct(views: list[View]) -> list[View]:
-    return [view for number, view in enumerate(views) if view not in views[:number]]
+def _scores(kind: str, most: int, samples: Samples) -> dict[str, object]:
+    count = max(1, min(most, len(samples) // 4, samples.layout.n_channels // 3))
+    return {"kind": kind, "components": count, "whiten": True}

@@ -1,10 +1,9 @@
-"""The stages of the search: rank the views, tune learners on the best, keep the contenders."""
+"""The stages of the search: rank preparations, tune learners on the best, keep contenders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
@@ -12,27 +11,21 @@ from ...data.folds import class_ranks, make_folds, thin
 from ...data.samples import Samples
 from ...data.statistics import varies
 from ...errors import InputError
-from ...methods.normalise import NoNormalising
+from ...methods.missing import MissingValues
 from ...methods.preprocess.chain import Chain
 from ...methods.recipe import Recipe
 from ...methods.transform import Transform
+from ...numerics.arrays import Integers
 from ..tuning import needs_only_a_search
-from .blend import affordable, contenders, in_turns, mean_of
+from . import preparations
+from .blend import affordable, contenders, in_turns, mean_of, with_a_stiff_one
 from .effort import Effort
-from .families import Candidates, LearnerName
-from .preprocessings import (
-    FEWEST_CHANNELS,
-    View,
-    best_of_each_crop,
-    spectrum_views,
-    table_views,
-    varied,
-)
-from .trials import Entry, refit, screen, try_recipe
+from .families import Candidates, Family, LearnerName
+from .preparations import Preparation, best_of_each_crop, is_spectral, varied
+from .screening import ranked
+from .trials import Entry, refit, try_recipe
 
 _FEWEST_GROUPS = 4
-_MOST_CLASSES = {"local_pls": 10, "pls": 30, "neural_net": 30, "kernel_ridge": 100, "knn": 100}
-"""Past these, a learner (for kNN, its projection or weights) is slow and no match for plain kNN."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ class Search:
             # Neighbours gain more from more samples than kernels do, so they start further back.
             hopeful = in_turns(contenders(entries, few, slack=3.0))
             entries = self._rematch(hopeful[: self.effort.count(7)])
-        ordered = in_turns(contenders(entries, few))
+        ordered = in_turns(with_a_stiff_one(contenders(entries, few), entries))
         sound = (entry for entry in ordered if self._suits_all(entry.recipe, few))
         members = affordable(sound, self.samples, self.effort)
         return mean_of(members, self.samples) if members else self._fallback()
@@ -62,24 +55,43 @@ class Search:
         samples = thin(samples, most, self.seed)
         rows = zip(samples.values, samples.y.tolist(), strict=True)
         distinct = {(row.tobytes(), y): number for number, (row, y) in enumerate(rows)}
-        return samples.take(np.sort(list(distinct.values())), share=False)
+        if len(distinct) == len(samples):
+            return samples
+        kept = np.sort(list(distinct.values()))
+        shared = samples.shared.setdefault(kept.tobytes(), {})
+        return replace(samples.take(kept), shared=shared)
 
     def _finalists(self, few: Samples) -> list[Entry]:
-        spectral = few.layout.n_channels >= FEWEST_CHANNELS
-        views = self._ranked_views(few) if spectral else table_views()
-        if not views:
-            return []
-        regions = best_of_each_crop(views)
-        best = varied(views, self.effort.count(12)) if spectral else views
-        candidates = Candidates(best, regions, self._transforms(), self.learners, self.effort)
         folds, finalists = make_folds(few, 5, self.seed), []
-        for family in candidates.for_spectra(few) if spectral else candidates.for_tables():
+        rule = {"missing_values": self._rule_for_gaps(few, folds)}
+        for family in self._families(few):
             entries = []
             for recipe in filter(self._allows, family.recipes):
                 with suppress(InputError):  # these samples cannot support this recipe
-                    entries.append(try_recipe(recipe, few, folds, self.seed))
+                    entries.append(try_recipe(recipe.changed(**rule), few, folds, self.seed))
             finalists += sorted(entries, key=lambda entry: entry.rank)[: family.places]
         return [entry for entry in finalists if np.isfinite(entry.loss)]
+
+    def _rule_for_gaps(self, few: Samples, folds: list[Integers]) -> MissingValues:
+        """Imputing, unless plain kNN is clearly better without."""
+        if not np.isnan(self.samples.values[:, few.layout.n_channels :]).any():
+            return "skip"
+        skip, impute = (
+            refit(Recipe(k=1 + (len(few) > 9), missing_values=rule), few, folds, self.seed).loss
+            for rule in ("skip", "impute")
+        )
+        return "skip" if skip < 0.9 * impute else "impute"
+
+    def _families(self, few: Samples) -> Iterable[Family]:
+        options = self._transforms(), self.learners, self.effort
+        if not is_spectral(few.layout):
+            both = preparations.for_tables()
+            return Candidates(both, both, *options).for_tables()
+        if not (order := self._ranked(few)):
+            return []
+        best = varied(order, self.effort.count(12), most_alike=1 if few.n_classes else 2)
+        candidates = Candidates(best, best_of_each_crop(order), *options)
+        return candidates.for_classes(few) if few.n_classes else candidates.for_amounts(few)
 
     @cached_property
     def _at_set_levels(self) -> bool:
@@ -88,39 +100,28 @@ class Search:
         Held out, kNN then recalls each level exactly, yet it cannot answer between them.
         """
         samples = self.samples
-        if samples.n_classes or samples.layout.n_channels < FEWEST_CHANNELS:
+        if samples.n_classes or not is_spectral(samples.layout):
             return False
         return 2 * len(np.unique(samples.y)) <= samples.n_groups
 
     def _allows(self, recipe: Recipe) -> bool:
-        kind, n_classes = recipe.learner.kind, self.samples.n_classes
-        if kind == "knn" and len(self.learners) > 1 and self._at_set_levels:
+        learner = recipe.sole_learner
+        if learner.averages_neighbours and len(self.learners) > 1 and self._at_set_levels:
             return False
-        return kind in self.learners and (
-            n_classes <= _MOST_CLASSES[kind] or needs_only_a_search(recipe)
+        return recipe.learner.kind in self.learners and (
+            self.samples.n_classes <= learner.most_classes or needs_only_a_search(recipe)
         )
 
-    def _ranked_views(self, few: Samples) -> list[View]:
-        views, screened = list(spectrum_views(few.layout, self.effort)), few
-        if len(few) > self.effort.screened_rows:
-            screened = self._thinned(self.effort.screened_rows)
-        views = self._rank(views, screened)
+    def _ranked(self, few: Samples) -> list[Preparation]:
+        ways = preparations.for_classes if few.n_classes else preparations.for_amounts
+        most = self.effort.screened_rows
+        screened = self._thinned(most) if len(few) > most else few
+        order = ranked(list(ways(few.layout, self.effort)), screened, self.seed)
         if screened is few:
-            return views
-        regions = best_of_each_crop(views)[: None if few.n_classes else 2]
-        short = varied(views, self.effort.count(16), one_each=False)
-        return self._rank([*short, *(view for view in regions if view not in short)], few)
-
-    def _rank(self, views: list[View], samples: Samples) -> list[View]:
-        def ranks() -> Iterator[tuple[float, View]]:
-            for _, alike in groupby(views, key=lambda view: (view.before, view.filter)):
-                # A fresh copy shares these first steps, and lets their output go afterwards.
-                fresh = replace(samples, origin=None, shared={})
-                for view in alike:
-                    with suppress(InputError):
-                        yield screen(view.recipe(), fresh, self.seed), view
-
-        return [view for _, view in sorted(ranks(), key=lambda ranked: ranked[0])]
+            return order
+        regions = best_of_each_crop(order)[: None if few.n_classes else 2]
+        short = varied(order, self.effort.count(16 if few.n_classes else 10), most_alike=2)
+        return ranked([*short, *(one for one in regions if one not in short)], few, self.seed)
 
     def _transforms(self) -> list[Transform]:
         """For a positive target with a long upper tail."""
@@ -151,12 +152,7 @@ class Search:
         """Where held-out samples cannot tell recipes apart."""
         if "knn" not in self.learners:
             return Recipe.model_validate({"learner": self.learners[0]})
-        layout = self.samples.layout
-        if not self.samples.n_classes:
-            return Recipe()
-        if layout.columns or layout.n_channels < FEWEST_CHANNELS:
-            return Recipe(k=1)
-        return Recipe(k=1, normalise=NoNormalising(), distance="correlation")
+        return Recipe(k=1) if self.samples.n_classes else Recipe()
 
 
 def _can_compare(samples: Samples) -> bool:

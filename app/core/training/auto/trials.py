@@ -1,30 +1,21 @@
 """Scoring a candidate recipe, each by the quickest way that its learner allows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from ...data.folds import others
 from ...data.samples import Samples
 from ...methods.attribute_weights import MOST_BANDS
-from ...methods.learners.kernel_ridge import KernelRidge, typical_distance
 from ...methods.projection import Projection
 from ...methods.recipe import Recipe
-from ...methods.transform import restored, transformed
-from ...numerics.arrays import Integers
-from ...numerics.kernels import similarity, squared_distances
-from ...numerics.ridge import judge_ridge
+from ...methods.transform import Transform, restored, transformed
+from ...numerics.arrays import Floats, Integers
+from ...numerics.ridge import RidgePath
 from ..features import FeatureMaker
 from ..predictor import Predictor
-from ..tuning import best_trial, fit_spaces, losses
-
-_SCREENING = [
-    KernelRidge(kernel="matern", width=width, penalty=10 ** (-step / 2))
-    for width, steps in ((1.5, range(9)), (15.0, range(5, 17)))
-    for step in steps
-]
+from ..tuning import best_trial, design_width, fit_spaces, losses
 
 
 @dataclass(frozen=True)
@@ -34,8 +25,8 @@ class Entry:
     loss: float
     """The held-out mean squared error, or Brier score."""
     rank: float
-    """Lower is better. It compares only candidates of one learner."""
-    flattery: float = 1.0
+    """Lower is better. It compares only candidates of one family."""
+    optimism: float = 1.0
     """The factor by which `loss` may be too low, as weights were learned on the held-out rows."""
 
 
@@ -43,16 +34,24 @@ def try_recipe(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed
     """Features are made once on all rows; the validation of the search repeats that too."""
     if recipe.select.learns:
         return refit(recipe, samples, folds, seed)
-    features = FeatureMaker.fit(recipe, samples, seed)[1]
-    if isinstance(recipe.learner, KernelRidge):
-        return _try_kernels(recipe, recipe.learner.variants(*features.values.shape), features, seed)
+    (maker, features), learner = FeatureMaker.fit(recipe, samples, seed), recipe.sole_learner
+    learned, occam = recipe.attribute_weights == "learned", float(maker.scaling.get("occam", 0))
+    if learner.has_paths:
+        variants = learner.variants(len(features), design_width(features))
+        paths = learner.paths(variants, products_of(recipe, features, seed))
+        loss, ranks = judge(paths, features, recipe.transform)
+        best, project = int(ranks.argmin()), recipe.project
+        width = int(project.components) if isinstance(project, Projection) else maker.layout.width
+        optimism = (_optimism(width, features) if learned else 1.0) * np.exp(occam)
+        chosen = recipe.changed(learner=variants[best])
+        return Entry(chosen, float(loss[best]), float(ranks[best]) + occam, optimism)
     weights = None
-    if recipe.attribute_weights == "learned" and not isinstance(recipe.project, Projection):
+    if learned and not isinstance(recipe.project, Projection):
         known = transformed(features, recipe.transform)
         weights = next(fit_spaces(recipe, [recipe.project], known, seed)).metric.weights
     trial = best_trial(recipe, features, folds, seed, weights)
-    flattery = 1.0 if weights is None else _flattery(len(weights), samples)
-    return Entry(trial.recipe, trial.loss, trial.loss * flattery, flattery)
+    optimism = (1.0 if weights is None else _optimism(len(weights), samples)) * np.exp(occam)
+    return Entry(trial.recipe, trial.loss, trial.loss * optimism, optimism)
 
 
 def refit(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed: int) -> Entry:
@@ -66,40 +65,29 @@ def refit(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed: int
     return Entry(recipe, loss, loss)
 
 
-def screen(recipe: Recipe, samples: Samples, seed: int) -> float:
-    """The rank of a recipe's features, by a nearly linear kernel ridge and a flexible one."""
-    return _try_kernels(recipe, _SCREENING, FeatureMaker.fit(recipe, samples, seed)[1], seed).rank
-
-
-def _try_kernels(
-    recipe: Recipe, variants: list[KernelRidge], features: Samples, seed: int
-) -> Entry:
-    """The held-out error and the marginal likelihood, which is steadier, count alike."""
+def products_of(recipe: Recipe, features: Samples, seed: int) -> Floats:
+    """Of each pair of the learner's inputs, scaled to a mean diagonal of 1."""
     known = transformed(features, recipe.transform)
-    space = next(fit_spaces(recipe, [recipe.project], known, seed))
-    inputs, targets = space.inputs(known.values), known.targets
-    squares = squared_distances(inputs, inputs) / typical_distance(inputs) ** 2
-    errors, surprises = [], []
-    for width, alike in groupby(variants, key=lambda variant: float(variant.width)):
-        residuals, surprise = judge_ridge(
-            similarity(variants[0].kernel, squares / width**2),
-            targets - targets.mean(axis=0),
-            known.groups,
-            np.array([variant.penalty for variant in alike]),
-        )
-        outputs = restored(targets - residuals, recipe.transform)
-        outputs = known.task.tidy(outputs)
-        errors.append(losses(outputs, features, np.arange(len(known))))
-        surprises.append(surprise)
+    inputs = next(fit_spaces(recipe, [recipe.project], known, seed)).inputs(known.values)
+    products: Floats = inputs @ inputs.T
+    products /= products.diagonal().mean() or 1.0
+    return products
+
+
+def judge(
+    paths: Iterable[RidgePath], samples: Samples, transform: Transform = "none"
+) -> tuple[Floats, Floats]:
+    """Each variant's loss and rank. In that, the deviance, which is steadier, counts alike."""
+    targets = transformed(samples, transform).targets
+    centred, task, errors, deviances = targets - targets.mean(axis=0), samples.task, [], []
+    for path in paths:
+        outputs = restored(targets - path.residuals(centred, samples.groups), transform)
+        errors.append(task.loss(samples.y, task.tidy(outputs)))
+        deviances.append(path.deviances(centred))
     loss = np.concatenate(errors)
-    ranks = np.log(loss + 1e-300) + np.concatenate(surprises)
-    best, learned = int(ranks.argmin()), recipe.attribute_weights == "learned"
-    flattery = _flattery(space.layout.width, features) if learned else 1.0
-    chosen = recipe.changed(learner=variants[best])
-    return Entry(chosen, float(loss[best]), float(ranks[best]), flattery)
+    return loss, np.log(loss + 1e-300) + np.concatenate(deviances)
 
 
-def _flattery(n_features: int, samples: Samples) -> float:
+def _optimism(n_features: int, samples: Samples) -> float:
     """Akaike's allowance for fitted parameters."""
-    layout = samples.layout
-    return 1 + 2 * min(n_features, MOST_BANDS + len(layout.columns)) / samples.n_groups
+    return 1 + 2 * min(n_features, MOST_BANDS + len(samples.layout.columns)) / samples.n_groups

@@ -40,10 +40,16 @@ FOR_ANY_DATA = {
     "genetic wrapper": {"select": QUICK_GENETIC, "project": {"kind": "pca", "components": 2}},
     "network": {"learner": QUICK_NETWORK},
     "pls": {"learner": "pls"},
+    "ridge": {"learner": "ridge"},
+    "relevance": {"normalise": {"kind": "relevance", "bands": [2, 5]}, "missing_values": "impute"},
     "local pls": {"learner": "local_pls"},
     "kernel ridge": {"learner": "kernel_ridge"},
     "ensemble": {
-        "learner": {"kind": "ensemble", "members": [{"learner": "pls"}, {}], "weights": [1, 3]}
+        "learner": {
+            "kind": "ensemble",
+            "members": [{"learner": "pls"}, {"fades": True}],
+            "weights": [1, 3],
+        }
     },
     "list": [{"k": 1}, {"learner": {"kind": "pls", "components": 1}}],
 }

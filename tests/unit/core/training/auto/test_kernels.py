@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from app.core.errors import InputError
 from app.core.methods import attribute_weights as weights
 from app.core.numerics.kernels import squared_distances
-from app.core.numerics.ridge import judge_ridge
+from app.core.numerics.ridge import RidgePath
 from tests.support.making import fit, table_of, training_set, values
 
 
@@ -46,11 +46,12 @@ def test_kernel_ridge_on_centres_is_close_to_the_exact_fit():
     assert answers(rows, y, queries, learner=learner) == pytest.approx(expected, abs=0.01)
 
 
-def test_closed_form_residuals_and_surprise_agree_with_refitting():
+def test_closed_form_residuals_and_deviance_agree_with_refitting():
     rows, y = curved(14)
     groups = np.array([9, 9, 9, 1, 2, 7, 7, 3, 4, 4, 5, 9, 6, 8])
     kernel, penalties = RBF(3.0)(rows), np.array([1.0, 1e-3])
-    residuals, surprises = judge_ridge(kernel, y[:, None], groups, penalties)
+    path = RidgePath.of(kernel, penalties)
+    residuals, deviances = path.residuals(y[:, None], groups), path.deviances(y[:, None])
     evidence = []
     for penalty, own in zip(penalties, residuals, strict=True):
         for held in groups == np.unique(groups)[:, None]:
@@ -60,7 +61,7 @@ def test_closed_form_residuals_and_surprise_agree_with_refitting():
         covariance = kernel + penalty * np.eye(14)
         scale = y @ np.linalg.solve(covariance, y) / 14
         evidence.append(multivariate_normal(cov=scale * covariance).logpdf(y))
-    assert np.diff(surprises) == pytest.approx(-2 / 14 * np.diff(evidence))
+    assert np.diff(deviances) == pytest.approx(-2 / 14 * np.diff(evidence))
 
 
 @pytest.mark.parametrize(

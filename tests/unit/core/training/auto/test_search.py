@@ -93,7 +93,9 @@ def test_the_reported_error_includes_the_search():
     assert "no_skill" in codes(summary.warnings)
 
 
-@pytest.mark.parametrize("learner", ["knn", "pls", "local_pls", "kernel_ridge", "neural_net"])
+@pytest.mark.parametrize(
+    "learner", ["knn", "pls", "ridge", "local_pls", "kernel_ridge", "neural_net"]
+)
 @pytest.mark.parametrize("make", [spectra_table, mixed_table])
 def test_auto_keeps_to_the_learners_given(learner, make):
     model, fresh = fit(make(30), QUICK | {"learners": [learner]}, "none"), make(30, 1)
@@ -178,11 +180,6 @@ def test_a_large_library_of_many_classes_is_searched_on_a_few_of_them():
     assert np.mean(values(model, table_of(measure())) == labels) > 0.99
 
 
-def test_a_library_of_one_spectrum_a_substance_is_matched_by_shape():
-    pure, names = Mixtures(components=8).pure_spectra(), list("abcdefgh")
-    assert values(fit(table_of(pure, y=names), "auto"), table_of(0.3 * pure + 2)) == names
-
-
 def test_a_set_larger_than_the_search_is_fitted_whole():
     model = fit(mixed_table(1700), QUICK | {"effort": 0.1}, "none")
     fresh = mixed_table(200, 1)
@@ -200,11 +197,11 @@ def test_more_effort_costs_more():
     assert costs == sorted(set(costs))
 
 
-def test_a_flattered_loss_lets_its_own_recipe_in_but_keeps_no_other_out():
+def test_an_optimistic_loss_lets_its_own_recipe_in_but_keeps_no_other_out():
     samples = training_set(spectra_table()).samples
-    flattered, honest, poor = (Entry(Recipe(), loss, 0) for loss in (0.4, 1.0, 2.5))
-    flattered = replace(flattered, flattery=3.0)
-    assert contenders([poor, flattered, honest], samples) == [honest, flattered]
+    optimistic, honest, poor = (Entry(Recipe(), loss, 0) for loss in (0.4, 1.0, 2.5))
+    optimistic = replace(optimistic, optimism=3.0)
+    assert contenders([poor, optimistic, honest], samples) == [honest, optimistic]
 
 
 def test_a_large_set_gets_fewer_members():

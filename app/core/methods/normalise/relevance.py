@@ -1,0 +1,54 @@
+"""Scaling each band of the spectrum by how much it tells of the target."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from ...data.folds import thin
+from ...data.samples import Samples
+from ...numerics.arrays import Arrays, Floats, row_squares
+from ...numerics.relevance import band_variances
+from ..design import Design
+from .scaling import Rescale, ZScore
+
+_MOST_ROWS = 400
+
+
+class Relevance(Rescale):
+    """Centres, and scales each band as the evidence of a Bayesian linear model favours."""
+
+    kind: Literal["relevance"] = "relevance"
+    bands: Annotated[
+        list[Annotated[int, Field(ge=1, le=1000)]], Field(min_length=1, max_length=4)
+    ] = [32]
+    """How many the spectrum is cut into; each further count refines the one before."""
+    standardise: bool = True
+    """Start from z-scores, not from the values as they are. Named columns always do."""
+
+    def cost(self, n_rows: int, width: int) -> float:
+        rows = min(n_rows, _MOST_ROWS)
+        return len(self.bands) * (2e-3 + rows * width * (6e-8 + 7e-10 * rows))
+
+    def fit(self, samples: Samples, seed: int) -> Arrays:
+        layout, state = samples.layout, ZScore().fit(samples, seed)
+        spread = state["spread"][: layout.n_channels]
+        if not self.standardise and (varied := np.isfinite(spread)).any():
+            spread[varied] = np.sqrt(np.mean(spread[varied] ** 2))
+        few = thin(samples, _MOST_ROWS, seed)
+        scaled = self.apply(state, few.values)
+        design = Design.fit(layout, layout.weights, scaled)
+        rows, targets = _unit(design.apply(scaled)), _unit(few.targets - few.targets.mean(axis=0))
+        if rows is None or targets is None or len(few) < 4:
+            return state | {"occam": np.array(0.0)}
+        passes = [layout.even_bands(count)[design.owners] for count in self.bands]
+        variances, occam = band_variances(rows, targets, passes)
+        factors = np.ones(layout.width)
+        factors[design.owners] = np.sqrt(variances / variances.mean())
+        state["spread"] /= np.where(layout.continuous, factors, 1.0)
+        return state | {"occam": np.array(occam)}
+
+
+def _unit(rows: Floats) -> Floats | None:
+    size = np.sqrt(row_squares(rows).mean())
+    return rows / size if size > 1e-100 else None

@@ -1,0 +1,131 @@
+"""The ways to prepare samples that are worth trying."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+from ...data.layout import Layout
+from ...methods.normalise import AnyNormaliser, MinMax, NoNormalising, Relevance, ZScore
+from ...methods.preprocess import AnyStep
+from ...methods.preprocess.baseline import Baseline
+from ...methods.preprocess.crop import Crop
+from ...methods.preprocess.msc import MultiplicativeScatterCorrection
+from ...methods.preprocess.savgol import SavitzkyGolay
+from ...methods.preprocess.snv import StandardNormalVariate
+from ...methods.recipe import Recipe
+from .effort import Effort
+
+_FEWEST_CHANNELS = 24
+_TRIMS = ((1, 11), (0, 10), (2, 12))
+_HALVES = ((0, 6), (3, 9), (6, 12))
+"""In twelfths of the spectrum. Narrower crops fitted the noise of small sets."""
+_SNV = StandardNormalVariate()
+
+
+def is_spectral(layout: Layout) -> bool:
+    """A short spectrum is treated as a table."""
+    return layout.n_channels >= _FEWEST_CHANNELS
+
+
+def unscaled(layout: Layout) -> AnyNormaliser:
+    """Named columns have units of their own, so they cannot stay as they are."""
+    return MinMax() if layout.columns else NoNormalising()
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """A recipe's preprocessing and normalising."""
+
+    normaliser: AnyNormaliser
+    before: AnyStep | None = None
+    filter: AnyStep | None = None
+    crop: Crop | None = None
+    after: AnyStep | None = None
+
+    @property
+    def standardised(self) -> bool:
+        return self.normaliser == ZScore()
+
+    def by_relevance(self, *bands: int) -> "Preparation":
+        return replace(self, normaliser=Relevance(bands=list(bands), standardise=self.standardised))
+
+    def recipe(self, **fields: object) -> Recipe:
+        steps = [step for step in (self.before, self.filter, self.crop, self.after) if step]
+        return Recipe.model_validate({"preprocess": steps, "normalise": self.normaliser, **fields})
+
+
+def for_tables() -> list[Preparation]:
+    return [Preparation(ZScore()), Preparation(MinMax())]
+
+
+def for_amounts(layout: Layout, effort: Effort) -> Iterator[Preparation]:
+    """Relevance finds the bands later, so crops only keep noisy ends out of SNV and MSC."""
+    trims = _crops(layout, _TRIMS[: 0 if effort.hasty else 3 if effort.thorough else 1])
+    endings = [(None, None), *product(trims, _scatter_corrections(effort))]
+    return _of_spectra(layout, effort, endings, [None])
+
+
+def for_classes(layout: Layout, effort: Effort) -> Iterator[Preparation]:
+    crops = _crops(layout, _TRIMS[:1] if effort.hasty else _TRIMS + _HALVES)
+    endings = list(product(crops, [None, *_scatter_corrections(effort)]))
+    return _of_spectra(layout, effort, endings, crops)
+
+
+def _of_spectra(
+    layout: Layout,
+    effort: Effort,
+    endings: list[tuple[Crop | None, AnyStep | None]],
+    crops_of_snv_first: list[Crop | None],
+) -> Iterator[Preparation]:
+    normalisers: list[AnyNormaliser] = [unscaled(layout), ZScore()]
+    for step in _filters(layout.n_channels, effort):
+        for (crop, after), normaliser in product(endings, normalisers):
+            yield Preparation(normaliser, None, step, crop, after)
+        if isinstance(step, SavitzkyGolay) and step.derivative:
+            yield from (Preparation(normalisers[0], _SNV, step, c) for c in crops_of_snv_first)
+
+
+def _scatter_corrections(effort: Effort) -> list[AnyStep]:
+    return [_SNV, MultiplicativeScatterCorrection()] if effort.thorough else [_SNV]
+
+
+def _filters(n_channels: int, effort: Effort) -> list[AnyStep | None]:
+    windows = (5, 11, 25, 51) if n_channels < 1500 else (11, 25, 51, 101)
+    shapes = [(windows[1], 0), *((w, 1) for w in windows), *((w, 2) for w in windows[1:])]
+    if effort.hasty:
+        shapes = [(windows[1], 1), (windows[2], 1), (windows[2], 2)]
+    filters: list[AnyStep | None] = [None]
+    filters += [SavitzkyGolay(window=w, derivative=d) for w, d in shapes if 2 * w < n_channels]
+    return [*filters, Baseline()] if effort.thorough else filters
+
+
+def _crops(layout: Layout, twelfths: Iterable[tuple[int, int]]) -> list[Crop | None]:
+    positions, count = layout.axis.positions.tolist(), layout.n_channels
+    return [None] + [
+        Crop(ranges=[(positions[count * start // 12], positions[count * end // 12 - 1])])
+        for start, end in twelfths
+    ]
+
+
+def best_of_each_crop(ranked: list[Preparation]) -> list[Preparation]:
+    """For each crop and normaliser, in the order given but for the uncropped, which lead."""
+    best: dict[tuple[str, bool], Preparation] = {}
+    for one in ranked:
+        best.setdefault((repr(one.crop), one.standardised), one)
+    return sorted(best.values(), key=lambda one: one.crop is not None)
+
+
+def varied(ranked: Iterable[Preparation], count: int, most_alike: int) -> list[Preparation]:
+    """The first `count`, passing over near copies: a mean gains only from members that differ."""
+    chosen: list[Preparation] = []
+    seen: Counter[tuple[str, str]] = Counter()
+    most = max(3, count // 2)
+    for one in ranked:
+        step, crop = repr(one.filter), repr(one.crop)
+        limits = {(step, ""): most, (step, crop): most_alike}
+        limits["", crop] = most if one.crop else count
+        if len(chosen) < count and all(seen[key] < limit for key, limit in limits.items()):
+            chosen.append(one)
+            seen.update(limits.keys())
+    return chosen
