@@ -68,7 +68,9 @@ def _series(results: Sequence[Result]) -> Series:
 
 def _answered(result: Result, target: Target) -> Any:
     answer = result.answer
-    return answer["targets"][target.name]["value"] if "targets" in answer else answer["identity"]
+    if "targets" in answer:
+        return answer["targets"][target.name]["value"]
+    return answer["identity"] if answer["identity"] in target.classes else None
 
 
 def _against_references(

@@ -6,9 +6,8 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from ..core.data.cells import as_text, is_missing
-from ..core.data.references import LabelOptions, read_references
+from ..core.data.references import LabelOptions, References, read_references
 from ..core.data.schema import Schema
-from ..core.data.table import Table
 from ..core.errors import InputError, quote, quote_some
 from ..core.frozen import Frozen, Notice
 from ..readers import ReadOptions
@@ -21,10 +20,12 @@ from .results import SinceOptions, UntilOptions
 if TYPE_CHECKING:
     from ..store.results.reading import Reader
 
+_ROWS_TRIED = 200
+
 
 class ReferenceOptions(ReadOptions, UntilOptions, SinceOptions, LabelOptions):
     id: str | None = None
-    """The column of ids. Default: the model's, else `id`, else the only one that is no target."""
+    """The column of ids. Default: the model's, else `id`, else the one that names results."""
 
 
 class Matches(Frozen):
@@ -41,7 +42,9 @@ def add_references(service: Service, request: Request[ReferenceOptions]) -> Matc
     name, options = request.name, request.options
     stored = service.store.open(name)
     sheet = request.batch.read_values(options, service.settings)
-    values, warnings = _read(sheet, stored.model.training.schema, options)
+    schema = stored.model.training.schema
+    references = read_references(schema.adapt(sheet), options, schema.targets, every_row=True)
+    values, warnings = _by_id(references, _id_column(service, request, schema, references))
     service.audit.check()
     found: dict[str, list[Result]] = {}
     if service.recorder.owner(name):
@@ -76,21 +79,32 @@ def _is_news(new: Reference, result: Result) -> bool:
     return result.references.get(new["target"]) != new["value"]
 
 
-def _read(
-    sheet: Table, schema: Schema, options: ReferenceOptions
-) -> tuple[dict[str, list[Reference]], list[Notice]]:
-    references = read_references(schema.adapt(sheet), options, schema.targets, every_row=True)
-    table = references.table
+def _id_column(
+    service: Service, request: Request[ReferenceOptions], schema: Schema, references: References
+) -> str:
+    table, options = references.table, request.options
+    if options.join:
+        return table.require(options.join, "join")
+    if column := schema.find_id_column(table, options.id):
+        return column
     spare = [name for name in table.columns if name not in references.columns]
-    column = table.require(options.join, "join") if options.join else None
-    if (column := column or schema.find_id_column(table, options.id)) is None and len(spare) != 1:
+    if len(spare) > 1 and (owner := service.recorder.owner(request.name)):
+        with service.recorder.archive.reader(owner) as reader:
+            tried = {name: [*map(as_text, table.columns[name][:_ROWS_TRIED])] for name in spare}
+            spare = [name for name in spare if match_ids(reader, tried[name], Filter())]
+    if len(spare) != 1:
         raise InputError(
-            "No column holds the results' ids. Head it `id`, or name it with the option `id`. "
-            f"The columns are: {quote_some(table.columns, 30)}."
+            "It is not clear which column holds the results' ids. Head it `id`, or name it with "
+            f"the option `id`. The columns are: {quote_some(table.columns, 30)}."
         )
+    return spare[0]
+
+
+def _by_id(references: References, column: str) -> tuple[dict[str, list[Reference]], list[Notice]]:
+    table = references.table
     rows: dict[str, dict[str, Reference]] = {}
     blank = []
-    cells = table.columns[column or spare[0]]
+    cells = table.columns[column]
     for row, (cell, history) in enumerate(zip(cells, as_history(references), strict=True)):
         if history and is_missing(cell):
             raise InputError(f"The values at {table.place(row)} have no id. Fill it in.")

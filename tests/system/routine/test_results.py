@@ -122,7 +122,7 @@ def test_a_sheet_as_people_save_it(lab):
         text = "".join(f"{x}\t{y}\n" for x, y in enumerate(sample["spectrum"]))
         options = {"model": "meat", "record": "true"}
         ok(lab.client.post("/predict", data=options, files={"file": (f"{name}.txt", text)}))
-    sheet = "Sample;FAT\nSCAN1.txt;12,5\n\n007;13,5\n7;1,5\n"
+    sheet = "By;Sample;FAT\nAB;SCAN1.txt;12,5\n\nAB;007;13,5\nCD;7;1,5\n"
     reply = ok(lab.client.post("/models/meat/references", files={"file": ("lab.csv", sheet)}))
     assert (reply["matched"], reply["unmatched"]) == (2, ["7"])
     assert [one["references"]["fat"] for one in lab.results()["results"]] == [13.5, 12.5]
