@@ -1,4 +1,4 @@
-"""Runs the folds of a fit side by side through joblib, here or on a Dask cluster."""
+"""Runs the folds of a fit side by side: here through joblib, or on a Dask cluster."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
