@@ -10,7 +10,6 @@ import pytest
 
 from app.examples import fit_examples
 from app.service import Service
-from app.service.metrics import Metrics
 from app.settings import Settings
 from tests.support.server import ROOT, environment, serve
 
@@ -55,6 +54,8 @@ def test_links_lead_somewhere_and_every_page_is_linked():
 
 def test_every_setting_is_documented_with_its_default():
     def shown(default):
+        if isinstance(default, bool):
+            return str(default).lower()
         if isinstance(default, int):
             return f"{default:,}"
         return f"`{default}`" if default else "unset"
@@ -66,6 +67,6 @@ def test_every_setting_is_documented_with_its_default():
     assert dict(documented) == {name.upper(): shown(one.default) for name, one in fields.items()}
 
 
-def test_every_metric_is_documented():
-    served = re.findall(r"^# TYPE (\w+)", Metrics().render().decode(), re.MULTILINE)
+def test_every_metric_is_documented(client):
+    served = re.findall(r"^# TYPE (\w+)", client.get("/metrics").text, re.MULTILINE)
     assert set(re.findall(r"^\| `(vicinal_\w+)`", DEPLOYMENT, re.MULTILINE)) == set(served)

@@ -45,3 +45,19 @@ def test_the_examples_run(models, tmp_path):
             assert run.returncode == 0, (line, run.stdout)
             assert not line.startswith("curl") or json.loads(run.stdout)
         assert server.client.get("/models/demo?version=3").json()["n_samples"] == 5
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl, bash")
+def test_the_tutorial_gives_what_it_says(models):
+    tutorial, replies = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), []
+    with serve(models) as server:
+        for command, said in re.findall(r"(?s)```sh\n(.*?)```\n\n(.*?)\n\n", tutorial):
+            command = command.replace("localhost:8000", server.url)
+            command = command.replace("curl ", "curl -s --noproxy '*' --fail-with-body ")
+            reply = subprocess.check_output(["bash", "-c", command], cwd=ROOT, text=True)
+            quoted = [one for one in re.findall(r'`("\w+":[^`]+)`', said) if "auto" not in one]
+            assert quoted
+            assert [one for one in quoted if one not in reply] == []
+            replies.append(json.loads(reply))
+    errors = [round(report["validation"]["rmse"]) for report in replies[1:3]]
+    assert errors == [int(figure) for figure in re.findall(r"about (\d+)", tutorial)]
