@@ -15,7 +15,6 @@ from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
-from ..core.numerics.arrays import blocks
 from ..jobs.cores import count_cores
 
 if TYPE_CHECKING:
@@ -185,21 +184,25 @@ class Scheduler:
         if small or not divisible or not self._asked_within(_WATCHFUL_SECONDS):
             return task.work(rows)
         found: list[Result] = []
-        for piece in blocks(block.stop - block.start, 1, size):
+        while len(found) < block.stop - block.start:
             with self._turn:
-                self._pause()
+                # Where no lull comes, small pieces would only add their overhead.
+                end = len(found) + size if self._wait_for_lull() else None
                 started = time.thread_time()
-                found += task.work(rows[piece])
+                found += task.work(rows[len(found) : end])
                 earned = _PAUSE_SHARE * (time.thread_time() - started)
                 self._pause_left = min(self._pause_left + earned, _LONGEST_PAUSE)
         return found
 
-    def _pause(self) -> None:
+    def _wait_for_lull(self) -> bool:
         """Only as long as batches have earned, so that a stream of requests cannot stop one."""
-        while self._pause_left > 0 and self._asked_within(_LULL_SECONDS):
+        while self._asked_within(_LULL_SECONDS):
+            if self._pause_left <= 0:
+                return False
             started = time.perf_counter()
             time.sleep(_LULL_SECONDS)
             self._pause_left -= time.perf_counter() - started
+        return True
 
     def _asked_within(self, seconds: float) -> bool:
         return self._n_small > 0 or time.perf_counter() - self._last_small < seconds

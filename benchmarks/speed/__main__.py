@@ -14,6 +14,7 @@ PARTS = (
     "identify",
     "table",
     "busy",
+    "batch",
     "growth",
     "additions",
     "million",

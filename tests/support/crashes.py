@@ -11,7 +11,7 @@ import httpx2
 import numpy as np
 import psutil
 
-from .ledger import SPECTRA, Ledger, brute_force, connect, require
+from .ledger import SPECTRA, VERSIONING, Ledger, brute_force, connect, require
 from .processes import Server, vicinal
 
 _QUERY = SPECTRA[:2].mean(axis=0)
@@ -81,6 +81,11 @@ def _recover(client: httpx2.Client, ledger: Ledger, counts: Counter[str]) -> Non
     require(matches, f"{ledger.name} has the versions and current version {found}")
     counts[matches[0]] += change is not None
     ledger.settle(allowed[matches[0]])
+    if change and change.kind in VERSIONING:
+        ledger.send(client, change)  # With its key, so it must have been made exactly once.
+        listed = client.get(f"/models/{ledger.name}/versions").json()["versions"]
+        require([one["version"] for one in listed] == list(change.after.versions), listed)
+        counts["repeated"] += 1
 
 
 def _verify(client: httpx2.Client, ledger: Ledger, counts: Counter[str]) -> None:
@@ -105,7 +110,7 @@ def crash(scratch: Path, kills: int, longest: float, workers: int) -> Counter[st
     for remaining in range(kills, -1, -1):
         with (
             ThreadPoolExecutor(len(ledgers)) as threads,
-            vicinal(models, workers, TMPDIR=str(scratch)) as server,
+            vicinal(models, workers) as server,
             connect(server.port) as client,
         ):
             client.get("/health")

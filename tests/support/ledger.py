@@ -1,5 +1,6 @@
 """A client that changes one model at random, and knows what the server must hold afterwards."""
 
+import secrets
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ Targets: TypeAlias = dict[int, float]
 """Of a version's samples, by their row of SPECTRA, which is also their id."""
 
 SPECTRA = Mixtures(channels=64).draw(2000)[0].round(5)
+VERSIONING = "fit", "add", "retire"
 _ODDS = {"fit": 0.3, "add": 0.25, "retire": 0.2, "roll back": 0.22, "delete": 0.03}
 # With a z-score each fold needs its own fit, so that larger sets get a process of their own.
 _OPTIONS = {"target": "y", "recipe": {"normalise": "zscore"}, "validation": "leave_one_out"}
@@ -62,6 +64,7 @@ class Change:
     path: str
     body: dict[str, Any] | None
     after: State
+    key: str = field(default_factory=secrets.token_hex)
 
 
 def _samples(targets: Targets) -> list[dict[str, Any]]:
@@ -81,6 +84,7 @@ class Ledger:
         """The place in `history` of the last that was acknowledged."""
         self.under_way: Change | None = None
         self.job: str | None = None
+        self._as_job = False
         self.acknowledged: Counter[str] = Counter()
 
     def _new_targets(self, count: int, taken: Targets) -> Targets:
@@ -113,14 +117,20 @@ class Ledger:
         """Half of the fits and sample changes are followed as jobs."""
         self.under_way = change = self._choose()
         self.history.append(change.after)
-        as_job = change.kind in ("fit", "add", "retire") and self._draws.random() < 0.5
+        self._as_job = change.kind in VERSIONING and self._draws.random() < 0.5
+        self.send(client, change)
+        self.acknowledged[change.kind] += 1
+
+    def send(self, client: httpx2.Client, change: Change) -> None:
+        as_job, key = self._as_job, {"Idempotency-Key": change.key}
         query = {"wait": "false"} if as_job else {}
-        reply = client.request(change.method, change.path, json=change.body, params=query)
+        reply = client.request(
+            change.method, change.path, json=change.body, params=query, headers=key
+        )
         require(reply.is_success, f"{change.method} {change.path}: {reply.text}")
         if change.kind != "delete":
             report = self._follow(client, reply.json()["job"]) if as_job else reply.json()
             require(report["version"] == change.after.current, f"{change.kind}: {report}")
-        self.acknowledged[change.kind] += 1
         self.settle(change.after)
 
     def _follow(self, client: httpx2.Client, job: str) -> Any:

@@ -1,10 +1,15 @@
 """Metrics, the log and the audit log."""
 
 import hashlib
+import io
 import json
+import re
+import sys
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from app.service import logger
+from tests.support.processes import vicinal
 from tests.support.samples import CAR, answered, fit_cars, refused
 from tests.support.server import serve, wait_until
 
@@ -54,6 +59,28 @@ def test_the_log_is_json_with_a_request_id(models):
     ]
     assert own_id.isalnum()
     assert entries[-1].items() >= {"path": "/models/a\nforged", "code": "not_found"}.items()
+
+
+def test_a_terminal_gets_lines_for_a_person(start, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", terminal := io.StringIO())
+    monkeypatch.setattr(terminal, "isatty", lambda: True)
+    monkeypatch.setattr(logger, "handlers", [])
+    client = start(log_level="info")
+    fit_cars(client)
+    client.get("/models/a%0A%1B[2Jforged")
+    lines = [re.sub(r"^[\d:]{8}  | [\d.]+ ms", "", one) for one in terminal.getvalue().splitlines()]
+    assert lines[:2] == ["A model changed (event fit, model default, version 1)", "201 POST /fit "]
+    assert lines[2].startswith(r"404 GET /models/a\n\x1b[2Jforged   There is no model")
+    assert len(lines) == 3
+
+
+def test_nothing_is_written_outside_the_models_folder(models, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    with vicinal(models, 2, TMPDIR=str(outside), HOME=str(outside)) as server:
+        server.client.send("/health", method="GET")
+        assert list(models.glob(".work/metrics/*/*"))
+        assert not list(outside.iterdir())
+    assert not list(models.glob(".work/metrics/*"))
 
 
 def test_the_audit_log_has_each_prediction_and_change(start, tmp_path):

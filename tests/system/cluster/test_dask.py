@@ -19,6 +19,7 @@ from app.jobs.parallel import ParallelRunner
 from app.service.batch import Batch
 from app.service.options import FitOptions
 from app.store import write_version
+from app.store.manifest import read_manifest
 from tests.support.server import wait_until
 
 from .processes import held, start_cluster
@@ -64,14 +65,19 @@ def arrays(folder):
     return found
 
 
+def checksums(arrays):
+    return {name: [part.sha256 for part in parts] for name, parts in arrays.items()}
+
+
 def test_a_cluster_gives_the_same_model_as_this_machine(cluster, start, models):
     reports = []
     for client in start(), start(dask_scheduler=cluster.address):
         reply = client.post("/fit", data=OPTIONS, files={"file": MEAT.read_bytes()})
         assert reply.status_code == 201, reply.text
-        reports.append(reply.json() | {"version": None, "created": None})
+        reports.append(reply.json() | dict.fromkeys(["version", "fingerprint", "created"]))
     assert reports[0] == reports[1]
-    assert arrays(models / "default/1") == arrays(models / "default/2")
+    first, second = (read_manifest(models / "default" / number).arrays for number in "12")
+    assert checksums(first) == checksums(second)
     with cluster.connect() as dask:
         assert sum(dask.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 7
     for process in cluster.processes:

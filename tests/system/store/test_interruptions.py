@@ -1,8 +1,10 @@
 """A crash, or a full disk, at every single step of every kind of change."""
 
 import errno
+import json
 import os
 import shutil
+import zipfile
 from contextlib import closing, contextmanager
 from itertools import count
 
@@ -18,6 +20,7 @@ from app.settings import Settings
 from app.store import Store
 from tests.support.constant import publish, value_of
 from tests.support.crashes import crash, leftovers
+from tests.unit.store.make_fixtures import FIXTURES
 
 BEFORE = {"m": ({1: (10, 6), 2: (20, 6)}, 2)}
 """Each model's versions, as their value and number of samples, and its current one."""
@@ -132,6 +135,32 @@ def test_a_crash_at_any_step_leaves_the_old_or_the_new(service, tmp_path, kind):
             assert send(restarted).version == (1 if kind == "first fit" else 3)
             assert contents(restarted.store.root) == after
     assert (found[0], found[-1]) == (BEFORE, after)
+
+
+@needs_copies
+def test_a_crash_while_a_model_in_format_1_is_changed_leaves_it_whole(service, models, tmp_path):
+    def files(folder):
+        kept = (path for path in (folder / "classic/1").iterdir() if "derived" not in path.name)
+        return {path.name: path.read_bytes() for path in kept}
+
+    with zipfile.ZipFile(FIXTURES / "format-1/models.zip") as archive:
+        archive.extractall(
+            models, [one for one in archive.namelist() if one.startswith("classic/")]
+        )
+    case = json.loads((FIXTURES / "format-1/expected.json").read_bytes())["classic"]
+    before, size = files(models), len(service.store.open("classic").model.training)
+    add, sent = change("add", "classic", **case["queries"]), case["queries"]
+    predict = change(
+        "predict", samples=sent["samples"], axis=sent.get("axis"), model="classic", version=1
+    )
+    seen = set()
+    for restarted in restarts_after_kills(service, add, tmp_path):
+        assert files(restarted.store.root) == before
+        values = [one["value"] for one in predict(restarted)["predictions"]]
+        assert values == pytest.approx([one["value"] for one in case["answers"]])
+        current = restarted.store.open("classic")
+        seen.add((current.manifest.format_version, len(current.model.training) - size))
+    assert seen == {(1, 0), (2, len(case["answers"]))}
 
 
 @pytest.mark.parametrize("kind", CHANGES)

@@ -4,6 +4,7 @@ SCHEMA_EXAMPLES raises their number.
 """
 
 import os
+import re
 from random import Random
 
 import jsonschema_rs
@@ -16,6 +17,16 @@ LEVELS = ["a", "A", "b", "", "2", "é<", None, True]
 SLOW = {"population": 6, "generations": 3, "restarts": 1, "effort": 0.1}
 RECIPE = {"$ref": "Recipe-Input"}
 PLANS = [*[RECIPE] * 8, {"$ref": "AutoRecipe"}, {"type": "array", "items": RECIPE}]
+UNREADABLE = "Column 'kind', sample .* is not a number"
+UNFITTABLE = "|".join(
+    [
+        UNREADABLE,
+        r"`(preprocess|local_maxima|transform|baseline|recipe[\w.\[\]]*)`",
+        "needs at least|too many for|is wider than|k is \\d+|for continuous columns only",
+        "blank or flat|which has no (sqrt|log)|No feature is left|keeps no",
+    ]
+)
+"""The recipe does not suit the samples."""
 
 
 def invent(schema, shared, draw):
@@ -73,35 +84,50 @@ def sample_maker(draw):
 @pytest.mark.parametrize("part", range(4))
 def test_a_reply_within_its_schema_or_a_refusal(start, monkeypatch, part):
     # In this process, numpy's warnings are errors.
-    monkeypatch.setattr(FitTask, "run_apart", lambda order, progress, _: order.run(progress))
+    monkeypatch.setattr(FitTask, "run_apart", lambda task, progress, _: task.run(progress))
     client = start(cores=1)
     document = client.get("/openapi.json").json()
     shared, n_fitted = document["components"]["schemas"], 0
 
-    def call(method, path, body=None):
+    def call(method, path, body=None, causes=None):
+        """It must succeed, or else be refused for one of `causes`."""
         reply = client.request(method, path.format(name="default", id=0), json=body)
-        assert reply.status_code in (200, 201, 413, 422), (seed, path, reply.text)
-        if reply.is_success:
-            described = document["paths"][path][method]["responses"][str(reply.status_code)]
-            schema = described["content"]["application/json"]["schema"]
-            jsonschema_rs.validate(schema | {"components": document["components"]}, reply.json())
-        return reply.is_success
+        if not reply.is_success:
+            detail = reply.json()["detail"]
+            assert reply.status_code == 422, (seed, path, detail)
+            assert causes, (seed, path, detail)
+            assert re.search(causes, detail), (seed, path, detail)
+            return None
+        described = document["paths"][path][method]["responses"][str(reply.status_code)]
+        schema = described["content"]["application/json"]["schema"]
+        jsonschema_rs.validate(schema | {"components": document["components"]}, reply.json())
+        return reply.json()
 
-    for seed in range(part, 4 * int(os.environ.get("SCHEMA_EXAMPLES", "25")), 4):
+    seeds = range(part, 4 * int(os.environ.get("SCHEMA_EXAMPLES", "15")), 4)
+    for seed in seeds:
         draw = Random(seed)
         make = sample_maker(draw)
-        fit = {"samples": make(draw.choice([1, 2, 4, 9, 25, 25])), "target": "y"}
+        fit = {"samples": (known := make(draw.choice([1, 2, 4, 9, 25, 25]))), "target": "y"}
         fit["recipe"] = invent(draw.choice(PLANS), shared, draw)
         fit["validation"] = draw.choice(["auto", "none", 2, 3])
         fit |= draw.choice([{}, {}, {"group": "batch"}, {"columns": {"x": {}, "kind": {}}}])
-        if call("post", "/fit", fit):
-            n_fitted += 1
-            queries = {"samples": make(3) + fit["samples"][:1]}
-            call("post", "/predict", queries | {"explain": True, "confidence": 0.5})
-            call("post", "/neighbours", queries)
-            call("post", "/evaluate", queries)
-            call("get", "/models/{name}/validation")
-            call("get", "/models/{name}/samples")
-            call("post", "/models/{name}/samples", queries)
-            call("delete", "/models/{name}/samples/{id}")
-    assert n_fitted
+        if not (report := call("post", "/fit", fit, UNFITTABLE)):
+            continue
+        n_fitted += 1
+        assert report["n_samples"] == len(known)
+        asked = {"samples": known, "explain": True, "confidence": 0.5}
+        for answer in call("post", "/predict", asked)["predictions"]:
+            assert (answer["value"] is None) == (answer["verdict"] == "unusable")
+            low, high = answer["interval"] or (answer["value"],) * 2
+            assert answer["value"] is None or low <= answer["value"] <= high
+        assert len(call("post", "/neighbours", {"samples": known})["results"]) == len(known)
+        assert call("post", "/evaluate", {"samples": known})["n_samples"] == len(known)
+        assert call("get", "/models/{name}/samples")["total"] == len(known)
+        call("get", "/models/{name}/validation")
+        new = {"samples": make(3)}
+        call("post", "/predict", new, UNREADABLE)
+        added = call("post", "/models/{name}/samples", new, f"{UNREADABLE}|{UNFITTABLE}")
+        assert not added or added["n_samples"] == len(known) + 3
+        retired = call("delete", "/models/{name}/samples/{id}", None, f"last training|{UNFITTABLE}")
+        assert not retired or retired["n_samples"] == (added or report)["n_samples"] - 1
+    assert n_fitted >= len(seeds) / 8
