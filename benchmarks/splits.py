@@ -1,9 +1,15 @@
-"""Redrawn and extrapolating splits of every measured regression target among the public spectra."""
+"""Auto beside a tuned PLS, on redrawn and extrapolating splits of the public spectra.
 
+`python -m benchmarks.splits [HALF ...]` rewrites those tables of docs/accuracy.md.
+"""
+
+import argparse
 import csv
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Literal, TypeAlias
 from zlib import crc32
 
@@ -12,13 +18,21 @@ import numpy as np
 from app.core.data.layout import Axis, Layout
 from app.core.data.samples import Samples
 from app.core.numerics.arrays import Floats, Integers
+from app.core.training.auto import AutoRecipe
+from app.core.training.predictor import Predictor
+from app.jobs.cores import pin_blas
 from tests.support.paths import SHARED
+from tests.support.peers import tuned_pls
 
-Half: TypeAlias = Literal["development", "held back"]
+from .report import markdown_table, publish
+
+Half: TypeAlias = Literal["development", "held-back"]
 
 SIZES = (30, 60, 100)
 _MOST_FITTED = 300
 _MOST_TESTED = 300
+_REDRAWN = {str(size): f"{size} samples" for size in SIZES} | {"most": "Most"}
+_EXTRAPOLATING = {"range": "Beyond the range", "year": "A later year"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +56,7 @@ HALVES: dict[Half, list[Source]] = {
         Source("tecator", "data/nir_tecator/*.csv", ("fat", "water", "protein")),
         Source("glucose", "data/raman_glucose/*.csv", ("glucose", "Na_acetate", "Mg_SO4")),
     ],
-    "held back": [
+    "held-back": [
         Source("corn m5", "lab/corn/m5.csv", _CORN),
         Source("corn mp5", "lab/corn/mp5.csv", _CORN),
         Source("gasoline", "data/nir_gasoline/*.csv", ("octane",)),
@@ -113,3 +127,50 @@ def _rows(
     if years is not None:
         for year in np.unique(years)[2:]:
             yield "year", np.flatnonzero(years < year), np.flatnonzero(years == year)
+
+
+def ratio_to_pls(split: Split) -> float:
+    """Of the test errors."""
+    fitted, tested = split.fitted, split.tested
+    predictors = Predictor.fit(AutoRecipe().search(fitted, 0), fitted, 0), tuned_pls(fitted)
+    auto, pls = (tested.task.error(tested.y, one.predict(tested.values)[1]) for one in predictors)
+    print(split.target, split.kind, f"{auto / pls:.4f}", sep="\t", file=sys.stderr, flush=True)
+    return auto / pls
+
+
+def table(ratios: list[tuple[str, str, float]], draws: int) -> Iterator[str]:
+    """`ratios` holds each split's target, kind and ratio."""
+    kinds = {kind for _, kind, _ in ratios}
+    columns = {title: {kind} for kind, title in _REDRAWN.items()} | {"All redrawn": set(_REDRAWN)}
+    columns |= {title: {kind} for kind, title in _EXTRAPOLATING.items() if kind in kinds}
+    targets = list(dict.fromkeys(target for target, _, _ in ratios))
+
+    def mean(names: list[str], wanted: set[str]) -> str:
+        """Each target counts once."""
+        each = ([r for t, kind, r in ratios if t == name and kind in wanted] for name in names)
+        means = [geometric_mean(own) for own in each if own]
+        return f"{geometric_mean(means):.2f}" if means else "–"
+
+    rows = [[name, *(mean([name], wanted) for wanted in columns.values())] for name in targets]
+    rows.append(["**Geometric mean**", *(f"**{mean(targets, one)}**" for one in columns.values())])
+    yield markdown_table(["Target", *columns], rows)
+    yield f"{len(ratios)} splits, with `--draws {draws}`."
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("halves", nargs="*", metavar="HALF", help=" or ".join(HALVES))
+    parser.add_argument("--draws", type=int, default=2, help="of each size; default 2")
+    options = parser.parse_args()
+    if set(options.halves) - set(HALVES):
+        parser.error(f"a half is {' or '.join(HALVES)}")
+    if not (SHARED / "lab").is_dir():
+        raise SystemExit(f"No public data sets in {SHARED}. Set VICINAL_SHARED_DATA.")
+    pin_blas()
+    for half in options.halves or HALVES:
+        ratios = [(one.target, one.kind, ratio_to_pls(one)) for one in splits(half, options.draws)]
+        publish("accuracy.md", half, *table(ratios, options.draws))
+
+
+if __name__ == "__main__":
+    main()

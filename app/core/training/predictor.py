@@ -13,8 +13,6 @@ from ..neighbours.index import TIE, Neighbours
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from .pipeline import Pipeline
 
-_FADING = 2.0
-"""At 1.5 times the reach, a fading member has half of its weight."""
 _MOST_REACH_ROWS = 200
 
 
@@ -118,7 +116,7 @@ class Predictor:
         beyond = np.zeros((len(placed), 1))
         beyond[placed] = np.clip(lookup.neighbours.distances[:, :1] / self.reach - 1, 0, 1e6)
         fades = np.array([pipeline.recipe.fades for pipeline in self.pipelines])[:, None, None]
-        shares = shares / (1 + fades * (_FADING * beyond) ** 2)
+        shares = shares / (1 + fades * beyond**2)
         scaled: Floats = shares / shares.sum(axis=0)
         return scaled
 

@@ -9,6 +9,7 @@ from ...methods.recipe import Recipe
 from ...methods.transform import Transform
 from .effort import Effort
 from .preparations import Preparation
+from .tuned_pls import tuned_pls
 
 LearnerName: TypeAlias = Literal["knn", "pls", "ridge", "local_pls", "kernel_ridge", "neural_net"]
 
@@ -16,7 +17,7 @@ _MATERN: dict[str, object] = {"kind": "kernel_ridge", "kernel": "matern"}
 _GAUSSIAN: dict[str, object] = {"kind": "kernel_ridge", "kernel": "rbf"}
 _LEARNED: dict[str, object] = {"learner": _GAUSSIAN, "attribute_weights": "learned"}
 _MOST_GENETIC_ROWS = 100
-_FEWEST_FOR_LOCAL = 80
+_PLENTY = 80
 """Among fewer groups, local fits and a kernel's own weights follow the noise."""
 
 
@@ -35,6 +36,7 @@ class Candidates:
     transforms: list[Transform]
     learners: list[LearnerName]
     effort: Effort
+    seed: int
 
     @property
     def whole(self) -> Preparation:
@@ -53,19 +55,21 @@ class Candidates:
         coarse = [way.by_relevance(32) for way in best(4)]
         fine = [way.by_relevance(8, 32) for way in best(3)]
         finest = [way.by_relevance(16, 64) for way in best(2)]
-        yield family(3, [way.recipe(learner=_MATERN | {"width": 40}) for way in coarse])
+        yield Family([tuned_pls(samples, self.seed)], 1)
         yield family(2, [way.recipe(learner="ridge") for way in fine])
-        yield family(1, [way.recipe(learner="ridge") for way in best(4)])
+        yield family(1, [way.recipe(learner="ridge") for way in best(6)])
         yield family(1, [way.recipe(learner=_GAUSSIAN | {"width": 6}) for way in finest])
+        plenty = samples.n_groups >= _PLENTY
         flexible = [
+            family(3, [way.recipe(learner=_MATERN | {"width": 40}) for way in coarse]),
             family(2, [way.recipe(learner=_GAUSSIAN | {"width": 2}) for way in coarse]),
-            family(2, [self._on_scores(way, samples, 15) for way in coarse[:2]]),
+            family(1 + plenty, [self._on_scores(way, samples, 15) for way in coarse[:2]]),
             family(1, [way.by_relevance(64).recipe(learner=_MATERN) for way in best(1)]),
             family(1, [way.recipe(learner=_MATERN) for way in best(2)]),
         ]
         for scale in self.transforms[:1]:
             flexible.append(family(1, [fine[0].recipe(learner=_MATERN, transform=scale)]))
-        if samples.n_groups >= _FEWEST_FOR_LOCAL and not self.effort.hasty:
+        if plenty and not self.effort.hasty:
             local = {"learner": "local_pls", "project": _scores("pls", 8, samples)}
             flexible.append(family(1, [way.recipe(**local) for way in best(1)]))
             flexible.append(family(1, [way.recipe(**_LEARNED) for way in best(1)]))

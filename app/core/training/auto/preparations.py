@@ -1,7 +1,7 @@
 """The ways to prepare samples that are worth trying."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -116,16 +116,36 @@ def best_of_each_crop(ranked: list[Preparation]) -> list[Preparation]:
     return sorted(best.values(), key=lambda one: one.crop is not None)
 
 
-def varied(ranked: Iterable[Preparation], count: int, most_alike: int) -> list[Preparation]:
+def varied(ranked: Iterable[Preparation], count: int, most_alike: int = 1) -> list[Preparation]:
+    most = max(3, count // 2)
+
+    def limits(one: Preparation) -> dict[str, int]:
+        return {f"{one.filter=}": most, f"{one.crop=}": most, f"{one.filter, one.crop}": most_alike}
+
+    return _within(limits, ranked, count)
+
+
+def of_varied_filters(ranked: Iterable[Preparation], count: int) -> list[Preparation]:
+    def limits(one: Preparation) -> dict[str, int]:
+        # Smoothing alone changes little, and nor does a trim.
+        step = (
+            None
+            if isinstance(one.filter, SavitzkyGolay) and not one.filter.derivative
+            else one.filter
+        )
+        return {f"{step}": 2, f"{step, bool(one.before or one.after), one.standardised}": 1}
+
+    return _within(limits, ranked, count)
+
+
+def _within(
+    limits: Callable[[Preparation], dict[str, int]], ranked: Iterable[Preparation], count: int
+) -> list[Preparation]:
     """The first `count`, passing over near copies: a mean gains only from members that differ."""
     chosen: list[Preparation] = []
-    seen: Counter[tuple[str, str]] = Counter()
-    most = max(3, count // 2)
+    seen: Counter[str] = Counter()
     for one in ranked:
-        step, crop = repr(one.filter), repr(one.crop)
-        limits = {(step, ""): most, (step, crop): most_alike}
-        limits["", crop] = most if one.crop else count
-        if len(chosen) < count and all(seen[key] < limit for key, limit in limits.items()):
+        if len(chosen) < count and all(seen[key] < most for key, most in limits(one).items()):
             chosen.append(one)
-            seen.update(limits.keys())
+            seen.update(limits(one).keys())
     return chosen

@@ -21,7 +21,7 @@ from . import preparations
 from .blend import affordable, contenders, in_turns, mean_of, with_a_stiff_one
 from .effort import Effort
 from .families import Candidates, Family, LearnerName
-from .preparations import Preparation, best_of_each_crop, is_spectral, varied
+from .preparations import Preparation, best_of_each_crop, is_spectral, of_varied_filters, varied
 from .screening import ranked
 from .trials import Entry, refit, try_recipe
 
@@ -83,13 +83,13 @@ class Search:
         return "skip" if skip < 0.9 * impute else "impute"
 
     def _families(self, few: Samples) -> Iterable[Family]:
-        options = self._transforms(), self.learners, self.effort
+        options = self._transforms(), self.learners, self.effort, self.seed
         if not is_spectral(few.layout):
             both = preparations.for_tables()
             return Candidates(both, both, *options).for_tables()
         if not (order := self._ranked(few)):
             return []
-        best = varied(order, self.effort.count(12), most_alike=1 if few.n_classes else 2)
+        best = (varied if few.n_classes else of_varied_filters)(order, self.effort.count(12))
         candidates = Candidates(best, best_of_each_crop(order), *options)
         return candidates.for_classes(few) if few.n_classes else candidates.for_amounts(few)
 
@@ -119,8 +119,9 @@ class Search:
         order = ranked(list(ways(few.layout, self.effort)), screened, self.seed)
         if screened is few:
             return order
-        regions = best_of_each_crop(order)[: None if few.n_classes else 2]
-        short = varied(order, self.effort.count(16 if few.n_classes else 10), most_alike=2)
+        if not few.n_classes:
+            return ranked(of_varied_filters(order, self.effort.count(10)), few, self.seed)
+        short, regions = varied(order, self.effort.count(16), 2), best_of_each_crop(order)
         return ranked([*short, *(one for one in regions if one not in short)], few, self.seed)
 
     def _transforms(self) -> list[Transform]:

@@ -31,6 +31,14 @@ def tuned_pls(samples: Samples, seed: int) -> Recipe:
         raise InputError("PLS cannot be tuned on these samples.")
     if not is_spectral(samples.layout):
         return Preparation(ZScore()).recipe(learner="pls")
+    # The search and the report both ask for it.
+    if (key := ("tuned PLS", seed)) not in samples.memo:
+        samples.memo[key] = _best_preparation(samples, seed)
+    recipe: Recipe = samples.memo[key]
+    return recipe
+
+
+def _best_preparation(samples: Samples, seed: int) -> Recipe:
     few, recipes, grams = thin(samples, _MOST_ROWS, seed), [], []
     filters = [SavitzkyGolay(window=w, derivative=d) for d, w in product((1, 2), (11, 25))]
     for step, after in product([None, *filters], [None, StandardNormalVariate()]):
