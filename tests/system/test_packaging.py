@@ -8,6 +8,7 @@ import tomllib
 import zipfile
 from contextlib import suppress
 from importlib.metadata import distribution, packages_distributions
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -23,19 +24,83 @@ EXTRAS = PROJECT["optional-dependencies"]
 RUN_TIME = [Requirement(text) for text in PROJECT["dependencies"] + EXTRAS["cluster"]]
 USED_BY_UVICORN = {"httptools", "uvloop"}
 
+# The fit is long enough for a child process, which must find the package by its installed name.
+CLIENT = """
+import pathlib, sys
+sys.modules.update(pandas=None, sklearn=None)
+import vicinal
+print(examples := pathlib.Path(vicinal.__file__).with_name("examples"))
+for lab in vicinal.Client("http://127.0.0.1:8000"), vicinal.Client(models="models"):
+    recipe = {"learner": "local_pls"}
+    lab.fit(examples / "meat.csv", target="fat", recipe=recipe, validation=3)
+    print([round(one.value, 6) for one in lab.predict(examples / "meat_new.csv").predictions])
+"""
+
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built through the source distribution, from just what the Dockerfile copies."""
+def source(tmp_path_factory):
+    """A git repository of just what the Dockerfile copies."""
     source = tmp_path_factory.mktemp("source")
     for line in re.findall(r"^COPY ([^-].*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
         for name in line.split()[:-1]:
             assert f"!{name}" in (ROOT / ".dockerignore").read_text().split()
-            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
-            copy(ROOT / name, source / name)
+            if (ROOT / name).is_dir():
+                shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("*.pyc"))
+            else:
+                shutil.copy(ROOT / name, source / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in ["init", "-q"], ["add", "."], ["commit", "-q", "--no-gpg-sign", "-m", "All"]:
+        subprocess.run([*git, *words], cwd=source, check=True)
+    return source
+
+
+@pytest.fixture(scope="module")
+def wheel(source):
+    """Built through the source distribution."""
     subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=source, check=True)
     with zipfile.ZipFile(source / f"dist/vicinal-{__version__}-py3-none-any.whl") as wheel:
         yield wheel
+
+
+def install(requirement, site):
+    """Its dependencies are this environment's."""
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--no-build-isolation", "--target", site, requirement], check=True)
+    return site
+
+
+@pytest.fixture(scope="module")
+def site(wheel, tmp_path_factory):
+    return install(wheel.filename, tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="module")
+def served(site, tmp_path_factory):
+    """An HTTP client of the installed command's server."""
+    command = [site / "bin/vicinal", "serve", "--examples", "--port", str(port := free_port())]
+    folder = tmp_path_factory.mktemp("served")
+    server = subprocess.Popen(command, cwd=folder, env=environment(PYTHONPATH=site))
+    client = httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=300, trust_env=False)
+
+    def is_up():
+        assert server.poll() is None
+        with suppress(httpx2.TransportError):
+            return client.get("/health").json() == {"status": "ok", "version": __version__}
+
+    try:
+        wait_until(is_up, 120)
+        yield client
+    finally:
+        client.close()
+        server.terminate()
+        server.wait()
+
+
+def run_installed(code, site, served, folder):
+    """What the code prints, with the server's address in place of the manual's."""
+    code = code.replace("127.0.0.1:8000", served.base_url.netloc.decode())
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, cwd=folder, env=environment(PYTHONPATH=site), text=True)
 
 
 def test_the_wheel_holds_every_file_of_app_as_vicinal(wheel):
@@ -48,34 +113,36 @@ def test_the_wheel_holds_every_file_of_app_as_vicinal(wheel):
     assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
 
 
-def test_the_wheel_serves_and_fits_outside_the_checkout(wheel, tmp_path):
-    site, port = tmp_path / "site", free_port()
-    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--target", site]
-    subprocess.run([*pip, wheel.filename], check=True)
-    command = [site / "bin/vicinal", "serve", "--examples", "--port", str(port)]
-    server = subprocess.Popen(command, cwd=tmp_path, env=environment(PYTHONPATH=site))
-    client = httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=300, trust_env=False)
+def test_the_wheel_serves_its_examples_and_pages(served):
+    names = {one["model"] for one in served.get("/models").json()["models"]}
+    assert names >= {"cars", "meat", "penguins"}
+    for page in "/", "/docs":
+        assets = re.findall(r'(?:src|href)="([^"#]+\.(?:js|css))"', served.get(page).text)
+        assert {served.get(asset).status_code for asset in assets} == {200}
 
-    def is_up():
-        assert server.poll() is None
-        with suppress(httpx2.TransportError):
-            return client.get("/health").json() == {"status": "ok", "version": __version__}
 
-    try:
-        wait_until(is_up)
-        names = [one["model"] for one in client.get("/models").json()["models"]]
-        assert names == ["cars", "meat", "penguins"]
-        for page in "/", "/docs":
-            assets = re.findall(r'(?:src|href)="([^"#]+\.(?:js|css))"', client.get(page).text)
-            assert {client.get(asset).status_code for asset in assets} == {200}
-        # Long enough for a child process, which must find the package by its installed name.
-        options = {"target": "fat", "recipe": json.dumps({"learner": "local_pls"})}
-        files = {"file": (site / "vicinal/examples/meat.csv").read_bytes()}
-        assert client.post("/fit", data=options, files=files).status_code == 201
-    finally:
-        client.close()
-        server.terminate()
-        server.wait()
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_installed_client_works_with_a_server_and_without(origin, source, site, served, tmp_path):
+    if origin == "git":
+        site = install(f"git+{source.as_uri()}", tmp_path / "site")
+    place, *values = run_installed(CLIENT, site, served, tmp_path).splitlines()
+    assert Path(place).is_relative_to(site)
+    assert values[0] == values[1]
+    assert len(json.loads(values[0])) == 5
+
+
+def example_in(page):
+    return re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"))[1]
+
+
+def test_the_manuals_example_leads_from_a_frame_to_a_served_model(site, served, tmp_path):
+    checks = "assert answer.value == pls.predict(X[:1])[0]; assert abs(answer.value - y[0]) < 5"
+    assert run_installed(example_in("python.md") + checks, site, served, tmp_path).endswith("ok\n")
+    assert served.get("/models/fat").json()["validation"]["r2"] > 0.9
+
+
+def test_the_manuals_example_of_the_inference_protocol(site, served, tmp_path):
+    assert "outlier" in run_installed(example_in("inference-protocol.md"), site, served, tmp_path)
 
 
 def imported_modules():

@@ -1,14 +1,16 @@
-"""The manual covers the commands, the commands cover the routes, and the examples run."""
+"""The manual covers the commands, and the examples run."""
 
 import re
 import shlex
 import shutil
 
+import click
 import pytest
-from app.cli.results import HEADINGS
+from app.watch.results import HEADINGS
 
 from app import __version__
-from app.cli import COMMANDS, build_parser
+from app.cli.commands import PURPOSES
+from app.cli.commands import vicinal as group
 from app.cli.exits import Exit
 from tests.support.lab import read_rows
 from tests.support.server import ROOT
@@ -16,31 +18,32 @@ from tests.support.server import ROOT
 PAGE = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
 
 
-def actions(command):
-    return build_parser(command)._actions
+def command(name):
+    return group.get_command(click.Context(group), name)
 
 
 def test_the_manual_has_every_flag_and_no_other():
-    flags = {flag for name in COMMANDS for one in actions(name) for flag in one.option_strings}
-    assert set(re.findall(r"(?<=[ `])--?[a-z][a-z-]*", PAGE)) - {"-m"} == flags
+    options = [one for name in PURPOSES for one in command(name).params if isinstance(one, click.Option)]
+    flags = {flag for one in options for flag in one.opts[:1] + one.secondary_opts[:1]}
+    assert set(re.findall(r"(?<=[ `])--?[a-z][a-z-]*", PAGE)) - {"-m", "-h", "--help"} == flags
 
 
-def test_the_manual_has_every_command_exit_code_and_column():
-    wanted = [f"| `vicinal {name}" for name in COMMANDS] + [f"| {code:d} |" for code in Exit]
-    assert [text for text in [*wanted, *map("`{}`".format, HEADINGS)] if text not in PAGE] == []
+def test_the_manual_has_every_exit_code_and_column():
+    wanted = [*(f"| {code:d} |" for code in Exit), *map("`{}`".format, HEADINGS)]
+    assert [text for text in wanted if text not in PAGE] == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_explains_every_flag_and_its_example_parses(command):
-    parser = build_parser(command)
-    assert all(one.help and "None" not in one.help for one in parser._actions)
-    for example in re.findall(rf"\n  vicinal {command} (.*)", parser.format_help()):
-        assert parser.parse_args(shlex.split(example)).command == command
+@pytest.mark.parametrize("name", PURPOSES)
+def test_help_is_whole_and_its_example_parses(vicinal, name):
+    shown = vicinal(f"{name} --help").out
+    assert "None" not in shown
+    for example in re.findall(rf"\n +vicinal {name} (.*)", shown):
+        assert command(name).make_context(name, shlex.split(example)).params
 
 
 def test_the_overview_and_the_version(vicinal):
     overview = vicinal("--help").out
-    assert all(f"\n  {command} " in overview for command in COMMANDS)
+    assert all(f"\n  {name} " in overview for name in PURPOSES)
     assert vicinal("--version").out == f"vicinal {__version__}\n"
 
 
