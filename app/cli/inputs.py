@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..client.call import Call
-from ..client.files import expand, files_in, is_json, json_fields, read_file
+from ..client.files import expand, is_json, read_file, sort_files
 from ..core.data.cells import as_typed
 from ..core.errors import InputError, quote
 from ..core.limits import Limits
 from ..readers import Upload, parse_json
-from ..service.parsing import NESTED, add_fields, from_text
+from ..service.parsing import NESTED, from_text
 
 _LISTS = ("y", "axis")
 
@@ -33,12 +33,7 @@ def gather(
     references = given.get("references")
     others = [*in_files.values(), *filter(None, [references])]
     named = [file for word in given.get("files", []) for file in expand(word)]
-    fields = _read_json([file for file in named if is_json(file.name)], limits)
-    paths = files_in([file for file in named if not is_json(file.name)], others)
-    if paths and "samples" in fields:
-        raise InputError("Give samples in JSON or in other files, not both.")
-    if named and not paths and "samples" not in fields and "results" not in fields:
-        raise InputError("There are no samples. Name a file that holds some.")
+    fields, paths = sort_files(named, others, limits)
     call = Call(
         command,
         fields | flags,
@@ -50,16 +45,6 @@ def gather(
         idempotency_key=given.get("idempotency_key"),
     )
     return call, [*named, *paths, *others]
-
-
-def _read_json(files: list[Path], limits: Limits) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for path in files:
-        more = json_fields(Upload(str(path), read_file(path, limits)), limits)
-        if isinstance(fields.get("samples"), list) and isinstance(more.get("samples"), list):
-            fields["samples"] += more.pop("samples")
-        add_fields(fields, more)
-    return fields
 
 
 def _is_path(name: str, text: str) -> bool:

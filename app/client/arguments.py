@@ -5,7 +5,6 @@ from functools import cache
 from inspect import Parameter, Signature
 from typing import Any
 
-from ..core.errors import InputError
 from ..core.field_notes import field_notes
 from ..operations import COMMANDS, Operation
 from .call import Call
@@ -76,7 +75,4 @@ def bind(command: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> Ca
         more["paths"], more["uploads"] = gather_samples(samples, given, beside)
     # None asks for the default, but for a refit it clears what was first asked for.
     kept = {name: one for name, one in given.items() if one is not None or command == "refit"}
-    try:
-        return Call(command, {name: as_json(one) for name, one in kept.items()}, path, **more)
-    except RecursionError:
-        raise InputError("An option holds itself, or is nested too deeply.") from None
+    return Call(command, {name: as_json(one) for name, one in kept.items()}, path, **more)

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
 from ..readers import Upload, list_files, parse_json
+from ..service.parsing import add_fields
 from .call import Json
 
 
@@ -48,3 +49,21 @@ def json_fields(file: Upload, limits: Limits) -> Json:
     """A file that holds a request's body, or just its samples."""
     content = parse_json(file.content, quote(file.name, 200), limits)
     return content if isinstance(content, dict) else {"samples": content}
+
+
+def sort_files(
+    named: Sequence[Path], spared: Collection[Path], limits: Limits
+) -> tuple[Json, list[Path]]:
+    """The fields in the JSON files that are named, and the files that are left to the readers."""
+    fields: Json = {}
+    for path in filter(lambda one: is_json(one.name), named):
+        more = json_fields(Upload(str(path), read_file(path, limits)), limits)
+        if isinstance(fields.get("samples"), list) and isinstance(more.get("samples"), list):
+            fields["samples"] += more.pop("samples")
+        add_fields(fields, more)
+    paths = files_in([path for path in named if not is_json(path.name)], spared)
+    if paths and "samples" in fields:
+        raise InputError("Give samples in JSON or in other files, not both.")
+    if named and not paths and not fields.keys() & {"samples", "results"}:
+        raise InputError("There are no samples. Name a file that holds some.")
+    return fields, paths

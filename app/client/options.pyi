@@ -121,10 +121,10 @@ class Samples(TypedDict, total=False):
     format: Literal["json", "csv"]
 
 class Add(_Samples, _Change, total=False):
-    target: str | Sequence[str] | None
-    y: Any
     instrument: str | None
     wait: bool
+    target: str | Sequence[str] | None
+    y: Any
     results: Any
     dry_run: bool
 
@@ -136,6 +136,7 @@ class SetInstrument(_Samples, _Change, total=False):
     y: Any
     method: Literal["auto", "bias", "slope_bias", "pds"]
     wait: bool
+    results: Any
 
 class RemoveInstrument(_Change, total=False):
     wait: bool

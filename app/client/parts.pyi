@@ -244,6 +244,7 @@ class CalibrationSummary(Record):
     chosen_by: Literal["user", "comparison", "auto"]
     neighbour_space: str
     validation: Validation | None
+    tuned_pls: Validation | None
     candidates: list[Candidate]
     selection: list[Selection]
     identification: IdentificationSummary | None

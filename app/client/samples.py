@@ -11,14 +11,17 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..readers import Upload
+from ..settings import read_settings
 from .call import Document, Json
-from .files import expand, files_in, read_file
+from .files import expand, files_in, read_file, sort_files
 from .frames import Frame, as_cell, is_frame
 from .reply import Record
 
 
 def as_json(value: Any) -> Any:
     """An option or sample in plain values. What pandas or numpy calls missing is None."""
+    if type(value) is float:  # Most are, in a spectrum that is sent as JSON.
+        return None if value != value else value
     if isinstance(value, Record):
         return value.to_dict()
     if isinstance(value, Mapping):
@@ -60,7 +63,9 @@ def gather_samples(
     if all(map(_is_path, blocks)):
         named = [path for word in blocks for path in expand(word)]
         spared = [Path(references)] if isinstance(references, str | PathLike) else []
-        return files_in(named, spared), []
+        fields, paths = sort_files(named, spared, read_settings())
+        options.update(fields | options)
+        return paths, []
     if is_frame(options.get("y")):
         return [], [_with_targets(samples, options)]
     # Paths are read here too, so that the samples keep their order.

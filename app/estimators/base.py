@@ -1,9 +1,7 @@
 """What the regressor and the classifier share."""
 
 import os
-import warnings
 from contextlib import AbstractContextManager, nullcontext
-from copy import deepcopy
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
@@ -15,12 +13,10 @@ from ..client import Client
 from ..client.frames import as_cell, is_frame
 from ..client.reply import record_of
 from ..client.samples import as_json
-from ..core.data.cells import as_text, find_name
-from ..core.data.editing import column_settings
+from ..core.data.cells import as_text
 from ..core.data.schema import Queries
-from ..core.data.table import Table
 from ..core.data.training_set import build_training_set
-from ..core.errors import InputError, quote, quote_some
+from ..core.errors import InputError, quote
 from ..core.model import answers
 from ..core.model.fitting import Fit
 from ..core.model.model import Model
@@ -35,7 +31,8 @@ from ..service.archive import pack, unpack
 from ..service.options import FitOptions, PredictOptions
 from ..service.parsing import parse_options
 from ..settings import read_settings
-from .inputs import as_value_errors, read_table, target_names, with_column
+from .inputs import as_value_errors, read_table, target_names, warn_of_unused, with_column
+from .parameters import parameters_of, with_part
 
 if TYPE_CHECKING:
     from ..client import replies
@@ -73,7 +70,7 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
         parts = {key: params.pop(key) for key in list(params) if key.startswith("recipe__")}
         super().set_params(**params)
         for key, value in sorted(parts.items()):
-            self.recipe = _with_part(self.recipe, key.split("__")[1:], value)
+            self.recipe = with_part(self.recipe, key.split("__")[1:], value)
         return self
 
     def _check_y(self, y: Any) -> NDArray[Any]:
@@ -103,8 +100,10 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
             fields |= {"target": targets, "task": self._task}
             options = parse_options(FitOptions, fields, limits)
             fit = Fit(build_training_set(table, options), options.plans, options.procedure)
+            if len(fit.training) < table.n_rows:
+                raise InputError("y holds labels that mean no value, such as NA. Rename them.")
             Planned(fit).check_limits(limits)
-            _warn_of_unused(table, fit, options)
+            warn_of_unused(table, fit, options)
             with one_blas_thread():
                 self._model = fit.run(self._runner())
         return self
@@ -201,7 +200,7 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
         if any(target.task != cls._task for target in loaded.training.schema.targets):
             with as_value_errors():
                 raise InputError(f"The model {quote(model)} is not for {cls._task} alone.")
-        estimator = cls(**_parameters_of(loaded))
+        estimator = cls(**parameters_of(loaded))
         estimator._adopt(loaded)
         return estimator
 
@@ -224,44 +223,3 @@ def _client(place: Place) -> AbstractContextManager[Client]:
     if isinstance(place, Client):
         return nullcontext(place)
     return Client(place) if isinstance(place, str) and "://" in place else Client(models=place)
-
-
-def _with_part(whole: Any, path: list[str], value: Any) -> Any:
-    if not path:
-        return value
-    if isinstance(whole, list):
-        raise ValueError("A part of a list of recipes or steps cannot be set. Set the whole list.")
-    parts = {"kind": whole} if isinstance(whole, str) else deepcopy(dict(whole or {}))
-    return parts | {path[0]: _with_part(parts.get(path[0]), path[1:], value)}
-
-
-def _warn_of_unused(table: Table, fit: Fit, options: FitOptions) -> None:
-    """Beside a spectrum the service keeps other columns as notes, but X is meant as features."""
-    schema = fit.training.schema
-    known = [schema.id_column, schema.group_column, *options.ignore]
-    known += [one.name for one in (*schema.targets, *schema.layout.columns)]
-    named = {find_name(name, table.columns) for name in known if name}
-    if table.spectra and (unused := [name for name in table.columns if name not in named]):
-        warnings.warn(
-            f"Beside a spectrum, only the columns named in `columns` are features, so "
-            f"{quote_some(unused)} is not used. Name it in `columns`, or in `ignore`.",
-            stacklevel=3,
-        )
-
-
-def _parameters_of(model: Model) -> dict[str, Any]:
-    schema, summary = model.training.schema, model.summary
-    recipes = [plan.model_dump(mode="json") for plan in model.plans]
-    axis = schema.layout.axis.positions[:: -1 if schema.descending else 1]
-    columns = column_settings(schema)
-    return {
-        "recipe": recipes[0] if len(recipes) == 1 else recipes,
-        "columns": {
-            name: one.model_dump(mode="json", exclude_defaults=True)
-            for name, one in columns.items()
-            if one.model_dump(exclude_defaults=True)
-        }
-        or None,
-        "axis": axis.tolist() or None,
-        **summary.procedure.model_dump(),
-    }

@@ -31,6 +31,8 @@ class VicinalClassifier(ClassifierMixin, VicinalEstimator):  # type: ignore[misc
         columns = [np.array(one.tolist()) if y.dtype == object else one for one in values.T]
         for column in columns:
             check_classification_targets(column)
+            if len({as_text(as_cell(label)) for label in set(column)}) < len(set(column)):
+                raise ValueError("y holds labels that differ only in outer spaces. Strip them.")
         self._set_classes([np.unique(column) for column in values.T])
         return values
 

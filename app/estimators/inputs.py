@@ -1,6 +1,7 @@
 """X, y and groups as the table that the service would read from the same data."""
 
 import io
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,11 +12,12 @@ import numpy as np
 from ..client.frames import Frame, as_cell, is_frame
 from ..core.data.cells import find_name
 from ..core.data.table import Table
-from ..core.errors import InputError
+from ..core.errors import InputError, quote_some
 from ..core.limits import Limits
+from ..core.model.fitting import Fit
 from ..readers import Upload
 from ..service.batch import Batch
-from ..service.options import SourceOptions
+from ..service.options import FitOptions, SourceOptions
 
 
 class InvalidInputError(InputError, ValueError):
@@ -60,3 +62,17 @@ def with_column(table: Table, name: str, values: Any) -> tuple[Table, str]:
     while find_name(name, table.columns):
         name += "_"
     return replace(table, columns=table.columns | {name: list(map(as_cell, values))}), name
+
+
+def warn_of_unused(table: Table, fit: Fit, options: FitOptions) -> None:
+    """Beside a spectrum the service keeps other columns as notes, but X is meant as features."""
+    schema = fit.training.schema
+    known = [schema.id_column, schema.group_column, *options.ignore]
+    known += [one.name for one in (*schema.targets, *schema.layout.columns)]
+    named = {find_name(name, table.columns) for name in known if name}
+    if table.spectra and (unused := [name for name in table.columns if name not in named]):
+        warnings.warn(
+            f"Beside a spectrum, only the columns named in `columns` are features, so "
+            f"{quote_some(unused)} is not used. Name it in `columns`, or in `ignore`.",
+            stacklevel=3,
+        )

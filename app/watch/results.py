@@ -140,16 +140,19 @@ class Results:
             headings = list(dict.fromkeys([*(found or HEADINGS), *wanted]))
             if headings == found:
                 return headings
-            draft = self._state.with_suffix(".tmp")
-            with draft.open("wb") as copy:
-                copy.write(BOM_UTF8 + as_csv([headings], self._semicolons).encode())
+            header = BOM_UTF8 + as_csv([headings], self._semicolons).encode()
+            with self._remembering(), self._database as database:
+                database.execute("delete from appending")
+            if not found:
+                stream.truncate(0)
+                stream.write(header)
+                return headings
+            with (draft := self._state.with_suffix(".tmp")).open("wb") as copy:
+                copy.write(header)
                 shutil.copyfileobj(stream, copy)
                 copy.flush()
                 os.fsync(copy.fileno())
-        if found:
-            shutil.copymode(self.path, draft)
-        with self._remembering(), self._database as database:
-            database.execute("delete from appending")
+        shutil.copymode(self.path, draft)
         draft.replace(self.path)
         return headings
 

@@ -122,7 +122,9 @@ def test_the_wheel_serves_its_examples_and_pages(served):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_client_works_with_a_server_and_without(origin, source, site, served, tmp_path):
+def test_the_installed_client_works_with_a_server_and_without(
+    origin, source, site, served, tmp_path
+):
     if origin == "git":
         site = install(f"git+{source.as_uri()}", tmp_path / "site")
     place, *values = run_installed(CLIENT, site, served, tmp_path).splitlines()

@@ -116,6 +116,12 @@ def test_an_unusable_sample_is_not_given_a_number_in_silence():
         VicinalClassifier(recipe).fit(X, TRAIN["grade"]).predict(blank)
 
 
+@pytest.mark.parametrize(("label", "named"), [("NA", "no value"), ("B ", "spaces")])
+def test_labels_that_the_service_would_drop_or_merge_are_refused(label, named):
+    with pytest.raises(ValueError, match=named):
+        VicinalClassifier().fit(TRAIN[AXIS], TRAIN["grade"].replace("Å", label))
+
+
 def test_what_was_validated_is_what_is_saved_published_and_loaded(lab, models, tmp_path):
     ours = VicinalRegressor(PLS).fit(TRAIN[AXIS], TRAIN["fat"])
     joblib.dump(ours, tmp_path / "saved")

@@ -6,12 +6,12 @@ import shutil
 
 import click
 import pytest
-from app.watch.results import HEADINGS
 
 from app import __version__
 from app.cli.commands import PURPOSES
 from app.cli.commands import vicinal as group
 from app.cli.exits import Exit
+from app.watch.results import HEADINGS
 from tests.support.lab import read_rows
 from tests.support.server import ROOT
 
@@ -23,7 +23,9 @@ def command(name):
 
 
 def test_the_manual_has_every_flag_and_no_other():
-    options = [one for name in PURPOSES for one in command(name).params if isinstance(one, click.Option)]
+    options = [
+        one for name in PURPOSES for one in command(name).params if isinstance(one, click.Option)
+    ]
     flags = {flag for one in options for flag in one.opts[:1] + one.secondary_opts[:1]}
     assert set(re.findall(r"(?<=[ `])--?[a-z][a-z-]*", PAGE)) - {"-m", "-h", "--help"} == flags
 

@@ -12,7 +12,6 @@ from tests.support.frames import AXIS, cars_frame, spectra_frame
 
 from .conftest import KEY
 
-HEADERS = {"Authorization": f"Bearer {KEY}"}
 FALLING = ["id", "fat", *AXIS[::-1]]
 CASES = {
     "spectra": (spectra_frame, {"target": "fat", "recipe": {"learner": "pls"}}),
@@ -21,6 +20,11 @@ CASES = {
     "classes": (spectra_frame, {"target": "grade"}),
     "targets": (spectra_frame, {"target": ["fat", "water", "grade"]}),
 }
+
+
+def keyed():
+    """Anew for each call, as the client adds its own headers to the dictionary."""
+    return {"Authorization": f"Bearer {KEY}"}
 
 
 @pytest.fixture
@@ -49,13 +53,13 @@ def test_it_gets_the_values_of_predict(lab, theirs, name):
     lab.fit(make(), model=name, **options)
     new = make(5, 1)
     wanted = lab.predict(new, model=name).to_frame()
-    metadata = theirs.get_model_metadata(name, headers=HEADERS)
+    metadata = theirs.get_model_metadata(name, headers=keyed())
     names = [one["name"] for one in metadata["outputs"]]
     assert len(names) == (16 if name == "targets" else 4)
     for binary in True, False:
         inputs = [tensor(one, new, binary) for one in metadata["inputs"]]
         outputs = None if binary else [triton.InferRequestedOutput(one, False) for one in names]
-        result = theirs.infer(name, inputs, outputs=outputs, headers=HEADERS)
+        result = theirs.infer(name, inputs, outputs=outputs, headers=keyed())
         for output in names:
             found = result.as_numpy(output)
             if found.dtype == object:
@@ -69,18 +73,18 @@ def test_it_gets_the_values_of_predict(lab, theirs, name):
 def test_health_versions_compression_and_errors(lab, theirs):
     assert theirs.is_server_live()
     assert theirs.is_server_ready()
-    assert theirs.get_server_metadata(HEADERS)["version"] == __version__
-    assert not theirs.is_model_ready("two", headers=HEADERS)
+    assert theirs.get_server_metadata(keyed())["version"] == __version__
+    assert not theirs.is_model_ready("two", headers=keyed())
     for target in "fat", "water":
         lab.fit(spectra_frame(), model="two", target=target)
-    assert theirs.is_model_ready("two", "1", HEADERS)
-    metadata = theirs.get_model_metadata("two", "1", HEADERS)
+    assert theirs.is_model_ready("two", "1", keyed())
+    metadata = theirs.get_model_metadata("two", "1", keyed())
     assert metadata["versions"] == ["1", "2"]
     inputs = [tensor(metadata["inputs"][0], new := spectra_frame(2, 1), True)]
     for packing in "gzip", "deflate":
         how = {"request_compression_algorithm": packing, "response_compression_algorithm": packing}
         result = theirs.infer(
-            "two", inputs, "1", request_id="7", headers=HEADERS, priority=1, **how
+            "two", inputs, "1", request_id="7", headers=keyed(), priority=1, **how
         )
         wanted = lab.predict(new, model="two", version=1).to_frame()["value"]
         assert list(result.as_numpy("value")) == list(wanted)
@@ -88,4 +92,4 @@ def test_health_versions_compression_and_errors(lab, theirs):
         theirs.infer("two", inputs)
     short = triton.InferInput("spectrum", [1, 4], "FP32").set_data_from_numpy(np.ones((1, 4), "f4"))
     with pytest.raises(InferenceServerException, match=r"400.*must have \[1, 30\]"):
-        theirs.infer("two", [short], headers=HEADERS)
+        theirs.infer("two", [short], headers=keyed())

@@ -57,6 +57,7 @@ def test_arrays_lists_and_dictionaries_give_the_same_answers(lab, tmp_path):
     lab.fit(frame[AXIS].to_numpy(), y=frame["fat"], axis=AXIS)
     values = new[AXIS].to_numpy()
     np.save(tmp_path / "new.npy", values)
+    (tmp_path / "new.json").write_text(str(values.tolist()))
     forms = [
         values,
         np.asfortranarray(values),
@@ -69,6 +70,7 @@ def test_arrays_lists_and_dictionaries_give_the_same_answers(lab, tmp_path):
         pd.DataFrame({"spectrum": list(values)}),
         pl.DataFrame({"spectrum": values}),
         str(tmp_path / "*.npy"),
+        tmp_path / "new.json",
         tmp_path.glob("*.npy"),
         io.StringIO(new.to_csv(index=False)),
     ]

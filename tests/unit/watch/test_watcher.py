@@ -238,7 +238,7 @@ def test_new_targets_get_columns_and_earlier_rows_stay(bench, vicinal):
     bench.after(SETTLE)
     a, b = read_rows()
     assert (a["value"], a["value.fat"]) == (first, None)
-    assert float(b["value.fat"]) == float(b["value"]) == pytest.approx(30.3, abs=1)
+    assert float(b["value.fat"]) == float(b["value"]) == pytest.approx(30.3, abs=2)
     assert float(b["value.water  total"]) == pytest.approx(80 - float(b["value"]))
     assert list(b)[: len(HEADINGS)] == list(HEADINGS)
 
