@@ -1,6 +1,8 @@
 """Whether `ok` can be believed: writes the tables of docs/trust.md."""
 
+import argparse
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +21,6 @@ from app.core.training.plan import Plan
 from .report import markdown_table, publish
 from .situations import Case, cases, in_three_groups
 
-PLANS: dict[str, Plan] = {"kNN": Recipe(), "auto": AutoRecipe()}
 ORDINARY = "ordinary"
 
 
@@ -65,10 +66,10 @@ def outcome(model: Model, table: Table) -> Outcome:
     )
 
 
-def run(chosen: list[Case]) -> Results:
+def run(chosen: Iterable[Case], plans: list[Plan]) -> Results:
     results: Results = defaultdict(list)
     for case in chosen:
-        for plan in PLANS.values():
+        for plan in plans:
             model = fitted(case, plan)
             for situation, table in ({ORDINARY: case.ordinary} | case.situations).items():
                 results[case.name, situation].append(outcome(model, table))
@@ -126,10 +127,14 @@ def three_groups_table(results: Results) -> str:
 
 
 def main() -> None:
-    results = run(list(cases()))
-    publish("trust.md", "situations", situations_table(results))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--effort", choices=["low", "default", "high"], default="low")
+    effort = parser.parse_args().effort
+    plans: list[Plan] = [Recipe(), AutoRecipe(effort=effort)]
+    results, legend = run(cases(), plans), f"Each cell is kNN / auto, at the effort `{effort}`."
+    publish("trust.md", "situations", legend, situations_table(results))
     publish("trust.md", "ordinary", ordinary_table(results))
-    publish("trust.md", "three-groups", three_groups_table(run(list(in_three_groups()))))
+    publish("trust.md", "three-groups", three_groups_table(run(in_three_groups(), plans)))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from ..numerics.pca import principal_axes
 from .as_measured import FEWEST_CHANNELS, TINY
 
 _MOST_AXES = 20
+_ABOVE_NOISE = 3
 _MOST_BETWEEN = 2.5
 
 
@@ -19,6 +20,10 @@ def fit_components(
     # Few columns have few relations, and each is kept; most of a spectrum's channels are noise.
     width = vectors.shape[1] // 4 if n_channels >= FEWEST_CHANNELS else vectors.shape[1] - 1
     count = max(1, min(_MOST_AXES, fewest // 3, width))
+    if n_channels >= FEWEST_CHANNELS:
+        # Components that do not stand out from the noise would only dilute T².
+        variances = principal_axes(vectors - vectors.mean(axis=0), count + 1)[0]
+        count = max(1, int(np.count_nonzero(variances[:count] > _ABOVE_NOISE * variances[-1])))
     # Noise-free data leave only rounding, which must not become the yardstick.
     floor = 1e-8 * row_squares(vectors).max() + TINY
 

@@ -23,8 +23,8 @@ _USUAL = 0.95
 _RARE = 0.01
 _LARGE = 4
 """Times the median error."""
-_ALIKE = 0.25
-_MUCH_WORSE = 3
+_ALIKE = 0.2
+_LIKENESSES = (0.1, 0.15, 0.2, 0.3)
 
 
 def _validated_pls(
@@ -120,16 +120,14 @@ class LinearEstimates:
 
 def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arrays:
     """A model that tells the samples with large errors from the rest, if any can."""
-    known = np.isfinite(errors)
-    large = errors > _LARGE * np.median(errors[known])
+    large = errors > _LARGE * np.nanmedian(errors)
     if large.sum() < 2:
         return {}
     model, likeness = _validated_pls(vectors, large.astype(float), folds, _MOST_FOR_ERRORS)
-    alike = (likeness > _ALIKE) & known
-    if (alike & large).sum() < max(2, alike.sum() / 2):
-        return {}
-    own, rest = (np.sqrt(np.mean(errors[rows] ** 2)) for rows in (alike, known & ~(alike & large)))
-    if own < _MUCH_WORSE * rest:
-        return {}
-    # Far more than Student's t: a few samples show only part of what can go wrong with their kind.
-    return {"hard": model, "hard_half_width": np.array((2 + 16 / alike.sum()) * own)}
+    for least in _LIKENESSES:
+        alike = likeness > least
+        if (count := int((alike & large).sum())) >= max(2, alike.sum() / 2):
+            # Far more than Student's t: a few samples show only part of what can go wrong.
+            width = (1.5 + 12 / count) * np.sqrt(np.mean(errors[alike & large] ** 2))
+            return {"hard": model, "hard_half_width": np.array(width)}
+    return {}

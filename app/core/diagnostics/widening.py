@@ -6,7 +6,11 @@ from math import hypot, sqrt
 from .checks import Reading
 from .linear_estimates import Estimator
 
-P = {"dis": 3.0, "d0": 1.1, "ov": 3.0, "cmp": 1.5, "mem": 3.0}
+_USUAL_DISSENT, _PER_DISSENT = 1.25, 4.0
+_COMPARABLE = 1.5
+"""A linear model with a larger error than this many half-widths is not believed at the ends."""
+_PER_OVERSHOOT = 3.0
+_PER_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -26,19 +30,19 @@ class Widening:
         width = self.half_width * scale
         distance, t2, q, peak, *_ = reading.checks
         for_distance, for_t2, for_q, for_peak = self.bounds
-        unlike = max(distance / for_distance, sqrt(max(t2 / for_t2, q / for_q)), peak / for_peak)
+        unlike = max(distance / for_distance, t2 / for_t2, sqrt(q / for_q), peak / for_peak)
         dissent = 1.0
         for estimate, usual in zip(reading.estimates, self.estimators, strict=True):
             gap = abs(estimate - value)
-            dissent = max(dissent, 1 + P["dis"] * (gap / (usual.gap * scale) - P["d0"]))
+            dissent = max(dissent, 1 + _PER_DISSENT * (gap / (usual.gap * scale) - _USUAL_DISSENT))
             beyond = max(estimate - usual.high, usual.low - estimate)
-            if beyond > 0 and usual.error < P["cmp"] * width:
+            if beyond > 0 and usual.error < _COMPARABLE * width:
                 # Fitted on a range that stops short, even a linear model falls behind.
-                dissent = max(dissent, (gap + usual.error + P["ov"] * beyond) / width)
+                dissent = max(dissent, (gap + usual.error + _PER_OVERSHOOT * beyond) / width)
         factor, cause = max(
             (unlike, "the sample is less like the training set than most"),
             (dissent, "a linear estimate differs from the value, or lies beyond the known range"),
-            (P["mem"] * spread / width, "the recipe's members disagree"),
+            (_PER_SPREAD * spread / width, "the recipe's members disagree"),
             (reading.hard / self.half_width, "the model erred more on samples like it"),
             (hypot(1, reading.gap_error / self.error), "a value that matters is missing or new"),
         )

@@ -28,7 +28,7 @@ def model():
 
 
 def test_distance_t2_and_q_are_the_usual_ones(model):
-    peer, queries = PCA(20, svd_solver="full").fit(SPECTRA), FRESH[:5]
+    peer, queries = PCA(5, svd_solver="full").fit(SPECTRA), FRESH[:5]
     scores = peer.transform(queries)
     expected = {
         "distance": np.linalg.norm(queries[:, None] - SPECTRA, axis=2).min(axis=1),

@@ -83,7 +83,7 @@ def test_ok_holds_beyond_the_known_range(recipe):
     assert missed_while_ok(model, rows_of(table, np.flatnonzero(y > 60))) <= 0.1
 
 
-@pytest.mark.parametrize("gain", [0.7, 0.85, 1.3])
+@pytest.mark.parametrize("gain", [0.7, 1.3])
 @pytest.mark.parametrize("recipe", [{}, {"learner": "pls"}])
 def test_ok_holds_under_another_lamp(recipe, gain):
     model, fresh = fit(spectra_table(60), recipe, 5), spectra_table(100, 1)

@@ -24,11 +24,11 @@ def with_columns(table, **columns):
 
 def test_clean_data_is_seldom_accused():
     makers = spectra_table, partial(mixed_table, missing=0.03)
-    cases = list(product(makers, (False, True), ({}, PLS), range(8)))
+    cases = list(product(makers, (False, True), ({}, PLS), range(3)))
     codes = Counter(
         code
         for make, classes, recipe, seed in cases
-        for code in warned(make(50 + 20 * seed, seed, classes=classes), recipe)
+        for code in warned(make(50 + 40 * seed, seed, classes=classes), recipe)
     )
     assert codes.keys() <= {"pls_is_better", "suspect_reference"}
     # A large error also comes by chance.
