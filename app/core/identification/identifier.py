@@ -18,6 +18,7 @@ from .trials import Evidence, Trials, groups_by_class
 IdentificationMethod: TypeAlias = Literal["library", "class_models"]
 
 _FEWEST_TO_MODEL = 6
+_MOST_MODELLED = 300
 _MANY_SUBSTANCES = 10
 _LEAST_COVERED = 0.1
 _MOST_RANGES = 4
@@ -28,15 +29,17 @@ _VALUES_AT_ONCE = 1 << 17
 def method_for(samples: Samples) -> IdentificationMethod:
     """Class models where most classes have specimens enough."""
     enough = np.median(groups_by_class(samples)) >= _FEWEST_TO_MODEL
-    return "class_models" if enough else "library"
+    return "class_models" if enough and samples.n_classes <= _MOST_MODELLED else "library"
 
 
 def is_library(samples: Samples) -> bool:
     """Whether it is for search alone: no classifier can learn such classes, or be validated."""
     if samples.n_classes < 2 or samples.layout.n_channels < FEWEST_CHANNELS:
         return False
-    usual = np.median(groups_by_class(samples))
-    return bool(usual <= 2 or (usual < _FEWEST_TO_MODEL and samples.n_classes >= _MANY_SUBSTANCES))
+    few_each = np.median(groups_by_class(samples)) <= 2
+    return bool(
+        few_each or (samples.n_classes >= _MANY_SUBSTANCES and method_for(samples) == "library")
+    )
 
 
 class Identifier:

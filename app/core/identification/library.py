@@ -14,10 +14,10 @@ from .matching import Matcher, unit
 
 MOST_SCORED_WHOLE = 3000
 
-_SHORTLIST = 48
-_OUTLINE_WIDTH = 40
-_CROWDED = 2.0
-"""Where the last row of a shortlist is less than this many times as far as the first."""
+_SHORTLIST = 40
+_OUTLINE_WIDTH = 32
+_CROWDED = 0.15
+"""Where a shortlist's best mismatch is over this share of its mean one."""
 
 
 @dataclass(frozen=True)
@@ -77,15 +77,15 @@ class Library:
     def shortlist(self, tries: Floats, length: int) -> Integers:
         """The rows with the nearest outlines, by exact search."""
         middle = len(tries) // 2
-        found = self._index.search(self._outlines(tries[middle, None]), length)
-        rows, distances = found.rows[0], found.distances[0]
-        if distances[-1] < _CROWDED * distances[0]:
+        rows = self._index.search(self._outlines(tries[middle, None]), length).rows[0]
+        scores = self.shapes.take(rows, axis=0) @ tries.T
+        best, shift = divmod(int(scores.argmax()), len(tries))
+        if abs(shift - middle) > 1 and 1 - scores[best, shift] > _CROWDED * (
+            1 - scores[:, shift].mean()
+        ):
             # A shift could have hidden the best row among its lookalikes, which reveal the shift.
-            scores = self.shapes[rows] @ tries.T
-            best = int(scores.max(axis=0).argmax())
-            if abs(best - middle) > 1:
-                again = self._index.search(self._outlines(tries[best, None]), length)
-                return np.union1d(rows, again.rows[0])
+            again = self._index.search(self._outlines(tries[shift, None]), length)
+            return np.union1d(rows, again.rows[0])
         return np.sort(rows)
 
 

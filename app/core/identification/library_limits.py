@@ -21,8 +21,8 @@ _POWER = 0.6
 _GROUP_PENALTY = np.array([1, 2.5, 2.5, 2.5])
 _STRANGERS_NAMED = 0.085
 """At the default alarm rate."""
-_USUAL_DOUBT, _USUAL_WEIGHT = 0.16, 40
-"""The limit for a library too small to show its own, and how many substances that counts as."""
+_USUAL_DOUBT, _USUAL_WEIGHT = 0.17, 150
+"""A low quantile of few strangers is noisy, so it is drawn to this, which counts as so many."""
 _ALIKE = 0.003
 """A mismatch that noise alone can cause."""
 _RIVAL = 1.2

@@ -1,6 +1,6 @@
 """Spectra as unit vectors that ignore baseline, brightness and fine detail."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _SHIFT = 1 / 160
 _SHIFTS_EACH_WAY = 8
 _WIDEST_BAND = 18
 """In smoothing widths. Anything broader is baseline."""
-_FLOOR = 0.01
+_FLOOR = 0.003
 """Of the tallest band. It keeps the root from magnifying noise without bound."""
 _CACHED_VALUES = 1 << 16
 
@@ -46,7 +46,6 @@ class Matcher:
         self._runs = axis.runs
         self._channels = slice(None) if used.all() else axis.channels
         self.shifts = np.linspace(-1, 1, 2 * _SHIFTS_EACH_WAY + 1) * matching.shift
-        self._polynomials: dict[int, list[Floats]] = {}
 
     def shapes(self, spectra: Floats) -> Floats:
         """(spectra, width), as a library keeps them; zero where a spectrum is flat."""
@@ -93,12 +92,9 @@ class Matcher:
 
     def _levelled(self, spectra: Floats, degree: int) -> list[Floats]:
         """Each run less its own polynomial; zero where only rounding is left."""
-        if degree not in self._polynomials:
-            self._polynomials[degree] = [
-                _polynomials(run.stop - run.start, degree) for run in self._runs
-            ]
         spectra, runs = np.asarray(spectra[:, self._channels], float), []
-        for run, basis in zip(self._runs, self._polynomials[degree], strict=True):
+        for run in self._runs:
+            basis = _polynomials(run.stop - run.start, degree)
             left = spectra[:, run] - spectra[:, run] @ basis @ basis.T
             left[row_squares(left) <= 1e-14 * row_squares(spectra[:, run])] = 0
             runs.append(left)
@@ -117,6 +113,7 @@ def unit(vectors: Floats) -> Floats:
     return divide_or_zero(vectors, np.sqrt(row_squares(vectors))[..., None])
 
 
+@lru_cache(64)
 def _polynomials(length: int, degree: int) -> Floats:
     """An orthonormal basis. A short run gets a lower degree, which leaves it some signal."""
     degree = min(degree, length // 12)
@@ -126,12 +123,16 @@ def _polynomials(length: int, degree: int) -> Floats:
 def smooth(rows: Floats, width: float, *, slope: bool = False) -> Floats:
     from scipy.ndimage import correlate1d
 
-    steps = np.arange(-int(3 * width + 1), int(3 * width + 1) + 1) / width
-    weights = np.exp(-(steps**2) / 2)
-    smoothed: Floats = correlate1d(
-        rows, (weights * steps if slope else weights) / weights.sum(), mode="nearest"
-    )
+    smoothed: Floats = correlate1d(rows, _gaussian(width, slope), mode="nearest")
     return smoothed
+
+
+@lru_cache(64)
+def _gaussian(width: float, slope: bool) -> Floats:
+    steps = np.arange(-int(3 * width + 1), int(3 * width + 1) + 1) / width
+    bell = np.exp(-(steps**2) / 2)
+    weights: Floats = (bell * steps if slope else bell) / bell.sum()
+    return weights
 
 
 def _above_baseline(rows: Floats, smoothing: float) -> Floats:

@@ -17,10 +17,11 @@ _ROUNDS, _SHORTLIST = 4, 60
 _LEAST_SHARE = 0.04
 _LEAST_GAIN = 1.15
 """Without a component, the squared residual must be this many times as large."""
-_LEAST_ROBUST_GAIN = 5.0
+_LEAST_ROBUST_GAIN = 2.7
 """The same beside an unknown ingredient, which lookalikes explain in part."""
 _MOST_NOISE_CORRELATION = 0.3
 _REWEIGHTINGS = 6
+_SPARE_CLASSES = 3
 
 
 @dataclass(frozen=True)
@@ -75,17 +76,33 @@ class _Blend:
     def without_each(self) -> list["_Blend"]:
         return [self.of(np.delete(self.present, place)) for place in range(len(self.present))]
 
+    def largest(self, count: int) -> "_Blend":
+        return self.of(self.present[self.sizes.argsort()[-count:]])
+
+    def slopes(self) -> "_Blend":
+        """In which broad bands hide narrow ones less."""
+        slopes = smooth(np.vstack([self.query, self.signals]), 0.8, slope=True)
+        return replace(self, signals=slopes[1:], query=slopes[0])
+
     def robust(self) -> "_Blend":
-        """Of the slopes, weighted away from where bands are left unexplained."""
+        """Weighted away from where bands are left unexplained."""
         from scipy.ndimage import uniform_filter1d
 
-        slopes = smooth(np.vstack([self.query, self.signals]), 0.8, slope=True)
-        blend = replace(self, signals=slopes[1:], query=slopes[0])
+        blend = self
         for _ in range(_REWEIGHTINGS):
-            local = uniform_filter1d((slopes[0] - blend.amounts @ slopes[1:]) ** 2, 5).clip(1e-30)
-            weighted = slopes / np.sqrt(local + np.quantile(local, 0.2))
-            blend = replace(self, signals=weighted[1:], query=weighted[0])
+            local = uniform_filter1d((self.query - blend.amounts @ self.signals) ** 2, 5).clip(
+                1e-30
+            )
+            weights = 1 / np.sqrt(local + np.quantile(local, 0.2))
+            blend = replace(self, signals=self.signals * weights, query=self.query * weights)
         return blend
+
+    @property
+    def leaves_only_noise(self) -> bool:
+        left = self.residual
+        return bool(
+            self.error < 1e-8 or left[2:] @ left[:-2] < _MOST_NOISE_CORRELATION * self.error
+        )
 
 
 class Unmixer:
@@ -105,11 +122,13 @@ class Unmixer:
     def _entries(self, rows: Integers) -> tuple[Integers, Integers, Floats]:
         return rows, self._library.classes[rows], unit(self._signals(self._spectra[rows]))
 
-    def unmix(self, spectrum: Floats, most: int, identity: int | None) -> Mixture:
-        """`identity` is a class that the whole spectrum fits, and so is no mere lookalike."""
+    def unmix(self, spectrum: Floats, most: int, fitting: Integers) -> Mixture:
+        """`fitting` are the classes that the whole spectrum fits, which are no mere lookalikes."""
         rows = self._candidates(spectrum) if self._library.is_large else None
-        blend = _needed(self._at_best_shift(rows, spectrum), most + 3)
-        blend = _needed(_without_lookalikes(blend, identity), most)
+        whole = self._at_best_shift(rows, spectrum)
+        blend = _needed(whole, most)
+        if len(blend.present) and not blend.leaves_only_noise:
+            blend = _needed(whole.of(np.append(_credible(whole, most), fitting)), most)
         sizes, order = blend.sizes, (-blend.sizes).argsort()
         leads = [(blend.amounts * (blend.classes == one)).argmax() for one in blend.present[order]]
         unexplained = min(blend.error, 1.0) ** 0.5 if leads else 1.0
@@ -142,7 +161,7 @@ class Unmixer:
 
 def _needed(blend: _Blend, most: int) -> _Blend:
     """Drops the substance that is missed least, until all that are left are needed."""
-    blend = blend.of(blend.present[blend.sizes.argsort()[-most - 4 :]])
+    blend = blend.largest(most + 2 * _SPARE_CLASSES)
     while len(blend.present) > 1:
         smaller, sizes = blend.without_each(), blend.sizes
         best = min(smaller, key=lambda one: one.error)
@@ -155,18 +174,12 @@ def _needed(blend: _Blend, most: int) -> _Blend:
     return blend
 
 
-def _without_lookalikes(blend: _Blend, identity: int | None) -> _Blend:
-    """Where more than noise is left, a true component still fits some of its bands closely."""
-    while len(blend.present):
-        left = blend.residual
-        if blend.error < 1e-8 or left[2:] @ left[:-2] < _MOST_NOISE_CORRELATION * blend.error:
-            break
-        robust, present = blend.robust(), blend.present
-        errors = [
-            np.inf if one == identity else robust.of(present[present != one]).error
-            for one in present
-        ]
-        if min(errors) > _LEAST_ROBUST_GAIN * robust.error:
-            break
-        blend = blend.of(np.delete(present, np.argmin(errors)))
-    return blend
+def _credible(whole: _Blend, most: int) -> Integers:
+    """The classes that other ones cannot stand in for, where something is left unexplained.
+
+    A true component still fits some of its bands closely. An unknown ingredient is shared among
+    lookalikes, none of which is missed much.
+    """
+    robust = whole.slopes().largest(most + _SPARE_CLASSES).robust()
+    errors = np.array([one.error for one in robust.without_each()])
+    return robust.present[errors > _LEAST_ROBUST_GAIN * robust.error]

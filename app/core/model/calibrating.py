@@ -78,7 +78,7 @@ class Calibrator:
         samples, (plan, *others) = self.samples[0], self.asked
         one_class = samples.n_classes == 1 and samples.layout.n_channels >= FEWEST_CHANNELS
         if (self._matches or one_class) and isinstance(plan, AutoRecipe) and not others:
-            return [library_recipe(plan, samples.layout)]
+            return [library_recipe(plan, samples)]
         n_rows = len(self.samples[0])
         return [_with_k(plan, n_rows) if isinstance(plan, Recipe) else plan for plan in self.asked]
 

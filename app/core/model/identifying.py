@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.layout import Layout
 from ..data.samples import Samples
 from ..data.statistics import Validation, as_validation, score
 from ..data.target import Target
 from ..frozen import Notice
 from ..identification.identifier import Identifier
+from ..identification.library import MOST_SCORED_WHOLE
 from ..identification.matching import Matching
 from ..identification.trials import choose_matching
 from ..methods.preprocess.savgol import SavitzkyGolay
@@ -19,6 +19,7 @@ from ..training.auto import AutoRecipe
 from .summary import IdentificationSummary
 from .updating import Update
 
+_SCORES = 50
 _EVIDENCE = {
     "repeats": "repeats, each searched for among the other spectra",
     "simulated_distortions": "simulated distortions of the library's own spectra, which are "
@@ -26,15 +27,18 @@ _EVIDENCE = {
 }
 
 
-def library_recipe(plan: AutoRecipe, layout: Layout) -> Recipe:
+def library_recipe(plan: AutoRecipe, samples: Samples) -> Recipe:
     """What `auto` gives a library, or one class alone, where no search could tell recipes apart."""
-    steps = list(getattr(plan, "preprocess", []))
-    if not steps:
+    layout, steps = samples.layout, list(getattr(plan, "preprocess", []))
+    distance = "cosine" if layout.continuous.all() else "euclidean"
+    fields: dict[str, object] = {"normalise": "none", "k": 1, "distance": distance}
+    if len(samples) > MOST_SCORED_WHOLE and layout.n_channels > 4 * _SCORES and not steps:
+        # An index of every channel would be three times the size of the library itself.
+        fields["project"] = {"kind": "pca", "components": _SCORES}
+    elif not steps:
         window = min(int(3 * Matching.standard(layout.n_channels).smoothing) | 1, 501)
         steps.append(SavitzkyGolay(window=window, derivative=1))
-    distance = "cosine" if layout.continuous.all() else "euclidean"
-    recipe = Recipe.model_validate({"normalise": "none", "k": 1})
-    return recipe.changed(preprocess=steps, distance=distance)
+    return Recipe.model_validate(fields | {"preprocess": steps})
 
 
 @dataclass(frozen=True)

@@ -158,7 +158,7 @@ def _add_mixture(
     most: int,
 ) -> None:
     samples = calibration.samples
-    fitting = int(samples.y[finding.rows[0]]) if finding.n_fitting else None
+    fitting = samples.y[finding.rows[: finding.n_fitting]].astype(int)
     mixture = identifier.unmixer.unmix(spectrum, most, fitting)
     result["unexplained"] = mixture.unexplained
     result["components"] = [

@@ -222,3 +222,16 @@ def test_results_are_recorded_and_written_as_a_sheet(library):
     assert [row.split(",")[1:3] for row in rows[1:]] == [["cocaine", "identified"], ["", "unknown"]]
     results = library.get("/models/default/results").json()["results"]
     assert sorted(column(results, "verdict")) == ["ok", "outlier"]
+
+
+@pytest.mark.parametrize("recipe", ["auto", {}])
+def test_a_library_may_have_more_substances_than_a_model_has_classes(start, monkeypatch, recipe):
+    monkeypatch.setattr("app.core.data.target._MOST_LISTED_CLASSES", 10)
+    client = start(max_classes=10, max_substances=30)
+    fit(client, KNOWN[:20], NAMES[:20], recipe=recipe)
+    ask(client, "/models/default/samples", KNOWN[20:], 201, y=NAMES[20:])
+    assert ask(client, "/predict", KNOWN[:1])["predictions"][0]["probabilities"] == {"cocaine": 1}
+    scores = ask(client, "/evaluate", KNOWN[28:], y=NAMES[28:])
+    assert (scores["confusion"]["labels"], scores["identification"]["right"]) == (NAMES[28:], 2)
+    refusal = ask(client, "/models/default/samples", STRANGERS[:1], 413, y=["heroin"])
+    assert "VICINAL_MAX_SUBSTANCES" in refusal["detail"]
