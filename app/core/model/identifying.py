@@ -29,7 +29,7 @@ _EVIDENCE = {
 
 def library_recipe(plan: AutoRecipe, samples: Samples) -> Recipe:
     """What `auto` gives a library, or one class alone, where no search could tell recipes apart."""
-    layout, steps = samples.layout, list(getattr(plan, "preprocess", []))
+    layout, steps = samples.layout, list(plan.preprocess)
     distance = "cosine" if layout.continuous.all() else "euclidean"
     fields: dict[str, object] = {"normalise": "none", "k": 1, "distance": distance}
     if len(samples) > MOST_SCORED_WHOLE and layout.n_channels > 4 * _SCORES and not steps:
