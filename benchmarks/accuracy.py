@@ -1,4 +1,4 @@
-"""Error, trust and cost of the auto and default recipes on the public data sets.
+"""Error and cost of the auto and default recipes on the public data sets.
 
 `python -m benchmarks.accuracy` writes the tables of docs/accuracy.md. With the names of some sets
 it only prints theirs.
@@ -6,9 +6,9 @@ it only prints theirs.
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import fmean, geometric_mean, median
+from statistics import fmean, geometric_mean
 
 from app.core.data.folds import make_folds, others
 from app.core.data.samples import Samples
@@ -96,36 +96,6 @@ def _percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
 
 
-def _both(auto: float | None, default: float | None) -> str:
-    return "–" if auto is None and default is None else f"{_percent(auto)} / {_percent(default)}"
-
-
-def trust(results: list[Result]) -> Iterator[str]:
-    faults = list(dict.fromkeys(fault for one in results for fault in one.auto.caught))
-
-    def shares(one: Run) -> list[float | None]:
-        return [one.coverage, one.outliers, *map(one.caught.get, faults)]
-
-    def overall(runs: Iterable[Run]) -> list[float | None]:
-        columns = zip(*map(shares, runs), strict=True)
-        known = [[share for share in column if share is not None] for column in columns]
-        averages: list[Callable[[list[float]], float]] = [fmean, median, *[fmean] * len(faults)]
-        return [mean(part) if part else None for mean, part in zip(averages, known, strict=True)]
-
-    rows = [[one.name, *map(_both, shares(one.auto), shares(one.default))] for one in results]
-    totals = overall(one.auto for one in results), overall(one.default for one in results)
-    rows.append(["**Mean (ordinary: median)**", *map(_both, *totals)])
-    yield markdown_table(["Set", "In the 95% interval", "Ordinary, not ok", *faults], rows)
-
-
-def warnings(results: list[Result]) -> Iterator[str]:
-    def listed(one: Run) -> str:
-        return ", ".join(f"`{code}`" for code in one.warnings) or "–"
-
-    rows = [[one.name, listed(one.auto), listed(one.default)] for one in results]
-    yield markdown_table(["Set", "Auto", "Default recipe"], rows)
-
-
 def costs(results: list[Result], simulated: bool) -> Iterator[str]:
     def row(
         name: str, samples: Samples, cost: Cost, error: float, peer: tuple[Cost, float] | None
@@ -192,8 +162,6 @@ def main() -> None:
     results = [measure(data) for data in data_sets(names)]
     sections = {
         "errors": errors(results),
-        "trust": trust(results),
-        "warnings": warnings(results),
         "costs": costs(results, simulated=not names),
         "further": further([one.data for one in results]),
     }

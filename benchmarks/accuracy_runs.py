@@ -9,19 +9,14 @@ import numpy as np
 from joblib.externals.loky import get_reusable_executor
 
 from app.core.data.samples import Samples
-from app.core.data.schema import Queries
 from app.core.data.statistics import ClassValidation
 from app.core.data.training_set import TrainingSet
-from app.core.model import answers
-from app.core.model.evaluation import evaluate
 from app.core.model.fitting import Fit
 from app.core.model.model import Model
-from app.core.model.replies import Prediction
 from app.core.numerics.arrays import Floats
 from app.core.training.plan import Plan
 from app.jobs.parallel import ParallelRunner
 from tests.support.datasets import DataSet
-from tests.support.faults import faulty
 
 from .report import peak_memory
 
@@ -38,12 +33,6 @@ class Run:
     error: float
     reported_error: float
     """From the fit's own validation."""
-    coverage: float | None
-    outliers: float
-    """The share of the test samples that are not ok."""
-    caught: dict[str, float]
-    """The same with each fault."""
-    warnings: list[str]
 
 
 @contextmanager
@@ -73,8 +62,6 @@ def timed_fit(training: TrainingSet, plan: Plan) -> tuple[Model, Cost]:
 def run(data: DataSet, plan: Plan) -> Run:
     model, cost = timed_fit(data.training, plan)
     (queries, y), summary = data.test, model.summary
-    predictions = _predict(model, queries.values)
-    faults = faulty(queries.values) if data.has_spectra else {}
     if isinstance(validation := summary.validation, ClassValidation):
         reported = 1 - (validation.accuracy or 0)
     else:
@@ -85,22 +72,4 @@ def run(data: DataSet, plan: Plan) -> Run:
             model.training.samples, model.calibration().predictor.predict(queries.values)[1], y
         ),
         reported,
-        evaluate(data.name, 1, model.training.schema.target, y, predictions).coverage,
-        _share_not_ok(predictions),
-        {name: _share_not_ok(_predict(model, spectra)) for name, spectra in faults.items()},
-        [warning.code for warning in summary.warnings],
     )
-
-
-def _predict(model: Model, values: Floats) -> list[Prediction]:
-    queries = Queries(values, [""] * len(values), [[] for _ in values])
-    blocks = model.blocks(len(values))
-    return [
-        one
-        for rows in blocks
-        for one in answers.predict(model, queries[rows], answers.Question(0.95))
-    ]
-
-
-def _share_not_ok(predictions: list[Prediction]) -> float:
-    return float(np.mean([one["verdict"] != "ok" for one in predictions]))

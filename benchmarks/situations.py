@@ -17,7 +17,7 @@ from app.core.limits import Limits
 from app.core.numerics.arrays import Flags, Floats
 from app.readers import ReadOptions, read_paths
 from tests.support.datasets import DataSet, data_sets
-from tests.support.faults import with_peak
+from tests.support.faults import faulty, with_peak
 from tests.support.paths import SHARED
 
 _MOST_TEST_ROWS = 500
@@ -91,6 +91,14 @@ def _faults_of_spectra(table: Table) -> dict[str, Table]:
     }
     faults = {name: _with_spectra(table, change) for name, change in changes.items()}
     return faults | {"Every second channel": _coarser(table)}
+
+
+def with_gross_faults(table: Table) -> Table:
+    """Each spectrum with a large foreign peak, ten times as strong, as noise alone, and reversed."""
+    faults = faulty(_as_one_block(table).values)
+    del faults["Weak foreign peak"]
+    repeated = table.take(np.tile(np.arange(table.n_rows), len(faults)))
+    return _with_spectra(repeated, lambda _: np.vstack([*faults.values()]))
 
 
 def _faults_of_columns(table: Table, main: str, others: list[str]) -> dict[str, Table]:

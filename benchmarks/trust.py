@@ -19,9 +19,9 @@ from app.core.training.auto import AutoRecipe
 from app.core.training.plan import Plan
 
 from .report import markdown_table, publish
-from .situations import Case, cases, in_three_groups
+from .situations import Case, cases, in_three_groups, with_gross_faults
 
-ORDINARY = "ordinary"
+ORDINARY, GROSS = "ordinary", "gross faults"
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,9 @@ def run(chosen: Iterable[Case], plans: list[Plan]) -> Results:
             model = fitted(case, plan)
             for situation, table in ({ORDINARY: case.ordinary} | case.situations).items():
                 results[case.name, situation].append(outcome(model, table))
+            few = case.ordinary.take(np.arange(min(case.ordinary.n_rows, 50)))
+            gross = outcome(model, with_gross_faults(few)) if few.spectra else Outcome(np.nan)
+            results[case.name, GROSS].append(gross)
         print(case.name, flush=True)
     return results
 
@@ -89,7 +92,7 @@ def _cell(figures: Floats, form: str = ".2f") -> str:
 def situations_table(results: Results) -> str:
     kinds: dict[str, dict[str, list[Outcome]]] = defaultdict(dict)
     for (name, situation), row in results.items():
-        if situation != ORDINARY:
+        if situation not in (ORDINARY, GROSS):
             kinds[situation][name] = row
     kinds["**All**"] = {
         f"{name}; {kind}": row for kind in kinds for name, row in kinds[kind].items()
@@ -108,18 +111,20 @@ def ordinary_table(results: Results) -> str:
     rows = {name: row for (name, situation), row in results.items() if situation == ORDINARY}
     fields = "not_ok", "coverage", "widening", "width"
     *shares, widths = (_figures([*rows.values()], field) for field in fields)
+    shares.insert(1, _figures([results[name, GROSS] for name in rows], "not_ok"))
     lines = [
         [name, *(_cell(one[place]) for one in shares), _cell(widths[place], ".4g")]
         for place, name in enumerate(rows)
     ]
     lines.append(["**Mean**", *(_cell(np.nanmean(one, axis=0), ".3f") for one in shares), ""])
-    return markdown_table(["Model", "Not ok", "In the interval", "Widened by", "Width"], lines)
+    header = ["Model", "Not ok", "Gross faults caught", "In the interval", "Widened by", "Width"]
+    return markdown_table(header, lines)
 
 
 def three_groups_table(results: Results) -> str:
     lines = []
     for (name, situation), row in results.items():
-        if situation != ORDINARY:
+        if situation not in (ORDINARY, GROSS):
             rows = [row, results[name, ORDINARY]]
             cells = *_figures(rows, "not_ok"), _figures(rows, "coverage")[1]
             lines.append([name, *map(_cell, cells)])
