@@ -92,10 +92,6 @@ def _summary(ratios: list[float]) -> str:
     )
 
 
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
-
-
 def costs(results: list[Result], simulated: bool) -> Iterator[str]:
     def row(
         name: str, samples: Samples, cost: Cost, error: float, peer: tuple[Cost, float] | None

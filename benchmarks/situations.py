@@ -94,7 +94,7 @@ def _faults_of_spectra(table: Table) -> dict[str, Table]:
 
 
 def with_gross_faults(table: Table) -> Table:
-    """Each spectrum with a large foreign peak, ten times as strong, as noise alone, and reversed."""
+    """Each spectrum with a large foreign peak, ten times as strong, as noise, and reversed."""
     faults = faulty(_as_one_block(table).values)
     del faults["Weak foreign peak"]
     repeated = table.take(np.tile(np.arange(table.n_rows), len(faults)))
