@@ -110,6 +110,8 @@ class Database:
         # pg8000 gives the server's reply as a dictionary, with the message under M.
         told = error.args[0] if error.args else None
         cause = quote(str(told.get("M") if isinstance(told, dict) else error), 300)
+        if isinstance(error, sa.exc.TimeoutError):
+            cause = "it is too slow to answer"
         if getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE):
             return StorageError(
                 f"Cannot write to the results database: {cause}. Check that its disk has room "

@@ -81,7 +81,7 @@ def _postgresql(url: sa.URL) -> sa.Engine:
         url.set(drivername="postgresql+pg8000", username=user, host=host, query={}),
         connect_args=arguments,
         pool_pre_ping=True,
-        pool_timeout=_NETWORK_SECONDS / 2,
+        pool_timeout=1.5 * _NETWORK_SECONDS,
         pool_logging_name="vicinal",
         hide_parameters=True,
     )
