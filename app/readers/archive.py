@@ -79,13 +79,15 @@ def gunzip(source: Source) -> bytes:
         raise source.damaged("it does not unpack") from error
 
 
-def inflate(source: Source, packed: memoryview) -> bytes:
-    """A zlib stream, which does not state its size."""
+def inflate(source: Source, packed: memoryview, size_field: struct.Struct) -> bytes:
+    """A zlib stream, whose content starts with a field that states its size."""
     stream, step = zlib.decompressobj(), 4 * MEGABYTE // _MOST_RATIO
     try:
+        (stated,) = size_field.unpack(zlib.decompressobj().decompress(packed, size_field.size))
+        source.limits.check_unpacked(stated, source.label)
         pieces = (stream.decompress(packed[at : at + step]) for at in range(0, len(packed), step))
         content = _gather(source, pieces)
-    except zlib.error as error:
+    except (zlib.error, struct.error) as error:
         raise source.damaged("it does not unpack") from error
     if not stream.eof:
         raise source.damaged("its packed data stop early")

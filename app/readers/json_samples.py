@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
@@ -10,12 +11,13 @@ import numpy as np
 from pydantic_core import from_json, to_json
 
 from ..core.data.cells import LARGEST_NUMBER, Cell, fold
+from ..core.data.form import gather_channels
 from ..core.data.table import Spectra, Table
 from ..core.errors import InputError, quote
 from ..core.limits import MEGABYTE, Limits
 from ..core.numerics.arrays import Floats
 from .options import ReadOptions
-from .source import Faults, apply_options
+from .source import Budget, Faults, Source, apply_options
 
 _SPECTRUM, _AXIS = "spectrum", "axis"
 _NUMBERS = frozenset({int, float})
@@ -55,7 +57,23 @@ def read_samples(
         table = Table(len(samples), {}, spectra, faults=faults)
     else:
         table = _read_objects(samples, limits, faults, refuse_nested)
-    return apply_options(table, options) if options else table
+    if options is None:
+        return table
+    if options.spectrum_prefix and not table.spectra:
+        table = _with_prefixed_spectra(table, Source("", b"", options, Budget(limits)))
+    return apply_options(table, options)
+
+
+def _with_prefixed_spectra(table: Table, source: Source) -> Table:
+    """Only on request, as the keys of an object are otherwise named values."""
+    from .tabular.channels import find_channels
+
+    found = find_channels(source, dict(enumerate(table.columns)), [])
+    if not found.headings:
+        return table
+    table = gather_channels(table, found.headings)
+    axis = np.array(list(found.positions.values()), float) if found.is_axis else None
+    return replace(table, spectra=(replace(table.spectra[0], axis=axis, units=found.units),))
 
 
 def _read_objects(samples: list[Any], limits: Limits, faults: Faults, refuse_nested: bool) -> Table:

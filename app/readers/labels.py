@@ -34,13 +34,14 @@ def signal_in(label: str) -> Signal | None:
 
 
 def is_unit_label(cell: str) -> bool:
-    """Whether a cell is such as a row of units holds: kg, [counts], rel. 1/cm."""
-    bracketed = cell[:1] + cell[-1:] in ("[]", "()", "--", "––")
-    return (
-        bracketed
+    """Whether a cell is such as a row of units or types holds: kg, [counts], rel. 1/cm, float."""
+    if (
+        cell[:1] + cell[-1:] in ("[]", "()", "--", "––")
+        or cell in ("int", "float")
         or is_unit(cell)
-        or bool(len(cell) < 20 and (axis_unit_in(cell) or signal_in(cell)))
-    )
+    ):
+        return True
+    return len(cell) < 20 and bool(axis_unit_in(cell) or signal_in(cell))
 
 
 def _has(words: str, label: str) -> bool:

@@ -1,12 +1,17 @@
 """Timing work, and writing figures."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
+
+from app.core.limits import MEGABYTE
 
 from ..report import hardware_line, markdown_table, publish
 
 Name = TypeVar("Name")
+Cost: TypeAlias = tuple[float, float]
+"""Seconds and megabytes."""
 
 _SETTLE_SECONDS = 0.2
 
@@ -25,6 +30,25 @@ def least_seconds(
             run()
             best[name] = min(best[name], clock() - started)
     return best
+
+
+def cost_of(work: Callable[[], object]) -> Cost:
+    [seconds] = least_seconds({"work": work}, clock=time.process_time).values()
+    tracemalloc.start()
+    try:
+        work()
+        return seconds, tracemalloc.get_traced_memory()[1] / MEGABYTE
+    finally:
+        tracemalloc.stop()
+
+
+def growth_cells(costs: list[Cost]) -> list[str]:
+    """Time and memory, each from one size to another."""
+    (seconds, size), (more_seconds, more_size) = costs
+    return [
+        f"{duration(seconds)} → {duration(more_seconds)} ({more_seconds / seconds:.1f}×)",
+        f"{megabytes(size)} → {megabytes(more_size)} ({more_size / size:.1f}×)",
+    ]
 
 
 def duration(seconds: float) -> str:

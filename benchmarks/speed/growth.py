@@ -1,16 +1,13 @@
 """Time and memory at one size and at ten times that."""
 
-import time
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
 from app.core.data.table import Spectra, Table
-from app.core.limits import MEGABYTE, Limits
+from app.core.limits import Limits
 from app.core.model import answers
 from app.core.model.model import Model
 from app.core.numerics.arrays import Floats
@@ -19,34 +16,14 @@ from app.readers import ReadOptions, read_paths
 from app.store import Store
 from tests.support.processes import fit_by_command
 
-from .figures import duration, least_seconds, megabytes, publish_table
+from .figures import Cost, cost_of, growth_cells, publish_table
 from .spectra import CHANNELS, as_npz, even_mixtures
-
-Cost: TypeAlias = tuple[float, float]
-"""Seconds and megabytes."""
 
 _LIBRARIES = 10_000, 100_000
 
 
-def _cost(work: Callable[[], object]) -> Cost:
-    [seconds] = least_seconds({"work": work}, clock=time.process_time).values()
-    tracemalloc.start()
-    try:
-        work()
-        return seconds, tracemalloc.get_traced_memory()[1] / MEGABYTE
-    finally:
-        tracemalloc.stop()
-
-
 def _row(title: str, costs: list[Cost], needed: int = 10) -> list[str]:
-    (seconds, size), (more_seconds, more_size) = costs
-    slower, larger = more_seconds / seconds, more_size / size
-    return [
-        title,
-        f"{duration(seconds)} → {duration(more_seconds)} ({slower:.1f}×)",
-        f"{megabytes(size)} → {megabytes(more_size)} ({larger:.1f}×)",
-        f"{needed}×",
-    ]
+    return [title, *growth_cells(costs), f"{needed}×"]
 
 
 def _fits(scratch: Path) -> Iterator[list[str]]:
@@ -85,7 +62,7 @@ def _readings(scratch: Path) -> Iterator[list[str]]:
         costs, path = [], scratch / "read.csv"
         for size in n_rows, 10 * n_rows:
             write(path, size)
-            costs.append(_cost(partial(read_paths, [path], ReadOptions(), Limits())))
+            costs.append(cost_of(partial(read_paths, [path], ReadOptions(), Limits())))
         yield _row(title, costs)
 
 
@@ -98,9 +75,9 @@ def _predict(model: Model, spectra: Floats) -> object:
 def _predictions(scratch: Path) -> Iterator[list[str]]:
     small, large = (Store(scratch).open(f"m{n_rows}").model for n_rows in _LIBRARIES)
     queries = even_mixtures(10_000, 1)[0]
-    least = _cost(partial(_predict, small, queries[:1000]))
-    more_rows = _cost(partial(_predict, large, queries[:1000]))
-    more_queries = _cost(partial(_predict, small, queries))
+    least = cost_of(partial(_predict, small, queries[:1000]))
+    more_rows = cost_of(partial(_predict, large, queries[:1000]))
+    more_queries = cost_of(partial(_predict, small, queries))
     yield _row("Predict 1,000 from 10,000: 10× the queries", [least, more_queries])
     yield _row("Predict 1,000 from 10,000: 10× the library", [least, more_rows])
 

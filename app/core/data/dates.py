@@ -15,10 +15,10 @@ _TIME = (
     r"(?: ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d))?)?"
 )
 _YEAR_LAST = re.compile(
-    rf"(\d\d?)(?:([/-])|(\.) ?)(\d\d?)(?:\2|\3 ?)(?:\d{{4}}|(?(3)(?<=\d\d\.))\d\d){_TIME}", re.I
+    rf"(\d\d?)(?:([/-])|(\.) ?)(\d\d?)(?:\2|\3 ?)([12]\d{{3}}|(?(3)(?<=\d\d\.))\d\d)({_TIME})", re.I
 )
 _UNMISTAKABLE = re.compile(
-    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?:[12]\d{{3}}[-/.]\d\d?[-/.]\d\d?|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?:{_DAY}[-/ ]?{_MONTH},?[-/ ]?|{_MONTH}[- ]{_DAY},?[- ])\d\d(?:\d\d)?|"
     rf"\d{{4}}[- ]{_MONTH}[- ]\d\d?){_TIME}",
     re.I,
@@ -32,23 +32,28 @@ _CELLS_EXAMINED = 100
 def as_days(cell: Cell, day_first: bool) -> float | None:
     """None for what is no date. A time with no zone counts as UTC."""
     text = as_text(cell)
-    year_last = _YEAR_LAST.fullmatch(text)
-    if year_last and int(year_last[4 if day_first else 1]) > 12:
+    if match := _YEAR_LAST.fullmatch(text):
+        first, _, _, second, year, time = match.groups()
+        day, month = (first, second) if day_first else (second, first)
+        if int(month) > 12:
+            return None
+        century = "" if len(year) == 4 else "19" if year >= "69" else "20"
+        text = f"{century}{year}-{month:0>2}-{day:0>2}{time}"
+    elif not any(form.fullmatch(text) for form in (_UNMISTAKABLE, _WHOLE_MONTH, _COMPACT)):
         return None
-    if year_last or any(form.fullmatch(text) for form in (_UNMISTAKABLE, _WHOLE_MONTH, _COMPACT)):
-        with suppress(ValueError, OverflowError):
-            moment = _parse(text, day_first and bool(year_last))
-            return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(days=1)
-    return None
+    try:
+        moment = _parse(text)
+        return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(days=1)
+    except (ValueError, OverflowError):
+        return None
 
 
-def _parse(text: str, day_first: bool) -> datetime:
+def _parse(text: str) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     from dateutil.parser import parse
 
-    plain = re.sub(r"(?<=\d)\. (?=\d)", ".", text.upper().replace("@", ""))
-    return parse(plain, default=datetime(1970, 1, 1), dayfirst=day_first)
+    return parse(text.upper().replace("@", ""), default=datetime(1970, 1, 1))
 
 
 def spell_date(days: float) -> str:

@@ -44,7 +44,7 @@ class Form(Frozen):
         if self.day_first is not None and table.day_first is None:
             table = replace(table, day_first=self.day_first)
         if self.headings and not table.spectra:
-            table = _gather_channels(table, self.headings)
+            table = gather_channels(table, self.headings)
         return table
 
 
@@ -75,8 +75,8 @@ def _scaled(blocks: Sequence[Spectra], stated: Units) -> list[Spectra]:
     return [replace(block, units=units) for block in blocks]
 
 
-def _gather_channels(table: Table, headings: tuple[str, ...]) -> Table:
-    """Named columns as the spectrum that they were in the fit."""
+def gather_channels(table: Table, headings: tuple[str, ...]) -> Table:
+    """The table with these named columns as its spectrum, if it has them all."""
     spellings = {fold(name): name for name in table.columns}
     names = [spellings.get(fold(heading), "") for heading in headings]
     if not all(names):

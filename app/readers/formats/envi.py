@@ -1,4 +1,7 @@
-"""ENVI spectral libraries and images: bare numbers, and a text header that describes them."""
+"""ENVI spectral libraries and images: bare numbers, and a text header that describes them.
+
+The `spectral` package opens only files on disk, so it serves as the tests' oracle instead.
+"""
 
 import mmap
 import re

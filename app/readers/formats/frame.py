@@ -42,7 +42,7 @@ def read(source: Source, *, with_spectra: bool = True) -> Table:
     except ValidationError:
         raise source.damaged("its frame.json is wrong") from None
     arrays = {name: _matrix(source, content) for name, content in members.items()}
-    n_rows, *others = {*map(len, [*arrays.values(), *contents.cells.values()])} or {0}
+    n_rows, *others = {*map(len, arrays.values()), *map(len, contents.cells.values())} or {0}
     numbers = arrays.get("numbers.npy", np.empty((n_rows, 0)))
     if others or not n_rows or numbers.shape[1] != len(contents.headings):
         raise source.damaged("its columns do not match")

@@ -30,12 +30,14 @@ _BYTES_AN_ARRAY = 2048
 
 def read_variables(source: Source) -> dict[str, Value]:
     (mark,) = source.fields("2s", _HEADER - 2, "its header")
-    parser = _Parser(source, "<" if mark == b"IM" else ">")
+    order = "<" if mark == b"IM" else ">"
+    parser, size_field = _Parser(source, order), struct.Struct(f"{order}4xI")
     variables = {}
     try:
         for kind, content in parser.elements(memoryview(source.content)[_HEADER:]):
             if kind == _COMPRESSED:
-                kind, content = next(parser.elements(memoryview(inflate(source, content))))
+                unpacked = inflate(source, content, size_field)
+                kind, content = next(parser.elements(memoryview(unpacked)))
             if kind != _MATRIX:
                 raise ValueError(kind)
             name, value = parser.array(content, 0)

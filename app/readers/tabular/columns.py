@@ -215,9 +215,12 @@ def _pair_with_axes(
     """`numbers` has a row for each axis, and then for each spectrum."""
     n_axes, owners = len(choice.axes), _owners(choice)
     lengths = [numbers.shape[1]] * max(n_axes, 1)
-    for axis in range(n_axes):
+    members = [[axis] for axis in range(n_axes)]
+    for row, owner in enumerate(owners if n_axes else (), n_axes):
+        members[owner].append(row)
+    for axis, own in enumerate(members):
         # Among several axes, some may end early.
-        ended = np.isnan(numbers[[axis, *(n_axes + s for s, o in enumerate(owners) if o == axis)]])
+        ended = np.isnan(numbers[own])
         if n_axes > 1 and ended[:, -1].all():
             lengths[axis] -= int(ended[:, ::-1].all(axis=0).argmin())
         if ended[0, : lengths[axis]].any():

@@ -91,6 +91,9 @@ def _are_units(body: list[Row]) -> bool:
         return False
     columns = range(min(len(body[0].cells), _COLUMNS_EXAMINED))
     cells = [body[0].cells[c] for c in columns if _is_numeric(body[1:_ROWS_EXAMINED], c)]
+    # Dashes beside a name are a sample with no values.
+    if {*cells} <= {"", "-"} and not all(map(is_unit_label, filter(None, body[0].cells))):
+        return False
     return 2 * sum(map(is_unit_label, cells)) >= len(cells) - cells.count("") > 0
 
 

@@ -48,14 +48,14 @@ _PATTERNS = {
     Role.SIGNAL: (
         r"(?:raman[\s_]*)?intensity|counts?|abs(?:orbance)?|trans(?:mittance|mission)|"
         r"reflect(?:ance|ion|\.)|tgt\./ref\.|(?:absolute ?)?(?:ir)?radiance|signal|spectrum|"
-        r"% ?[tr]|[tr] ?%"
+        r"% ?[tr]|[tr] ?%|-log reflect\."
     ),
     Role.RAW: rf"(?:raw|sample|target){_OF_LIGHT}|.*\(target\)",
-    Role.BACKGROUND: rf"(?:dark|ref(?:erence|\.)?|background){_OF_LIGHT}|.*\(ref\.?\)|-log refl.*",
+    Role.BACKGROUND: rf"(?:dark|ref(?:erence|\.)?|background){_OF_LIGHT}|.*\(ref\.?\)",
     Role.SPREAD: r"(?:standard|std\.?)[\s_]*(?:dev(?:iation|\.)?|error)|stdev|sd|uncertainty",
 }
 _ROLES = {
-    role: re.compile(rf"#? ?(?:{pattern})(?: ?#\d+)?{_UNIT}", re.IGNORECASE)
+    role: re.compile(rf"(?:[xy]_axis:|# ?)?(?:{pattern})(?: ?#\d+)?{_UNIT}", re.IGNORECASE)
     for role, pattern in _PATTERNS.items()
 }
 _FREE = re.compile("(?i)sample|target")
@@ -96,8 +96,8 @@ _TECHNIQUE = re.compile(r"(?im)^#*data ?type(.*)")
 
 
 def roles(headings: Sequence[str]) -> list[Role]:
-    if list(headings) == list(_OCEAN_LETTERS):
-        return list(_OCEAN_LETTERS.values())
+    if "W" in headings[:1] and "P" in headings[-1:] and _OCEAN_LETTERS.keys() >= {*headings}:
+        return [_OCEAN_LETTERS[letter] for letter in headings]
     found = [_role(unicodedata.normalize("NFKC", heading)) for heading in headings]
     if Role.BACKGROUND in found:
         return found

@@ -11,7 +11,7 @@ from .grid import Grid, Row, is_steady, numbers_in
 from .headings import Role, roles
 
 _FEWEST_PAIRED_POINTS = 8
-_X = re.compile(r"(?i)^x(?![a-z])|(?<![a-z])x\W*\d*$")
+_X = re.compile(r"(?i)(?<![a-z])(?:x|wl|wavelength|wavenumber)(?![a-z])")
 _Y = re.compile(r"(?i)^y[\W_]+(?=\D)|[\W_]+y\W*$")
 _BASELINE = re.compile(r"(?i)baseline(?: (?:10)?0 ?%[TR])?")
 _LONG_DETECTOR = 400
@@ -60,21 +60,22 @@ def choose_columns(grid: Grid, headings: list[str], start: int, above: Row | Non
         # Wavelength, wavenumber and the like are one axis in two units.
         if not any(found[column].is_axis for column in signals):
             return _name_pairs(Choice(found, axes, signals, []), headings, above)
-    filled = [c for c in range(len(found)) if any(row.cell(c) for row in body)]
-    candidates = [column for column in filled if found[column].is_axis]
-    if Role.PIXEL in found and len(body) > _LONG_DETECTOR:
+    filled = {c for c in range(len(found)) if any(row.cell(c) for row in body)}
+    candidates = [column for column in sorted(filled) if found[column].is_axis]
+    has_pixels = Role.PIXEL in found
+    if has_pixels and len(body) > _LONG_DETECTOR:
         # An axis that is blank so far may begin further along the detector.
         candidates = [
             c for c, role in enumerate(found) if role.is_axis and _is_used(grid, start, c)
         ]
     best = min((found[column] for column in candidates), default=None)
     axes = [column for column in candidates if found[column] is best] or [0]
-    others = {c: role for c, role in enumerate(found) if c not in axes and not role.is_axis}
+    others = {c: role for c, role in enumerate(found) if not role.is_axis and c != axes[0]}
     # Software writes the headings of results that it has not worked out.
-    empty = [c for c in others if c not in filled and found[c] in (Role.PROCESSED, Role.SIGNAL)]
-    others = {c: role for c, role in others.items() if c not in empty or Role.PIXEL in found}
+    empty = {c for c in others.keys() - filled if found[c] in (Role.PROCESSED, Role.SIGNAL)}
+    others = {c: role for c, role in others.items() if c not in empty or has_pixels}
     unnamed = [c for c in others if found[c] is Role.BLANK and c in filled and c > axes[0]]
-    signals, note = _choose_signals(headings, others, unnamed, Role.PIXEL in found)
+    signals, note = _choose_signals(headings, others, unnamed, has_pixels)
     if len(axes) > 1 and signals == [column + 1 for column in axes]:
         return _name_pairs(Choice(found, axes, signals, []), headings, above)
     return Choice(found, axes, signals, _if_distinct([headings[c] for c in signals]), note)
@@ -107,6 +108,7 @@ def _choose_signals(
             return chosen, "each sample's scan, without the dark and the reference,"
         # Beside columns with free names, "reference" is one more sample's name.
         return sorted(chosen + having(Role.BACKGROUND)), None
+    results = [c for c in results if not headings[c].startswith("-log")] or results
     forms = {signal_in(headings[column]) for column in results}
     if len(forms) > 1:  # One measurement in several forms.
         best = min(forms, key=SIGNAL_ORDER.index)

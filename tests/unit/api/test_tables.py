@@ -147,6 +147,12 @@ def test_numbered_channels_are_taken_as_a_file_or_by_name(client, prefix, n_colu
     assert values(named.json()) == [3]
 
 
+def test_spectrum_prefix_makes_a_spectrum_of_an_objects_keys(client):
+    body = {"samples": [{"b900": 1, "b902": 3, "y": 2}], "spectrum_prefix": "b"}
+    shown = client.post("/inspect", json=body).json()
+    assert (shown["axis"], shown["samples"][0]["spectrum"]) == ([900, 902], [1, 3])
+
+
 def test_channels_that_an_option_names_are_columns_and_may_have_gaps(client):
     report = fit(client, NUMBERED.replace("2.5", "", 1), ignore=["wl12"])
     assert (report["spectrum"], len(report["columns"])) == (None, 11)

@@ -69,6 +69,9 @@ ONE = {
     + lines("   {x}   {y}   0.0"),
     "witec_txt": "//Exported ASCII-File\n[Header]\nSizeGraph = 70\n\n[Data]\nX-Axis,Spec 1\n"
     "nm,CCD cts\n" + lines(" {x}, {y}"),
+    "ocean_txt irradiance": OCEAN + "W\tD\tS\tP\n" + lines("{x}\t1\t{z}\t{y}"),
+    "sed logarithm": "Columns [2]:\nData:\nWvl\t-log Reflect.\n" + TABS,
+    "text neospectra": "x_Axis:Wavelength (nm)\ty_Axis:%Reflectance or Transmittance\n" + TABS,
     "text with its spread": "Wavelength,leaf,Std. dev\n" + lines("{x},{y},{z}"),
     "text full-width brackets": "Wavelength （nm）,leaf\n" + COMMAS,
 }
@@ -117,6 +120,7 @@ def test_several_spectra(kind):
         ("jasco_txt", "cm-1", None),
         ("avantes_txt 8", "nm", "reflectance in per cent"),
         ("nirscan_csv", "nm", "absorbance"),
+        ("text neospectra", "nm", "reflectance in per cent"),
         ("witec_txt", "nm", "intensity"),
     ],
 )

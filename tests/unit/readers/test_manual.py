@@ -10,9 +10,10 @@ PAGE = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
 
 
 def test_the_examples_read_as_described():
-    rows, transposed, _ = map(read, re.findall(r"(?s)```csv\n(.*?)```", PAGE))
+    rows, transposed, long, _ = map(read, re.findall(r"(?s)```csv\n(.*?)```", PAGE))
     assert columns(rows) == {"id": ["007"], "fat": [22.5]}
     assert (transposed.names, columns(transposed)) == (["s1", "s2"], {"fat": [22.5, 40.1]})
+    assert (long.n_rows, columns(long)["fat"]) == (1, [22.5])
     assert rows.spectra[0].values[0].tolist() == transposed.spectra[0].values[0].tolist()
 
 

@@ -162,7 +162,8 @@ def test_other_numbered_headings_stay_named(text):
 
 def test_spectrum_prefix_chooses_among_several_runs():
     names = [f"{word}_{x}" for word in ("spectrum", "raw") for x in POSITIONS]
-    text = headed("{}", names, [*SMOOTH, *ROUGH])
+    header, row = headed("{}", names, [*SMOOTH, *ROUGH]).splitlines()
+    text = f"num_records,1\n{header}\nunicode{',float' * 60}\n{row}\n"
     assert "`spectrum_prefix`" in read(text).doubt
     assert_spectra(read(text, spectrum_prefix="raw"), POSITIONS, ROUGH)
     assert "'spectrum', 'raw'" in refusal(text, spectrum_prefix="band")
