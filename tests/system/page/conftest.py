@@ -18,6 +18,8 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
@@ -51,30 +53,37 @@ def server(tmp_path_factory):
         yield server
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a tab on a server. Whatever the browser complains of fails the test."""
+def _window(browser, url, **device):
     from .user import User
 
-    users = []
+    device = {"locale": "en-GB", "timezone_id": "UTC", "permissions": ["clipboard-read"]} | device
+    return User(browser.new_page(**device), url)
+
+
+@pytest.fixture(scope="package")
+def _usual_window(browser, server):
+    """Tests share it, as opening one takes longer than most of them."""
+    return _window(browser, server.url)
+
+
+@pytest.fixture
+def user(_usual_window):
+    yield _usual_window
+    _usual_window.leave()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens another window: on another address, or of another device."""
     with ExitStack() as stack:
 
         def visit(url, **device):
-            device = {"locale": "en-GB", "timezone_id": "UTC"} | device
-            context = browser.new_context(permissions=["clipboard-read"], **device)
-            stack.callback(context.close)
-            users.append(User(context.new_page(), url))
-            return users[-1]
+            user = _window(browser, url, **device)
+            stack.callback(user.page.close)
+            stack.callback(user.leave)
+            return user
 
         yield visit
-        for user in users:  # pytest shows this if the test has failed.
-            print(user.page.locator("h1, h2, .notice").all_inner_texts())
-        assert [fault for user in users for fault in user.faults] == []
-
-
-@pytest.fixture
-def user(visit, server):
-    return visit(server.url)
 
 
 @pytest.fixture

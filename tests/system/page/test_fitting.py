@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from .making import (
+    AXIS,
     MARKUP,
     PLS,
     ask,
@@ -159,8 +160,10 @@ def test_fit_again_keeps_the_crop_under_another_recipe(user, server):
     assert (recipe["preprocess"], recipe["learner"]["kind"]) == ([crop], "knn")
 
 
-def values_of(server, model):
-    return {one["id"]: one["target"] for one in stored(server, model)}
+def assert_joined(server, model, rows):
+    """Each spectrum has its own value."""
+    found = {tuple(one["spectrum"]): one["target"] for one in stored(server, model)}
+    assert found == {tuple(row[x] for x in AXIS): row["sugar"] for row in rows}
 
 
 def test_a_folder_is_joined_to_its_sheet_and_what_is_unmatched_is_shown(user, server, tmp_path):
@@ -176,7 +179,7 @@ def test_a_folder_is_joined_to_its_sheet_and_what_is_unmatched_is_shown(user, se
     user.sees_rows("The first samples", ["s1", "s2", "s3", "s4", "s5"])
     user.fill_fit("joined", "sugar")
     fitted(user, server, "joined")
-    assert values_of(server, "joined") == {row["id"]: row["sugar"] for row in rows[1:]}
+    assert_joined(server, "joined", rows[1:])
 
 
 def test_the_user_says_which_of_two_columns_names_the_spectra(user, server, tmp_path):
@@ -193,7 +196,7 @@ def test_the_user_says_which_of_two_columns_names_the_spectra(user, server, tmp_
     user.sees("“file” of table.csv names 8 samples")
     user.fill_fit("chosen", "sugar")
     fitted(user, server, "chosen")
-    assert values_of(server, "chosen") == {str(row["file"]): row["sugar"] for row in sheet}
+    assert_joined(server, "chosen", rows)
 
 
 def test_a_zip_holds_its_own_sheet(user, server, tmp_path):
@@ -211,7 +214,7 @@ def test_a_zip_holds_its_own_sheet(user, server, tmp_path):
     assert user.field("Join on").input_value() == "file"
     user.fill_fit("zipped", "sugar")
     fitted(user, server, "zipped")
-    assert values_of(server, "zipped") == {row["id"]: row["sugar"] for row in rows}
+    assert_joined(server, "zipped", rows)
 
 
 def test_files_are_added_and_taken_away_one_by_one(user):

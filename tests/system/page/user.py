@@ -15,7 +15,7 @@ _REFUSAL = re.compile(r"Failed to load resource: (?:.* status of (\d+)|net::)")
 
 class User:
     def __init__(self, page, url):
-        self.page, self.url = page, url
+        self.page, self.url, self._viewport = page, url, page.viewport_size
         self.faults = []
         self.refusals = set()
         """The statuses that the test provokes. Chromium logs each as an error."""
@@ -27,7 +27,7 @@ class User:
         page.on("console", self._on_message)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("dialog", self._on_question)
-        page.context.route(re.compile(f"^(?!{re.escape(url)}/)"), self._on_outside)
+        page.on("request", self._on_request)
 
     def _on_message(self, message):
         refusal = _REFUSAL.match(message.text)
@@ -40,9 +40,22 @@ class User:
         self.questions.append(dialog.message)
         dialog.accept()
 
-    def _on_outside(self, route):
-        self.faults.append(f"A request to {route.request.url}")
-        route.abort()
+    def _on_request(self, request):
+        if request.url.startswith("http") and not request.url.startswith(f"{self.url}/"):
+            self.faults.append(f"A request to {request.url}")
+
+    def leave(self):
+        """Whatever the browser has complained of fails the test."""
+        print(self.page.locator("h1, h2, .notice").all_inner_texts())  # Shown after a failure.
+        if self.page.url.startswith("http"):
+            self.page.evaluate("sessionStorage.clear()")
+        self.page.goto("about:blank")
+        self.page.unroute_all()
+        self.page.context.set_offline(False)
+        self.page.emulate_media(media="null")
+        self.page.set_viewport_size(self._viewport)
+        faults, self.faults, self.refusals, self.questions = self.faults, [], set(), []
+        assert faults == []
 
     def open(self, address):
         self.page.goto(f"{self.url}/#/{address}")

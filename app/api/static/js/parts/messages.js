@@ -45,7 +45,9 @@ const ON_SCREEN = new Map(
 
 export function inScreenWords(text) {
   const part = (name) => ON_SCREEN.get(name) ?? h("code", {}, name);
-  return text.split(/`([\w.[\]]+)`/).map((piece, place) => (place % 2 ? part(piece) : piece));
+  // A sentence may start with an option's name.
+ const words = text.replace(/^`(references|samples)`/, (_, name) => sentence(ON_SCREEN.get(name)));
+ return words.split(/`([\w.[\]]+)`/).map((piece, place) => (place % 2 ? part(piece) : piece));
 }
 
 /** `kind` is "good", "bad" or absent. */
