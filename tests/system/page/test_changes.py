@@ -106,11 +106,15 @@ def test_a_dry_run_shows_a_misspelt_class_and_another_signal(user, server):
         assert report_of(server, model)["version"] == 1
 
 
-def test_a_change_made_elsewhere_is_seen(user, server):
+def test_a_change_made_elsewhere_is_seen(visit, server):
     fit(server, "busy", cars(8), "price")
+    user = visit(server.url)
+    user.page.clock.install()
     user.open("models/busy/report")
     user.sees("from 8 known samples")
+    user.settle()
     ask(server, "/models/busy/samples", cars(9)[8:])
+    user.page.clock.fast_forward("00:20")
     user.sees("from 9 known samples")
 
     user.turn_to("Predict")

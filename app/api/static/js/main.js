@@ -13,7 +13,7 @@ import { findJobs } from "./service/jobs.js";
 import { askForKey } from "./service/key.js";
 import { currentOf, listing, readListing } from "./service/listing.js";
 
-const LOOK_EVERY_MS = 5000;
+const LOOK_EVERY_MS = 15_000;
 
 const content = slot();
 const staleness = document.getElementById("staleness");

@@ -7,7 +7,7 @@ import { readFor, requestFor } from "../service/source.js";
 import { button, checkbox, saveButtons } from "./controls.js";
 import { curlBox } from "./curl.js";
 import { h, show } from "./dom.js";
-import { count, listSome, sentence, time, whole } from "./format.js";
+import { compareNames, count, listSome, sentence, time, whole } from "./format.js";
 import { actions, card, hint, screenOnly, slot, spread, stack } from "./layout.js";
 import { notices } from "./messages.js";
 import { named, pagedTable } from "./table.js";
@@ -123,13 +123,16 @@ export function listAndDetail(
     details.querySelector("h2").focus({ preventScroll: true });
     return true;
   };
-  open(0);
+  // Files come in any order, as from a zip; the rows of a table keep theirs.
+  const isOfFiles = asked.reading && !asked.reading.id_column;
+  const ordered = isOfFiles ? answers.toSorted((a, b) => compareNames(a.id, b.id)) : answers;
+  open(rowOf.get(ordered[0]));
   if (answers.length === 1) return [details, screenOnly(actions(saving(asked)))];
 
   const all = [named("Sample", link, ({ id }) => id), ...columns];
   const fill = (rows) => show(list, pagedTable(sentence(`${noun}s`), all, rows, PAGE_ROWS));
-  const doubtful = answers.filter(needsLook);
-  const onchange = ({ target }) => fill(target.checked ? doubtful : answers);
+  const doubtful = ordered.filter(needsLook);
+  const onchange = ({ target }) => fill(target.checked ? doubtful : ordered);
   const filter = checkbox(`Only the ${whole(doubtful.length)} to check`, { onchange });
   const tools = screenOnly(
     spread(doubtful.length ? filter.element : allWell, actions(saving(asked))),
@@ -137,7 +140,7 @@ export function listAndDetail(
   return h(
     "div",
     { class: isWide ? "stack" : "list-and-detail" },
-    card(count(answers.length, noun), tools, fill(answers), note && hint(note)),
+    card(count(answers.length, noun), tools, fill(ordered), note && hint(note)),
     details,
   );
 }

@@ -14,11 +14,10 @@ const ON_SCREEN = new Map(
     target: "“Target”",
     task: "“Task”",
     group: "“Group”",
-    id: "“Id column”",
+    id: "“Id column” (under Reading options)",
     join: "“Join on”",
     model: "“Model name”",
     columns: "“Columns”",
-    ignore: "“Leave out”",
     levels: "“Order”",
     weight: "“Weight”",
     unit: "“Unit”",
@@ -29,6 +28,12 @@ const ON_SCREEN = new Map(
     confidence: "“Confidence”",
     instrument: "“Instrument”",
     method: "“Correction”",
+    claimed_column: "“Column of the labels”",
+    record: "“Record the results”",
+    since: "“From”",
+    until: "“To”",
+    crop: "cropped spectrum",
+    balanced_accuracy: "the balanced accuracy",
     claimed: "“Name on the label”",
     mixture: "“Look for”",
     encoding: "“Encoding” (under Reading options)",
@@ -43,11 +48,23 @@ const ON_SCREEN = new Map(
   }),
 );
 
+/** Advice that only a program can follow, and what stands for it here. */
+const REWORDED = [
+  [/,( or)? list (them|the values) as `y`/, ""],
+  ["Send it under `spectrum`, or in columns", "It belongs in an instrument's file, or in columns"],
+  ["list it in `ignore`", "untick it under “Columns”"],
+  ["`day_first` to true or false", "`day_first`"],
+  ["Head it `id`, or name it with the option `id`", "Name it as `id`"],
+  [', leave it empty, or fit with the kind "nominal"', " or leave it empty"],
+  [/`task` to "regression"/, "`task` to “An amount”"],
+  [/`task` to "classification"/, "`task` to “A class”"],
+  [/^`references`/, "The reference sheet"],
+];
+
 export function inScreenWords(text) {
   const part = (name) => ON_SCREEN.get(name) ?? h("code", {}, name);
-  // A sentence may start with an option's name.
- const words = text.replace(/^`(references|samples)`/, (_, name) => sentence(ON_SCREEN.get(name)));
- return words.split(/`([\w.[\]]+)`/).map((piece, place) => (place % 2 ? part(piece) : piece));
+  const words = REWORDED.reduce((before, pair) => before.replace(...pair), text);
+  return words.split(/`([\w.[\]]+)`/).map((piece, place) => (place % 2 ? part(piece) : piece));
 }
 
 /** `kind` is "good", "bad" or absent. */

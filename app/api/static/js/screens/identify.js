@@ -10,11 +10,11 @@ import {
   actions,
   badge,
   card,
+  fields,
   hint,
   later,
   screenOnly,
   shares,
-  stack,
   terms,
 } from "../parts/layout.js";
 import { answerArea, asking, listAndDetail } from "../parts/lot.js";
@@ -48,12 +48,13 @@ function scaled(axis, spectrum) {
   };
 }
 
-async function overlay({ report, source, options }, { id }, row) {
+async function overlay(asked, { id }, row) {
+  const { report, options } = asked;
   const json = {
     ...options,
     spectra: true,
     mixture: undefined,
-    samples: [await sampleAt(source, row, id)],
+    samples: [await sampleAt(asked, row, id)],
   };
   const {
     axis,
@@ -156,10 +157,12 @@ export function identifyScreen(report, { pinned, earlier }) {
     onchange,
     placeholder: "To confirm it",
   });
+  const claims = h("input", { onchange, autocomplete: "off", placeholder: "If each has its own" });
   const mixture = select(MIXTURES, "", { onchange });
   const instrument = instrumentField(report, { onchange });
   const options = () => ({
     claimed: claim.input.value.trim() || undefined,
+    claimed_column: claims.value.trim() || undefined,
     mixture: Number(mixture.value) || undefined,
     instrument: instrument.value(),
   });
@@ -171,11 +174,13 @@ export function identifyScreen(report, { pinned, earlier }) {
     options,
     display,
   });
-  const aside = stack(instrument.element, field("Look for", mixture), claim.element, recordBox);
-  const inputs = card(
-    "New samples",
-    h("div", { class: "main-and-aside" }, stack(newSamples(report, "Identify", take)), aside),
+  const choices = fields(
+    instrument.element,
+    field("Look for", mixture),
+    claim.element,
+    field("Column of the labels", claims),
   );
+  const inputs = card("New samples", newSamples(report, "Identify", take), choices, recordBox);
   return {
     content: [screenOnly(inputs), area.element],
     area,

@@ -35,7 +35,11 @@ const SCREENS = new Map(
     monitor: { make: monitorScreen, text: "Monitor" },
     samples: { make: samplesScreen, text: "Samples" },
     sample: { make: sampleScreen, under: "samples" },
-    instruments: { make: instrumentsScreen, text: "Instruments" },
+    instruments: {
+      make: instrumentsScreen,
+      text: "Instruments",
+      suits: (report) => report.spectrum || Object.keys(report.instruments).length > 0,
+    },
     versions: { make: versionsScreen, text: "Versions" },
     refit: { make: refitScreen },
   }),

@@ -23,11 +23,11 @@ import { typedForm } from "./predict/typed.js";
 const LEVELS = [0.8, 0.9, 0.95, 0.99].map((level) => [String(level), percent(level)]);
 
 function predictions(area, asked) {
-  const { report, reply, source, options } = asked;
+  const { report, reply, options } = asked;
   const answers = reply.predictions;
   function detail(answer, row) {
     const explain = async () =>
-      neighboursCard(report, await sampleAt(source, row, answer.id), options);
+      neighboursCard(report, await sampleAt(asked, row, answer.id), options);
     const name = `Sample ${answer.id}`;
     return [
       answerCard(report, name, answer, options.confidence),

@@ -1,11 +1,13 @@
 // A model's training samples: searching, adding and retiring them.
 
 import { additionCard } from "../parts/addition.js";
+import { describeChange } from "../parts/change.js";
 import { actionButton, instrumentField, searchField } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { count, given, withUnit } from "../parts/format.js";
 import { knownSamples } from "../parts/known.js";
 import { card, fields, hint, screenOnly, spread, stack, unseen } from "../parts/layout.js";
+import { notice } from "../parts/messages.js";
 import { firstRows, readingFacts, spectraAsRead } from "../parts/preview.js";
 import { retireButton } from "../parts/retirement.js";
 import { fetchedPages, named, numeric, plain, table } from "../parts/table.js";
@@ -85,5 +87,8 @@ export function samplesScreen(report, { editable }) {
     pages.element,
   );
   progress.inputs.append(...(editable ? [additions(report, progress.inputs)] : []), list);
-  return { content: progress.inputs };
+  const isOfSamples = ["add", "retire"].includes(report.change?.kind);
+  return {
+    content: [isOfSamples && notice(`${describeChange(report.change)}.`, "good"), progress.inputs],
+  };
 }

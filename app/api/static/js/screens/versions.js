@@ -1,8 +1,9 @@
 // A model's versions: what made each, putting one in use, and deleting one or all.
 
+import { describeChange } from "../parts/change.js";
 import { actionButton } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
-import { count, listSome, score, time, whole } from "../parts/format.js";
+import { count, score, time, whole } from "../parts/format.js";
 import { actions, badge, card, screenOnly, slot, unseen } from "../parts/layout.js";
 import { notices } from "../parts/messages.js";
 import { numeric, pagedTable, plain, prose } from "../parts/table.js";
@@ -10,23 +11,6 @@ import { go, modelLink } from "../routes.js";
 import { change, get, path } from "../service/api.js";
 
 const PAGE_ROWS = 15;
-const MOST_NAMES = 6;
-
-/** `size` is the version's number of samples, and `sizeBefore` that of the one it came from. */
-function describeChange(change, size, sizeBefore) {
-  if (!change) return "Not recorded";
-  const ids = listSome(change.ids, MOST_NAMES);
-  // Replicates may share an id, so the ids that were retired do not give their number.
-  const retired = sizeBefore ? `${count(sizeBefore - size, "sample")}: ` : "";
-  const words = {
-    fit: "Fitted on files",
-    refit: "Fitted again",
-    add: `Added ${count(change.ids.length, "sample")}: ${ids}`,
-    retire: `Retired ${retired}${ids}`,
-    instrument: `Changed the instrument ${ids}`,
-  };
-  return words[change.kind] + (change.from ? ` (from version ${change.from})` : "");
-}
 
 export function versionsScreen({ model }) {
   const list = slot();

@@ -64,7 +64,7 @@ async function respond(request) {
   const response = await transmit(request, key);
   const { ok, status } = response;
   if (ok) return response;
-  if (status === 412) throw changedElsewhere("Nothing was changed by you.");
+  if (status === 412) throw changedElsewhere();
   const fault = keyFault(status, key);
   if (fault && !request.unattended && (key !== storedKey() || (await askForKey(fault)))) {
     return respond(request);
@@ -84,16 +84,17 @@ export const get = (route, query) => send({ method: "GET", path: route, query })
 export const isUnanswered = ({ status }) => !status || status === 502 || status === 504;
 
 /** Has the list of models read again, and gives the error for a screen that is out of date. */
-export function changedElsewhere(outcome) {
+export function changedElsewhere() {
   dispatchEvent(new Event("modelschange"));
-  const words = `The model was changed elsewhere since this screen was drawn. ${outcome}`;
+  const words =
+    "The model was changed elsewhere, so this was not done. Look at its current version first.";
   return Object.assign(new Error(words), { status: 412 });
 }
 
 /** A model that was deleted and fitted again has the same name and numbers: only this differs. */
 export function checkFingerprint(report, reply) {
   if (reply.fingerprint === report.fingerprint) return reply;
-  throw changedElsewhere("Show the current version to go on.");
+  throw changedElsewhere();
 }
 
 /** Reads a part, such as "samples", of the very version that a report describes. */
@@ -107,7 +108,7 @@ export async function reportOf(reply, shown) {
   if (reply.fingerprint === shown.fingerprint) return shown;
   dispatchEvent(new Event("modelschange"));
   const report = await get(path`models/${reply.model}`, { version: reply.version });
-  return checkFingerprint(report, reply);
+  return checkFingerprint(reply, report);
 }
 
 const unanswered = new Map();

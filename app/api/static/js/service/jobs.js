@@ -5,7 +5,7 @@ import { h, show } from "../parts/dom.js";
 import { actions } from "../parts/layout.js";
 import { failure, notice, tell } from "../parts/messages.js";
 import { go, modelLink } from "../routes.js";
-import { change, isUnanswered, path, send } from "./api.js";
+import { change, changedElsewhere, isUnanswered, path, send } from "./api.js";
 
 const POLL_MS = 400;
 const ITEM = "vicinal-jobs";
@@ -43,6 +43,7 @@ async function watch(id, model) {
       const job = await send({ method: "GET", path: route }).catch((error) => {
         if (!isUnanswered(error)) throw error;
       });
+      if (job?.error?.status === 412) throw changedElsewhere();
       if (job?.state === "failed") throw new Error(job.error.detail);
       if (job?.state === "done" && !job.result) throw new Error("The model has been deleted.");
       if (job?.state === "done" || job?.state === "cancelled") return job.result;

@@ -31,7 +31,10 @@ export function namingColumn(reading, report) {
   const numbered =
     !reading.id_column && samples.every((sample, row) => idOf(reading, sample) === String(row));
   const known = free.find((name) => same(name, report?.id_column));
-  return known ?? (numbered ? free.find((name) => NAMES_SAMPLES.test(name)) : undefined);
+  // In a fit, names that repeat may be a feature, such as a product's.
+  const isOwn = (name) =>
+    report || /^s/i.test(name) || reading.contents[name].n_distinct === reading.n_samples;
+  return known ?? free.find((name) => numbered && NAMES_SAMPLES.test(name) && isOwn(name));
 }
 
 /** Reads files for a model: how they were read, and the source with its id column settled. */
@@ -44,12 +47,13 @@ export async function readFor(report, source) {
 }
 
 /** The sample that gave the answer in `row`, ready to be sent on its own. */
-export async function sampleAt(source, row, id) {
+export async function sampleAt({ source, reading: first }, row, id) {
   if (source.json) return source.json.samples[row];
-  const reading = await inspect(source, { offset: row });
   // Rows that could be read but not answered come before it, so it may lie further on.
-  const sample = reading.samples.find((one) => idOf(reading, one) === id);
+  const among = (reading, from) =>
+    reading.samples.slice(from).find((one) => idOf(reading, one) === id);
+  const sample = among(first, row) ?? among(await inspect(source, { offset: row }), 0);
   if (!sample) throw new Error(`“${id}” was not found in the files again.`);
-  const shared = ["axis", "axis_unit", "signal"].filter((key) => reading[key]);
-  return { ...Object.fromEntries(shared.map((key) => [key, reading[key]])), ...sample };
+  const shared = ["axis", "axis_unit", "signal"].filter((key) => first[key]);
+  return { ...Object.fromEntries(shared.map((key) => [key, first[key]])), ...sample };
 }

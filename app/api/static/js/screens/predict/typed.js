@@ -2,7 +2,7 @@
 
 import { field, form, numberField, select, suggestingField } from "../../parts/controls.js";
 import { h } from "../../parts/dom.js";
-import { count } from "../../parts/format.js";
+import { compareNames, count } from "../../parts/format.js";
 import { actions, fields, hint } from "../../parts/layout.js";
 import { readNumbers } from "../../parts/numbers.js";
 
@@ -11,7 +11,8 @@ function columnField({ name, kind, levels }, sample) {
   const oninput = ({ target }) => take(target.value.trim() || null);
   take(null);
   if (kind === "continuous") return numberField(name, null, take);
-  if (kind === "nominal") return suggestingField(name, levels, { oninput }).element;
+  if (kind === "nominal")
+    return suggestingField(name, levels.toSorted(compareNames), { oninput }).element;
   return field(
     name,
     kind === "date"
