@@ -101,7 +101,7 @@ async def _docs(request: Request) -> Response:
         swagger_js_url=f"{_DOCS_FILES}/swagger-ui-bundle.js",
         swagger_css_url=f"{_DOCS_FILES}/swagger-ui.css",
         swagger_favicon_url=f"{_DOCS_FILES}/favicon.png",
-        swagger_ui_parameters={"validatorUrl": None},
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
 
 

@@ -37,7 +37,7 @@ def test_decisions_hits_and_a_claim(user, server):
 def test_a_mixtures_parts(user):
     first, second = substance(0, seed=1), substance(6, seed=1)
     user.open("models/library/identify")
-    user.field("Look for").select_option("A mixture of up to 3")
+    user.field("Look for").select_option("Up to 3 parts")
     user.choose_table([{x: 0.7 * first[x] + 0.3 * second[x] for x in first}])
     parts = user.card("Parts of the mixture").locator(".shares")
     largest, share, other, _ = parts.inner_text().split()

@@ -101,7 +101,7 @@ def test_all_analytes_in_a_row_and_in_the_saved_files(user, server):
     )
     assert [row[0] for row in saved] == ids
     for place, name in enumerate(("sugar", "salt")):
-        column = next(n for n, heading in enumerate(headings) if heading.startswith(name))
+        column = headings.index(f"value.{name}")
         assert [row[column] for row in saved] == pytest.approx([pair[place] for pair in values])
     assert {
         cell.data_type for cell in openpyxl.load_workbook(io.BytesIO(workbook)).active["A"]

@@ -70,4 +70,4 @@ def test_a_whole_round_under_a_prefix(proxy, visit):
     user.press("Retire s0")
     user.sees("from 11 known samples")
     user.follow("API reference")
-    user.page.locator("#operations-default-predict").wait_for()
+    user.sees("OAS 3.1")

@@ -35,9 +35,11 @@ export function newSamples(report, verb, take) {
   }
 
   const help = `Rows from a spreadsheet with their headings${report.spectrum ? ", or one spectrum" : ""}.`;
-  const needed = report.spectrum
-    ? `. A spectrum must cover ${span(report.spectrum.needed_range)}`
-    : "";
+  // A library is searched over whatever range a spectrum has.
+  const needed =
+    report.spectrum && verb === "Predict"
+      ? `. A spectrum must cover ${span(report.spectrum.needed_range)}`
+      : "";
   const submit = h("button", { class: "primary" }, `${verb} what is pasted`);
   const clear = button("Clear", () => (text.value = ""));
   return [

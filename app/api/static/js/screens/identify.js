@@ -29,7 +29,7 @@ const MOST_SUGGESTIONS = 2000;
 const HITS_DRAWN = 3;
 const MIXTURES = [
   ["", "One substance"],
-  ...[2, 3, 5].map((most) => [String(most), `A mixture of up to ${most}`]),
+  ...[2, 3, 5].map((most) => [String(most), `Up to ${most} parts`]),
 ];
 const DECISIONS = {
   identified: "One substance of the library fits.",
@@ -91,10 +91,11 @@ function claimBadge({ confirmed }) {
 function mixtureCard({ components, unexplained }) {
   return card(
     "Parts of the mixture",
-    shares(
-      components.map(({ name, share }) => [given(name), share]),
-      components.length,
-    ),
+    components.length > 0 &&
+      shares(
+        components.map(({ name, share }) => [given(name), share]),
+        components.length,
+      ),
     hint(
       `${percent(unexplained)} of the signal is unexplained. Shares are of the signal, not of the mass.`,
     ),
@@ -145,6 +146,7 @@ function identifications(area, asked) {
     columns,
     needsLook: ({ decision, confirmed }) => decision !== "identified" || confirmed === false,
     allWell: "All are identified.",
+    isWide: columns.filter(Boolean).length > 2,
     detail: (result, row) => detail(asked, result, row),
   });
 }
