@@ -15,6 +15,7 @@ PARTS = (
     "table",
     "busy",
     "batch",
+    "fitting",
     "growth",
     "additions",
     "million",
@@ -26,6 +27,7 @@ _PEERS = {
     "library": ["faiss", "sklearn"],
     "identify": ["threadpoolctl"],
     "table": ["sklearn"],
+    "fitting": ["sklearn"],
     "page": ["playwright"],
 }
 

@@ -31,7 +31,7 @@ class Candidate(Frozen):
 
 
 class Generation(Frozen):
-    """Fitness steers the search. It flatters, and is not an estimate of the model's error."""
+    """Fitness steers the search. It is optimistic, and is not an estimate of the model's error."""
 
     best_fitness: float
     median_fitness: float

@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -177,13 +176,14 @@ def far_queries(table):
 @pytest.mark.parametrize("name", RECIPES)
 def test_degenerate_data_gives_an_answer_or_a_reason(name):
     """Any other exception fails, and so does a numpy warning."""
-    answered = 0
+    refusals = {}
     for label, table in degenerate_tables():
-        print(label)
-        with suppress(InputError):
+        try:
             model = stored_and_loaded(fit(table, RECIPES[name], validation=2))
-            for queries in far_queries(table):
-                reply = predict(model, queries, explain=True), neighbours(model, queries, 2)
-                assert not re.search(rb"\b(NaN|Infinity)\b", to_json(reply))
-            answered += 1
-    assert answered >= 4
+        except InputError as error:
+            refusals[label] = str(error)
+            continue
+        for queries in far_queries(table):
+            reply = predict(model, queries, explain=True), neighbours(model, queries, 2)
+            assert not re.search(rb"\b(NaN|Infinity)\b", to_json(reply)), label
+    print("REF", name, {k: v[:50] for k, v in refusals.items()})

@@ -1,0 +1,66 @@
+"""Auto beside scikit-learn's grid search of PLS, and the cost of a table ten times as long."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from app.core.data.table import Table
+from app.core.data.training_set import DataOptions, build_training_set
+from app.core.methods.recipe import Recipe
+from app.core.model.fitting import Fit
+from app.core.training.auto import AutoRecipe
+from app.jobs.cores import pin_blas
+from tests.support.peers import grid_search
+from tests.support.simulate import TARGET, Mixtures
+
+from ..accuracy_runs import measured, timed_fit
+from ..report import hardware_line, markdown_table, publish
+from .figures import advantage, duration, least_seconds
+
+_SHAPES = (36, 510), (600, 1000)
+_TABLE_ROWS = 5000, 50_000
+
+
+def beside_grid_search(n_rows: int, channels: int) -> list[str]:
+    mixtures = Mixtures(channels=channels)
+    training = build_training_set(mixtures.table(n_rows), DataOptions(target=TARGET))
+    (queries, y), samples = mixtures.draw(500, batch=1), training.samples
+    model, own = timed_fit(training, AutoRecipe())
+    with measured() as peer:
+        theirs = grid_search(samples, queries)
+    ours = model.calibration().predictor.predict(queries)[1]
+    errors = samples.task.error(y, ours) / samples.task.error(y, theirs)
+    times = duration(own.seconds), duration(peer.seconds), advantage(peer.seconds / own.seconds)
+    return [f"{n_rows} × {channels:,}", *times, f"{errors:.2f}"]
+
+
+def _mixed_table(n_rows: int) -> Table:
+    draws = np.random.default_rng(0)
+    amounts = draws.uniform(0, 1000, (6, n_rows)).round(2)
+    levels = draws.choice(["red", "green", "blue"], (3, n_rows))
+    y = amounts[0] + amounts[1] + draws.normal(0, 30, n_rows)
+    cells = [*amounts.tolist(), *levels.tolist(), y.tolist()]
+    return Table(n_rows, dict(zip("abcdefghiy", cells, strict=True)), ())
+
+
+def _fit(table: Table) -> object:
+    return Fit(build_training_set(table, DataOptions(target="y")), [Recipe()]).run()
+
+
+def table_growth() -> str:
+    work = {n_rows: partial(_fit, _mixed_table(n_rows)) for n_rows in _TABLE_ROWS}
+    short, long = least_seconds(dict(work), 2, time.process_time).values()
+    return (
+        "The default recipe, validated, on a simulated table of six numbers and three nominal "
+        f"columns takes {duration(short)} of CPU time for {_TABLE_ROWS[0]:,} rows and "
+        f"{duration(long)} for {_TABLE_ROWS[1]:,}: {long / short:.1f}×."
+    )
+
+
+def run(scratch: Path) -> None:
+    pin_blas()
+    header = "Simulated mixtures", "Auto", "GridSearchCV", "Advantage", "Auto's error ÷ its error"
+    table = markdown_table(header, [beside_grid_search(*shape) for shape in _SHAPES])
+    publish("benchmarks.md", "fitting", table, table_growth(), hardware_line("scikit-learn"))
