@@ -1,9 +1,9 @@
 """Encoded samples with known targets: what every method is fitted on."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from ..numerics.arrays import Floats, Integers
 from .layout import Layout
 from .task import Task
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,13 @@ class Samples:
     @property
     def targets(self) -> Floats:
         return self.task.outputs(self.y)
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What `compute` gives, kept in the `memo`."""
+        if key not in self.memo:
+            self.memo[key] = compute()
+        result: Result = self.memo[key]
+        return result
 
     def take(self, rows: Integers, *, share: bool = True) -> "Samples":
         """Some rows. Without `share`, later work on them never touches the other rows."""

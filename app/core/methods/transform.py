@@ -23,7 +23,8 @@ def transformed(samples: Samples, transform: Transform) -> Samples:
             f"Sample {quote(str(samples.ids[lowest]))} has the target {samples.y[lowest]:g}, "
             f"which has no {transform}. Use another `transform`."
         )
-    return replace(samples, y=np.sqrt(samples.y) if transform == "sqrt" else np.log(samples.y))
+    y = np.sqrt(samples.y) if transform == "sqrt" else np.log(samples.y)
+    return samples.once(transform, lambda: replace(samples, y=y))
 
 
 def restored(outputs: Floats, transform: Transform) -> Floats:

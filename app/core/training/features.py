@@ -34,12 +34,19 @@ class FeatureMaker:
     def fit(
         cls, recipe: Recipe, samples: Samples, seed: int, *, in_fold: bool = False
     ) -> tuple["FeatureMaker", Samples]:
+        make = partial(cls._fit, recipe, samples, seed, in_fold)
+        if recipe.select.learns:
+            return make()
+        # Recipes that start alike share their features, and so the work done on those.
+        front = {"preprocess", "normalise", "missing_values", "select"}
+        return samples.once(("features", recipe.model_dump_json(include=front), seed), make)
+
+    @classmethod
+    def _fit(
+        cls, recipe: Recipe, samples: Samples, seed: int, in_fold: bool
+    ) -> tuple["FeatureMaker", Samples]:
         chain, preprocessed = Chain.fit(recipe.preprocess, samples)
-        layout = preprocessed.layout
-        # Recipes that start alike share this, as it can be slow.
-        key = recipe.model_dump_json(include={"preprocess", "normalise"}), seed
-        if (scaling := samples.memo.get(key)) is None:
-            scaling = samples.memo[key] = recipe.normalise.fit(preprocessed, seed)
+        layout, scaling = preprocessed.layout, recipe.normalise.fit(preprocessed, seed)
         scaled = samples.with_values(recipe.normalise.apply(scaling, preprocessed.values), layout)
         scaled = completed(scaled, recipe.missing_values)
         evidence = Evidence(preprocessed, partial(_fitness, recipe, scaled, seed), seed, in_fold)

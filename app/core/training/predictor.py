@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -47,9 +48,8 @@ class Predictor:
         for leaf, share in recipe.leaves():
             # Candidates and ensembles that hold the same leaf fit it once.
             key = "pipeline", leaf.model_dump_json(), seed
-            if key not in samples.memo:
-                samples.memo[key] = Pipeline.fit(leaf, samples, seed, in_fold=in_fold)
-            pipelines.append(samples.memo[key])
+            fit = partial(Pipeline.fit, leaf, samples, seed, in_fold=in_fold)
+            pipelines.append(samples.once(key, fit))
             shares.append(share)
         ranks = class_ranks(samples) if samples.n_classes else np.empty(0, int)
         fading = {pipeline.recipe.fades for pipeline in pipelines} == {True, False}

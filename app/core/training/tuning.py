@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -84,7 +85,9 @@ def fit_spaces(
         if recipe.attribute_weights == "learned":
             placed = features.with_values(space.coordinates(features.values), space.layout)
             kernel = recipe.sole_learner.evidence_kernel()
-            weights = learn_weights(placed, kernel, seed) if learned is None else learned
+            key = "weights", projection.model_dump_json(), kernel, seed
+            learn = partial(learn_weights, placed, kernel, seed)
+            weights = features.once(key, learn) if learned is None else learned
             space = Space(layout, recipe.distance, state | {"weights": weights}, features)
         yield space
 

@@ -12,7 +12,7 @@ from ...numerics.relevance import band_variances
 from ..design import Design
 from .scaling import Rescale, ZScore
 
-_MOST_ROWS = 400
+_MOST_ROWS = 300
 
 
 class Relevance(Rescale):

@@ -7,6 +7,7 @@ import numpy as np
 from ...data.samples import Samples
 from ...methods.recipe import Recipe, join_leaves
 from .effort import Effort
+from .preparations import is_spectral
 from .trials import Entry
 
 _SLACK = 1.5**2
@@ -57,15 +58,21 @@ def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> li
     return kept
 
 
+def _sharpness(samples: Samples) -> float:
+    """Few samples rank the members poorly, so their weights stay nearer to even."""
+    if samples.n_classes:
+        return 2.0
+    return min(max(len(samples) / 45, 1.0), 2.0) if is_spectral(samples.layout) else 1.0
+
+
 def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
-    """Weighted by the inverse of the loss (Bates and Granger); for classes, of its square."""
+    """Weighted by the inverse of the loss (Bates and Granger), or of a power of it."""
     # The first member's k is the default of /neighbours, and that of local PLS is large.
     lead = next((one for one in entries if one.recipe.sole_learner.default_k), entries[0])
     members = [lead, *(one for one in entries if one is not lead)]
     losses = np.array([one.loss * one.optimism**0.5 for one in members]) + 1e-300
-    if samples.n_classes:
-        losses = (losses + _BRIER_SLACK) ** 2
-    shares = losses.min() / losses
+    losses += _BRIER_SLACK * bool(samples.n_classes)
+    shares = (losses.min() / losses) ** _sharpness(samples)
     shares /= shares.sum()
     return join_leaves(
         [(one.recipe, share) for one, share in zip(members, shares.tolist(), strict=True)]

@@ -117,10 +117,8 @@ class Search:
         most = self.effort.screened_rows
         screened = self._thinned(most) if len(few) > most else few
         order = ranked(list(ways(few.layout, self.effort)), screened, self.seed)
-        if screened is few:
+        if screened is few or not few.n_classes:
             return order
-        if not few.n_classes:
-            return ranked(of_varied_filters(order, self.effort.count(10)), few, self.seed)
         short, regions = varied(order, self.effort.count(16), 2), best_of_each_crop(order)
         return ranked([*short, *(one for one in regions if one not in short)], few, self.seed)
 

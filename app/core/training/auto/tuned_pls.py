@@ -32,10 +32,7 @@ def tuned_pls(samples: Samples, seed: int) -> Recipe:
     if not is_spectral(samples.layout):
         return Preparation(ZScore()).recipe(learner="pls")
     # The search and the report both ask for it.
-    if (key := ("tuned PLS", seed)) not in samples.memo:
-        samples.memo[key] = _best_preparation(samples, seed)
-    recipe: Recipe = samples.memo[key]
-    return recipe
+    return samples.once(("tuned PLS", seed), lambda: _best_preparation(samples, seed))
 
 
 def _best_preparation(samples: Samples, seed: int) -> Recipe:
