@@ -120,14 +120,17 @@ class LinearEstimates:
 
 def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arrays:
     """A model that tells the samples with large errors from the rest, if any can."""
-    large = errors > _LARGE * np.nanmedian(errors)
+    median = np.nanmedian(errors) + TINY
+    large = errors > _LARGE * median
     if large.sum() < 2:
         return {}
     model, likeness = _validated_pls(vectors, large.astype(float), folds, _MOST_FOR_ERRORS)
     for least in _LIKENESSES:
         alike = likeness > least
         if (count := int((alike & large).sum())) >= max(2, alike.sum() / 2):
-            # Far more than Student's t: a few samples show only part of what can go wrong.
-            width = (1.5 + 12 / count) * np.sqrt(np.mean(errors[alike & large] ** 2))
+            # Far more than Student's t: a few samples show only part of what can go wrong with
+            # their kind, and the less the stranger it is.
+            error = np.sqrt(np.mean(errors[alike & large] ** 2))
+            width = (1.5 + np.clip(2 * error / median, 12, 36) / count) * error
             return {"hard": model, "hard_half_width": np.array(width)}
     return {}

@@ -25,6 +25,7 @@ _USUAL_SHARE = 0.06
 """The share of ordinary samples whose interval one check may widen."""
 _WORTH_A_FLAG = 1.5
 _MOST_WITHHELD = 2.0
+_FORMAT_1_NEEDED = "novelty.needed"
 _RATES_KEPT = 16
 _UNPLACED = [nan, nan, 0.0, nan, *[nan] * len(CHECKS)]
 
@@ -74,14 +75,14 @@ class Reliability:
 
     def save(self) -> Arrays:
         state = nest("intervals", self.intervals.state) | nest("derived", self.checks.state)
-        return state | {"needed": self.needed}
+        return state | {"needed" if self.widens else _FORMAT_1_NEEDED: self.needed}
 
     @classmethod
     def load(
         cls, state: Arrays, samples: Samples, predictor: Predictor, held: HeldOut
     ) -> "Reliability":
-        intervals, format_1 = Intervals(unnest("intervals", state)), "needed" not in state
-        needed = state["novelty.needed" if format_1 else "needed"]
+        intervals, format_1 = Intervals(unnest("intervals", state)), _FORMAT_1_NEEDED in state
+        needed = state[_FORMAT_1_NEEDED if format_1 else "needed"]
         if derived := unnest("derived", state):
             checks = Checks.load(derived, samples, needed)
         else:

@@ -9,7 +9,7 @@ from .linear_estimates import Estimator
 _USUAL_DISSENT, _PER_DISSENT = 1.25, 4.0
 _COMPARABLE = 1.5
 """A linear model with a larger error than this many half-widths is not believed at the ends."""
-_PER_OVERSHOOT = 3.0
+_BEHIND, _MOST_BEHIND = 15.0, 3.0
 _PER_SPREAD = 3.0
 
 
@@ -37,8 +37,9 @@ class Widening:
             dissent = max(dissent, 1 + _PER_DISSENT * (gap / (usual.gap * scale) - _USUAL_DISSENT))
             beyond = max(estimate - usual.high, usual.low - estimate)
             if beyond > 0 and usual.error < _COMPARABLE * width:
-                # Fitted on a range that stops short, even a linear model falls behind.
-                dissent = max(dissent, (gap + usual.error + _PER_OVERSHOOT * beyond) / width)
+                # Fitted on a range that stops short, a line falls behind, the more so if it is rough.
+                behind = beyond * min(_MOST_BEHIND, _BEHIND * usual.error / self.span)
+                dissent = max(dissent, (gap + usual.error + behind) / width)
         factor, cause = max(
             (unlike, "the sample is less like the training set than most"),
             (dissent, "a linear estimate differs from the value, or lies beyond the known range"),
