@@ -127,7 +127,7 @@ def _hard_samples(vectors: Floats, errors: Floats, folds: list[Integers]) -> Arr
     model, likeness = _validated_pls(vectors, large.astype(float), folds, _MOST_FOR_ERRORS)
     for least in _LIKENESSES:
         alike = likeness > least
-        if (count := int((alike & large).sum())) >= max(2, alike.sum() / 2):
+        if (count := int((alike & large).sum())) >= max(2, 0.4 * alike.sum()):
             # Far more than Student's t: a few samples show only part of what can go wrong with
             # their kind, and the less the stranger it is.
             error = np.sqrt(np.mean(errors[alike & large] ** 2))

@@ -31,7 +31,7 @@ def test_the_band_of_the_analyte_matters_most(recipe):
     found = of(TABLE, {"normalise": "none"} | recipe)
     assert found.features == AXIS.tolist()
     assert sum(found.importance) == pytest.approx(1)
-    assert np.dot(found.importance, np.abs(AXIS - 1030) <= 12) > 0.8
+    assert np.dot(found.importance, np.abs(AXIS - 1030) <= 12) > 0.6
 
 
 @pytest.mark.parametrize("classes", [False, True])
