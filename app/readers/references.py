@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.data.cells import Cell, as_text, find_name, fold
+from ..core.data.references import LabelOptions
 from ..core.data.table import Join, Skipped, Table
 from ..core.errors import InputError, quote, quote_some
 from ..core.frozen import Notice
@@ -28,7 +29,7 @@ def attach_references(
         if sheets:
             detail = f"`references` was used, and not {quote_some(sheets)} among the spectra."
             samples = samples.warn("sheet_unused", detail)
-        return _join(samples, references, "references", id_column, options.join)
+        return _join(samples, references, "references", id_column, options)
     if len(sheets) > 1:
         raise InputError(
             f"There are no spectra in {quote_some(sheets)}. Beside spectra, send one table of "
@@ -36,7 +37,7 @@ def attach_references(
         )
     ((name, sheet),) = sheets.items()
     try:
-        return _join(samples, apply_options(sheet, options), name, id_column, options.join)
+        return _join(samples, apply_options(sheet, options), name, id_column, options)
     except _NoKeyError as error:
         reason = f"There are spectra in other files but none in {quote(name)}. {error}"
         if not options.skip_bad:
@@ -49,18 +50,18 @@ class _NoKeyError(InputError):
 
 
 def _join(
-    samples: Table, references: Table, source: str, id_column: str | None, wanted: str | None
+    samples: Table, references: Table, source: str, id_column: str | None, options: ReadOptions
 ) -> Table:
     """The samples with the references' columns added, and their ids in `names`."""
     own_column = find_name(id_column or "id", samples.columns) or find_name("id", samples.columns)
     ids, spellings = _identify(samples, own_column)
-    hits = _count_hits(references, ids, spellings)
+    hits, wanted = _count_hits(references, ids, spellings), options.join
     if wanted:
         column = references.require(wanted, "join")
     elif id_column and (own_column is None or find_name(id_column, references.columns)):
         column = references.require(id_column, "id")
     else:
-        column = _choose(references, hits, ids, spellings)
+        column = _choose(references, _without_targets(hits, options), ids, spellings)
     keys = _keys(references.columns[column])
     _refuse_duplicates(references, keys, column)
     matches = _match(ids, spellings, keys)
@@ -143,6 +144,15 @@ def _count_hits(
         name: len({one for key in {*map(_loose, _keys(cells))} for one in owners.get(key, ())})
         for name, cells in references.columns.items()
     }
+
+
+def _without_targets(hits: dict[str, int], options: ReadOptions) -> dict[str, int]:
+    """Whole reference values may equal running ids by chance."""
+    if len(hits) == 2 and hits.get(key := find_name("id", hits) or ""):
+        return {key: hits[key]}
+    target = options.target if isinstance(options, LabelOptions) else None
+    targets = set(map(fold, target if isinstance(target, list) else [target or "y"]))
+    return {name: count for name, count in hits.items() if fold(name) not in targets}
 
 
 def _choose(

@@ -1,7 +1,7 @@
 """Checking spectra and bringing them onto one ascending axis."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -45,11 +45,7 @@ class Aligned:
             yield row, Notice(code="resampled", detail=detail)
 
     def warnings(self, axis: Floats, ids: Sequence[str]) -> list[Notice]:
-        notices = []
-        for change in dict.fromkeys(self.converted.values()):
-            names = (ids[row] for row, own in self.converted.items() if own == change)
-            detail = f"These spectra were converted {change}: {quote_some(names, 30)}."
-            notices.append(Notice(code="converted", detail=detail))
+        notices = conversion_warnings((ids[row], flag) for row, flag in self.flags())
         if count := np.count_nonzero(self.resampled):
             detail = (
                 f"The spectra are not all on one axis. {count} were interpolated onto their "
@@ -58,6 +54,18 @@ class Aligned:
             )
             notices.append(Notice(code="resampled", detail=detail))
         return notices
+
+
+def conversion_warnings(flags: Iterable[tuple[str, Notice]]) -> list[Notice]:
+    """From samples' ids and flags: one warning for each conversion, which names its samples."""
+    samples: dict[str, list[str]] = {}
+    for name, flag in flags:
+        if flag.code == "converted":
+            samples.setdefault(flag.detail, []).append(name)
+    return [
+        Notice(code="converted", detail=f"For {quote_some(names, 30)}: {detail}")
+        for detail, names in samples.items()
+    ]
 
 
 def _each_block(table: Table, work: Callable[[Spectra, str], Result]) -> list[tuple[range, Result]]:
@@ -201,6 +209,18 @@ def common_units(table: Table) -> Units:
     return commonest((block.units, len(block.values)) for block in table.spectra)
 
 
+def assumed_units(table: Table, units: Units) -> list[Notice]:
+    """A warning where only some spectra state their signal, as the rest may be in another."""
+    unstated = sum(len(block.values) for block in table.spectra if not block.units.quantity)
+    if not unstated or not units.quantity:
+        return []
+    detail = (
+        f"{unstated} spectra do not state their signal, and were taken to be {units.quantity} like "
+        "the others. If they are not, state theirs with `signal`."
+    )
+    return [Notice(code="units_assumed", detail=detail)]
+
+
 def common_axis(table: Table, units: Units) -> tuple[Floats, bool]:
     """The commonest axis, cut to the range that all cover; and whether it was sent descending."""
 
@@ -222,6 +242,13 @@ def common_axis(table: Table, units: Units) -> tuple[Floats, bool]:
     ranges = [(row, own.min(), own.max()) for row, block, own in sent if block.axis is not None]
     if not ranges:
         return axis, descending
+    if table.skip_bad:
+        table.refuse(
+            (row, f"The spectrum of {table.place(row)} covers less than half of the usual range.")
+            for first, block, own in sent
+            if block.axis is not None and 2 * np.ptp(axis.searchsorted(own)) < len(axis) - 1
+            for row in range(first, first + len(block.values))
+        )
     late, low, _ = max(ranges, key=lambda entry: entry[1])
     early, _, high = min(ranges, key=lambda entry: entry[2])
     tolerance = _tolerance(axis)

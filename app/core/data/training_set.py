@@ -29,7 +29,7 @@ from .layout import Axis, Feature, Layout
 from .references import SUBSTANCE, LabelOptions, encode_references, find_targets, name_by_files
 from .samples import Samples
 from .schema import Schema, read_ids
-from .spectra import align_all, common_axis
+from .spectra import align_all, assumed_units, common_axis
 from .table import Join, Skipped, Table
 from .target import ColumnSettings, Target, TaskName, guess_task
 
@@ -200,7 +200,7 @@ def _build(table: Table, options: DataOptions, tasks: Mapping[str, TaskName]) ->
         axis, descending = common_axis(table, form.units)
         aligned = align_all(table, axis, descending, np.ones(len(axis), bool), form.units)
         parts.append(aligned.values)
-        warnings += aligned.warnings(axis, ids)
+        warnings += aligned.warnings(axis, ids) + assumed_units(table, form.units)
     layout = Layout(Axis.of(axis), features, spectrum_weight)
     if not layout.weights.any():
         raise InputError(

@@ -9,6 +9,7 @@ from ..data.cells import as_text, find_name, is_missing
 from ..data.columns import Label
 from ..data.references import References
 from ..data.schema import Schema
+from ..data.spectra import conversion_warnings
 from ..data.statistics import (
     ClassStatistics,
     RegressionStatistics,
@@ -121,7 +122,8 @@ def evaluate_targets(
     fingerprint: str,
 ) -> Evaluation:
     """`predictions` and `groups` are those of the rows of `references.table`."""
-    warnings = list(references.table.warnings)
+    flags = ((one["id"], flag) for one in predictions for flag in one["flags"])
+    warnings = [*references.table.warnings, *conversion_warnings(flags)]
     targets = score_targets(references, predictions, groups, warnings)
     name, first = max(targets.items(), key=lambda item: item[1].n_samples > 0)
     kind = ClassEvaluation if isinstance(first, ClassScores) else RegressionEvaluation

@@ -39,6 +39,8 @@ class Fit:
     """The version that is being changed."""
     standards: dict[str, StandardSet] | None = None
     """Each instrument's, where they are not those of the earlier version."""
+    sent: Table | None = None
+    """What reading an instrument's standards has to report."""
 
     @classmethod
     def adding(
@@ -86,8 +88,9 @@ class Fit:
     def with_instrument(
         cls, model: Model, version: int, name: str, table: Table, options: StandardOptions
     ) -> "Fit":
-        standards = read_standards(model.training, model.needed, table, options)
-        return cls._of_instruments(model, version, name, _standards_of(model) | {name: standards})
+        own, sent = read_standards(model.training, model.needed, table, options)
+        fit = cls._of_instruments(model, version, name, _standards_of(model) | {name: own})
+        return replace(fit, sent=sent)
 
     @classmethod
     def without_instrument(cls, model: Model, version: int, name: str) -> "Fit":
@@ -177,6 +180,7 @@ class Fit:
         schema = self.training.schema
         needed = np.any([one.reliability.needed for one in calibrations], axis=0)
         added, warnings = None, [*self.training.warnings, *_warnings_of(calibrations)]
+        warnings += self.sent.warnings if self.sent else ()
         if self.earlier and self.change["kind"] == "add":
             added, doubts = self.checked_addition.validated(
                 calibrations, len(self.earlier.training)
@@ -201,8 +205,8 @@ class Fit:
             instruments=instruments,
             added=added,
             change=self.change,
-            skipped=self.training.skipped,
-            join=self.training.join,
+            skipped=(self.sent or self.training).skipped,
+            join=(self.sent or self.training).join,
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.cells import Cell, find_name
 from ..data.form import with_units
 from ..data.references import LabelOptions, read_references
+from ..data.spectra import conversion_warnings
 from ..data.table import Spectra, Table
 from ..data.training_set import TrainingSet
 from ..data.units import UNSTATED, Units
@@ -81,7 +82,8 @@ class StandardSet:
 
 def read_standards(
     training: TrainingSet, needed: Flags, table: Table, options: StandardOptions
-) -> StandardSet:
+) -> tuple[StandardSet, Table]:
+    """The standards; and a table with no rows, which holds what reading them has to report."""
     schema, n_channels = training.schema, training.schema.layout.n_channels
     if table.n_rows > _MOST:
         raise InputError(f"There are {table.n_rows:,} standards. Send at most {_MOST:,}.")
@@ -105,9 +107,13 @@ def read_standards(
     units = table.spectra[0].units if table.spectra else UNSTATED
     arrays: Arrays = {"spectra": np.array(queries.values[:, :n_channels], float), "twins": twins}
     arrays |= {"paired": paired, "axis": np.empty(0) if axis is None else axis}
-    return StandardSet(
-        StandardsRecord(method=options.method, ids=queries.ids, columns=columns, units=units),
-        arrays,
+    record = StandardsRecord(method=options.method, ids=queries.ids, columns=columns, units=units)
+    flags = (
+        (name, one) for name, own in zip(queries.ids, queries.flags, strict=True) for one in own
+    )
+    warnings = (*table.warnings, *conversion_warnings(flags))
+    return StandardSet(record, arrays), Table(
+        0, warnings=warnings, skipped=table.skipped, join=table.join
     )
 
 

@@ -4,16 +4,14 @@ from itertools import pairwise
 from statistics import median
 from typing import TypeAlias
 
-import numpy as np
-
-from ...core.data.table import Spectra, Table
+from ...core.data.table import Table
 from ...core.errors import quote
-from ..source import Faults
 from .columns import is_unit_row, read_columns
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
 from .headings import UNWRITTEN_HEADINGS, Role, roles, vendor_of
 from .long import read_long
-from .notation import join_cells, rough_number
+from .matrix import read_matrix
+from .notation import rough_number
 from .orange import as_declared
 from .rows import read_rows
 from .signals import are_pairs, may_be_axis
@@ -49,7 +47,7 @@ def read_grid(grid: Grid) -> Table:
         return _note_axis(grid, read_rows(grid))
     if layout == "auto" and (len(head) > 1 == head[0].extent or _has_axis_column(grid)):
         return read_columns(grid, None, 0)
-    return read_rows(grid) if _has_axis_row(head) else _read_matrix(grid)
+    return read_rows(grid) if _has_axis_row(head) else read_matrix(grid)
 
 
 def _find_fixed_columns(head: list[Row]) -> _Found:
@@ -275,40 +273,3 @@ def _has_axis_row(head: list[Row]) -> bool:
         return True
     sizes = [median(map(abs, first)), median(map(abs, second))]
     return max(sizes) > 10 * min(sizes)
-
-
-def _read_matrix(grid: Grid) -> Table:
-    """Rows of numbers with no header: one spectrum a row, and no axis."""
-    source, first = grid.source, grid.head[0]
-    width = first.extent
-    lines: list[int] = []
-    texts: list[str] = []
-    faults = Faults(source.options.skip_bad)
-    for row in grid.rows():
-        if row.extent > width or len(row.cells) < width:
-            reason = (
-                f"{grid.line(row.line)} has {row.extent} cells, but {grid.line(first.line)} has"
-            )
-            faults.add(len(lines), source.refuse(f"{reason} {width}."))
-            source.budget.add_unpacked(16 * width, source.label)  # A short line is filled up.
-        lines.append(row.line)
-        texts.append(join_cells(row.cells[:width] + [""] * (width - len(row.cells))))
-        source.check_shape(len(lines), width)
-
-    def place(row: int, at: int) -> str:
-        return f"{grid.line(lines[row])}, column {at + 1}"
-
-    notation = grid.notation(texts)
-    values = notation.matrix(texts, place)
-    for index in np.flatnonzero(np.isnan(values).any(axis=1)).tolist():
-        at = int(np.isnan(values[index]).argmax())
-        faults.add(index, notation.not_a_number(texts[index], at, place(index, at)))
-    return Table(
-        n_rows=len(lines),
-        spectra=(Spectra(values),),
-        places=grid.places(lines),
-        typed=False,
-        format=grid.format,
-        warnings=(*grid.warnings, *notation.notices),
-        faults=faults,
-    )

@@ -176,6 +176,12 @@ def test_skip_bad_goes_on_without_files_and_keeps_y_in_step(client):
     assert "b.spc" in send(client, "/predict", {"b.spc": files["b.spc"]}, skip_bad=True)["detail"]
 
 
+def test_skip_bad_leaves_a_spectrum_of_another_range_out_of_a_fit(client):
+    files = {"a.txt": scan(1), "b.txt": scan(2).replace("90", "50"), "c.txt": scan(3)}
+    report = send(client, "/fit", files, y=[1, 2, 3], recipe={"k": 1}, skip_bad=True)
+    assert [one["source"] for one in report["skipped"]] == ["b.txt"]
+
+
 def test_skip_bad_goes_on_without_rows_and_keeps_the_others_ids(client):
     rows = np.array([[1, 1.0], [np.nan, 2], [3, 3], [4, 4]])
     send(client, "/fit", {"t.npy": npy(rows)}, y=[1, 2, 3, 4], recipe={"k": 1}, skip_bad=True)

@@ -87,14 +87,21 @@ def test_additions_and_evaluations_are_converted_and_the_units_stay(client):
     report = send(client, "/models/default/samples", scans, y="[13]").json()
     assert "converted" in codes(report["warnings"])
     assert client.delete("/models/default/samples/s0").json()["spectrum"] == report["spectrum"]
-    assert send(client, "/evaluate", {"q": scan(13, "cm-1")}, y="[13]").json()["rmse"] == 0
+    scores = send(client, "/evaluate", {"q": scan(13, "cm-1")}, y="[13]").json()
+    assert (scores["rmse"], codes(scores["warnings"])) == (0, ["converted"])
+
+
+def test_a_fit_says_where_it_assumes_a_signal(client):
+    assert "units_assumed" in codes(fit(client, "nm", "leaf", odd=("nm", "%T"))["warnings"])
 
 
 def test_an_instrument_keeps_the_units_of_its_standards(client):
     fit(client)
     scans = {f"s{n}": scan(FAT[n], "cm-1", "%T") for n in range(0, 12, 2)}
-    reply = send(client, "/models/default/instruments/ftir", scans, "PUT")
-    assert reply.status_code == 201, reply.text
+    route = "/models/default/instruments/ftir"
+    report = send(client, route, scans | {"s1": "?"}, "PUT", skip_bad="true").json()
+    assert "converted" in codes(report["warnings"])
+    assert [one["source"] for one in report["skipped"]] == ["s1.txt"]
     body = {"samples": [(100 * 10 ** (-6 * SHAPE)).tolist()], "instrument": "ftir"}
     assert client.post("/predict", json=body).json()["predictions"][0]["value"] == pytest.approx(6)
 

@@ -165,6 +165,11 @@ def test_a_key_with_a_typo_still_rivals_a_running_id():
         joined([f"{n}.txt" for n in range(1, 11)], "ID,file,fat\n" + rows)
 
 
+@pytest.mark.parametrize("sheet", ["id,fat\n1,2\n2,1\n", "id,y,kind\n1,2,a\n2,1,b\n"])
+def test_whole_reference_values_do_not_rival_the_ids(sheet):
+    assert next(iter(columns(joined(["1.txt", "2.txt"], sheet)).values())) == [2, 1]
+
+
 def test_a_gzipped_file_is_named_without_either_suffix():
     assert read(gzip.compress(SCAN.encode()), "a.txt.gz").names == ["a"]
 
