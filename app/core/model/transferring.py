@@ -13,7 +13,7 @@ from ..errors import InputError, quote
 from ..numerics.arrays import Floats, Integers
 from ..training.cost import fit_seconds
 from ..training.predictor import Predictor
-from ..training.transfer import Correction, SpectralMap, Standards
+from ..training.transfer import Correction, SpectralMap, Standards, n_disturbed
 from .calibration import Calibration
 from .instrument import CorrectedCalibration, Instrument
 from .standards import StandardSet
@@ -150,7 +150,9 @@ class Transfer:
 
 
 def _fold_seconds(first: Calibration) -> float:
-    return 2e-3 + 2 * fit_seconds([first.summary.recipe], *first.samples.values.shape)
+    n_rows, width = first.samples.values.shape
+    sizes = n_rows, n_disturbed(n_rows)
+    return 2e-3 + sum(fit_seconds([first.summary.recipe], size, width) for size in sizes)
 
 
 def _errors(first: Calibration, found: Floats, references: Floats, twins: Floats) -> Floats:

@@ -17,6 +17,7 @@ from .predictor import Predictor
 
 TransferMethod: TypeAlias = Literal["auto", "bias", "slope_bias", "pds"]
 
+_MOST_MIRRORED = 500
 _HALF_WINDOW = 5
 _PDS_PENALTY = 0.01
 """As a share of a window's sum of squares. It pulls the map toward a plain offset."""
@@ -97,10 +98,20 @@ def _windows(spectra: Floats) -> Floats:
 
 
 def _disturbed(samples: Samples, leftovers: Floats) -> Samples:
-    """As the other instrument might have measured them: each takes one standard's leftover."""
-    values = np.array(samples.values, float)
-    values[:, : leftovers.shape[1]] += leftovers[np.arange(len(values)) % len(leftovers)]
-    return samples.with_values(values, samples.layout)
+    """As the other instrument might have measured them: each takes one standard's leftover.
+
+    In a small set a leftover can follow the target by chance, so each is also taken away.
+    """
+    count = len(samples)
+    rows = np.arange(n_disturbed(count))
+    copies = samples.take(rows % count, share=False)
+    values, signs = np.array(copies.values, float), np.where(rows < count, 1, -1)[:, None]
+    values[:, : leftovers.shape[1]] += signs * leftovers[rows % count % len(leftovers)]
+    return copies.with_values(values, copies.layout)
+
+
+def n_disturbed(n_samples: int) -> int:
+    return n_samples * (2 if n_samples <= _MOST_MIRRORED else 1)
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,16 @@ CASES = {
     "both": ("both", False, {"project": _PLS_SCORES | {"whiten": False}}),
     "library": ("library", False, {}),
     "imputed": ("columns", False, {"missing_values": "impute"}),
+    "ridge": (
+        "spectra",
+        False,
+        _ensemble(
+            {"learner": "ridge", "normalise": "relevance"},
+            {"learner": "ridge", "normalise": {"kind": "relevance", "standardise": True}},
+            {"learner": "kernel_ridge", "fades": True},
+        ),
+    ),
+    "ridge-classes": ("spectra", True, {"learner": "ridge"}),
     "instruments": ("analytes", False, _ensemble({"learner": "pls"}, {"preprocess": ["snv"]})),
     "substances": ("substances", True, {"k": 1}),
 }
