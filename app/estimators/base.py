@@ -25,7 +25,7 @@ from ..core.model.summary import Summary
 from ..core.training.runner import run_in_turn
 from ..jobs.cores import count_cores, one_blas_thread
 from ..jobs.parallel import ParallelRunner
-from ..jobs.process import Planned
+from ..jobs.process import check_fit
 from ..readers import Upload
 from ..service.archive import pack, unpack
 from ..service.options import FitOptions, PredictOptions
@@ -102,7 +102,7 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
             fit = Fit(build_training_set(table, options), options.plans, options.procedure)
             if len(fit.training) < table.n_rows:
                 raise InputError("y holds labels that mean no value, such as NA. Rename them.")
-            Planned(fit).check_limits(limits)
+            check_fit(fit, limits)
             warn_of_unused(table, fit, options)
             with one_blas_thread():
                 self._model = fit.run(self._runner())

@@ -7,11 +7,11 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Thread
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 from ..core.data.training_set import TrainingSet
 from ..core.errors import FitFailedError, UnreadableModelError, error_of
@@ -40,30 +40,24 @@ class Fitting(Protocol):
     def run(self, runner: Runner, /) -> Model: ...
 
 
-@dataclass(frozen=True)
-class Planned:
-    fit: Fitting
-    reply: dict[str, Any] = field(default_factory=dict)
-    """What the reply says besides the new version's report."""
-
-    def check_limits(self, limits: Limits) -> None:
-        schema = self.fit.training.schema
-        limits.check("max_samples", len(self.fit.training), "The number of training samples")
-        for number, target in enumerate(schema.targets):
-            many = len(target.classes) > limits.max_classes
-            library = many and is_library(self.fit.training.samples_of(number))
-            limit = "max_substances" if library else "max_classes"
-            limits.check(limit, len(target.classes), "The number of classes")
-        check_limits(self.fit.plans, schema.layout.width, limits)
+def check_fit(fit: Fitting, limits: Limits) -> None:
+    schema = fit.training.schema
+    limits.check("max_samples", len(fit.training), "The number of training samples")
+    for number, target in enumerate(schema.targets):
+        many = len(target.classes) > limits.max_classes
+        library = many and is_library(fit.training.samples_of(number))
+        limit = "max_substances" if library else "max_classes"
+        limits.check(limit, len(target.classes), "The number of classes")
+    check_limits(fit.plans, schema.layout.width, limits)
 
 
-Edit: TypeAlias = Callable[[StoredModel], Planned]
+Edit: TypeAlias = Callable[[StoredModel], Fitting]
 """A change to whichever version is current when its turn comes. It must be picklable."""
 
 
 @dataclass(frozen=True)
 class FitTask:
-    change: Planned | Edit
+    change: Fitting | Edit
     base: Identity | None
     """The version that it changes, or whose files it may share."""
     store: Path
@@ -72,12 +66,12 @@ class FitTask:
     folder: Path
     """Where to write the model."""
 
-    def run(self, progress: Progress, base: StoredModel | None = None) -> dict[str, Any]:
-        """Gives `Planned.reply`. `base` spares loading that version again."""
+    def run(self, progress: Progress, base: StoredModel | None = None) -> None:
+        """`base` spares loading that version again."""
         try:
             with one_blas_thread():
-                planned, base = self._plan(base)
-                model = planned.fit.run(replace(self.runner, progress=progress))
+                fit, base = self._plan(base)
+                model = fit.run(replace(self.runner, progress=progress))
             write_version(model, self.folder, base)
         except MemoryError as error:
             raise FitFailedError(
@@ -88,22 +82,20 @@ class FitTask:
                 "A process of the fit died, perhaps for lack of memory. Nothing was published. "
                 "Try again, or lower VICINAL_CORES."
             ) from error
-        return planned.reply
 
-    def _plan(self, base: StoredModel | None) -> tuple[Planned, StoredModel | None]:
-        if isinstance(self.change, Planned):
-            with suppress(UnreadableModelError):  # A new fit is how a damaged model is mended.
-                base = base or self._open_base() if self.base else None
+    def _plan(self, base: StoredModel | None) -> tuple[Fitting, StoredModel | None]:
+        if base is None and self.base:
+            # A new fit is how a damaged model is mended.
+            with nullcontext() if callable(self.change) else suppress(UnreadableModelError):
+                base = Store(self.store).open(self.base.name, self.base.version)
+        if not callable(self.change):
             return self.change, base
-        planned = self.change(base := base or self._open_base())
-        planned.check_limits(self.limits)
-        return planned, base
+        if base is None:
+            raise TypeError("An edit needs a version to change.")
+        check_fit(fit := self.change(base), self.limits)
+        return fit, base
 
-    def _open_base(self) -> StoredModel:
-        name, version, _ = self.base or ("", None, b"")
-        return Store(self.store).open(name, version)
-
-    def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> dict[str, Any]:
+    def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> None:
         """`run` in a child process. Once `should_stop`, it is killed and this raises."""
         paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
         # joblib's tracker cleans up after the child, and need not warn that it does.
@@ -119,7 +111,7 @@ class FitTask:
             guard = Thread(target=_kill_on_request, args=(child, should_stop, ended), daemon=True)
             guard.start()
             try:
-                return self._converse(child, progress)
+                self._converse(child, progress)
             except BaseException:
                 _kill(child)
                 raise
@@ -127,7 +119,7 @@ class FitTask:
                 ended.set()
                 guard.join()
 
-    def _converse(self, child: "subprocess.Popen[bytes]", progress: Progress) -> dict[str, Any]:
+    def _converse(self, child: "subprocess.Popen[bytes]", progress: Progress) -> None:
         if child.stdin is None or child.stdout is None:
             raise TypeError("The child needs both pipes.")
         # Only objects that this program made are pickled, and only down this pipe.
@@ -139,8 +131,8 @@ class FitTask:
                     progress(share)
                 case {"code": code, "detail": detail}:
                     raise error_of(code, detail)
-                case {"reply": reply}:
-                    return dict(reply)
+                case _:
+                    return
         raise FitFailedError(
             f"The process of the fit died (exit code {child.wait()}), perhaps for lack of memory. "
             "Nothing was published. See the server's log, and try again."

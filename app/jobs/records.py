@@ -29,7 +29,7 @@ class Record(Frozen):
     version: int | None = None
     checksum: str = ""
     reply: dict[str, Any] = {}
-    """The fields of the reply that its version does not hold; all, if the request had a key."""
+    """Kept for a repeat, if the request had an `Idempotency-Key`."""
     error: Notice | None = None
 
     @property

@@ -1,5 +1,6 @@
 """The child process of a fit: its task comes in on stdin, and lines of JSON go out."""
 
+import json
 import os
 import pickle
 import signal
@@ -8,7 +9,6 @@ import traceback
 from contextlib import suppress
 
 import psutil
-from pydantic_core import to_json
 
 from ..core.errors import FitFailedError, VicinalError
 from .parent import end_with, exit_with_workers
@@ -27,7 +27,7 @@ def main(server: int) -> None:
 
     def tell(**message: object) -> None:
         with suppress(OSError):  # The server has gone, and the watcher is about to act on it.
-            replies.write(to_json(message, inf_nan_mode="null") + b"\n")
+            replies.write(json.dumps(message).encode() + b"\n")
             replies.flush()
 
     try:
@@ -35,7 +35,8 @@ def main(server: int) -> None:
     except (EOFError, pickle.UnpicklingError):
         return  # The server died while sending it.
     try:
-        tell(reply=task.run(lambda share: tell(progress=share)))
+        task.run(lambda share: tell(progress=share))
+        tell(done=True)
     except VicinalError as error:
         tell(code=error.code, detail=str(error))
     except Exception:

@@ -21,7 +21,6 @@ from ..core.model import answers
 from ..core.model.model import Model, ModelRecord
 from ..core.training.plan import Plan
 from ..core.training.runner import Runner
-from ..jobs.process import Planned
 from ..readers import ReadOptions, Upload
 from ..readers.archive import Archive
 from ..readers.source import Budget, Source
@@ -119,11 +118,11 @@ def publish_version(service: Service, request: Request[WaitOptions]) -> Started:
     check_name(request.name)
     service.store.check_free(request.name)
 
-    def prepare() -> Planned:
+    def prepare() -> _Ready:
         batch = request.batch
         files = [*batch.uploads, *(Upload(str(path), path.read_bytes()) for path in batch.paths)]
         if len(files) != 1 or batch.references or batch.samples is not None:
             raise InputError("Send one file: a model that `vicinal export` or its route gave.")
-        return Planned(_Ready(unpack(files[0], service.settings)))
+        return _Ready(unpack(files[0], service.settings))
 
     return start_change(service, request, request.name, "publish", prepare)

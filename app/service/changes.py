@@ -8,7 +8,7 @@ from ..core.data.table import Table
 from ..core.data.training_set import build_training_set
 from ..core.errors import NotFoundError, quote
 from ..core.model.fitting import Fit
-from ..jobs.process import Edit, Planned
+from ..jobs.process import Edit, check_fit
 from ..store import StoredModel, check_name
 from . import Service
 from .checked import as_additions, as_standards
@@ -31,11 +31,11 @@ def fit(service: Service, request: Request[FitOptions]) -> Started:
     check_name(options.model)
     service.store.check_free(options.model)
 
-    def prepare() -> Planned:
+    def prepare() -> Fit:
         training = build_training_set(
             request.batch.read(options, service.settings, training=True), options
         )
-        return Planned(Fit(training, options.plans, options.procedure))
+        return Fit(training, options.plans, options.procedure)
 
     return start_change(service, request, options.model, "fit", prepare)
 
@@ -64,7 +64,7 @@ def add_samples(service: Service, request: Request[AdditionOptions]) -> DryRun |
         )
     base = service.store.open(request.name)
     fit = Fit.adding(base.model, base.identity.version, *adding())
-    Planned(fit).check_limits(service.settings)
+    check_fit(fit, service.settings)
     checked, training = fit.checked_addition, fit.training
     return DryRun(
         **naming(base.identity),
@@ -100,11 +100,11 @@ def remove_instrument(service: Service, request: Request[WaitOptions]) -> Starte
 
 
 def _edit(make: Callable[..., Fit], *arguments: object) -> Edit:
-    return partial(_planned, make, arguments)
+    return partial(_applied, make, arguments)
 
 
-def _planned(make: Callable[..., Fit], arguments: tuple[object, ...], base: StoredModel) -> Planned:
-    return Planned(make(base.model, base.identity.version, *arguments))
+def _applied(make: Callable[..., Fit], arguments: tuple[object, ...], base: StoredModel) -> Fit:
+    return make(base.model, base.identity.version, *arguments)
 
 
 def _start_edit(

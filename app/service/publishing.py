@@ -13,7 +13,7 @@ from ..core.errors import NotFoundError, UnreadableModelError
 from ..core.limits import MEGABYTE, Limits
 from ..jobs.job import Job
 from ..jobs.parallel import ParallelRunner
-from ..jobs.process import Edit, FitTask, Planned
+from ..jobs.process import Edit, FitTask, Fitting, check_fit
 from ..store import Identity, SupersededError
 from ..store.manifest import MANIFEST_CHECKSUM, read_manifest
 from . import Service
@@ -39,7 +39,7 @@ def start_change(
     request: Request[Any],
     name: str,
     event: str,
-    prepare: Callable[[], Planned | Edit],
+    prepare: Callable[[], Fitting | Edit],
     **details: object,
 ) -> Started:
     """`prepare` reads the request, in the job. An `Edit` is applied once it has its turn.
@@ -77,11 +77,11 @@ class _Publication:
     service: Service
     request: Request[Any]
     job: Job
-    change: Planned | Edit
+    change: Fitting | Edit
 
     def run(self) -> Changed:
-        if isinstance(self.change, Planned):
-            self.change.check_limits(self.service.settings)
+        if not callable(self.change):
+            check_fit(self.change, self.service.settings)
             if not self._is_quick(self.change):
                 self.job.count_as_long()
         self.job.wait_for_model()
@@ -100,19 +100,21 @@ class _Publication:
         limits = Limits(**{key: getattr(settings, key) for key in Limits.model_fields})
         runner = ParallelRunner(settings.cores, settings.dask_scheduler)
         task = FitTask(self.change, base, store.root, limits, runner, job.draft)
-        if (reply := self._run_if_quick(task, size)) is None:
+        if not self._run_if_quick(task, size):
             job.count_as_long()
             job.wait_for_cores()
             job.update(state="running")
-            apart = service.serving or size <= _MOST_COPIED
-            reply = task.run_apart(job.report, job.should_stop) if apart else task.run(job.report)
+            if service.serving or size <= _MOST_COPIED:
+                task.run_apart(job.report, job.should_stop)
+            else:
+                task.run(job.report)
         manifest, checksum = read_manifest(job.draft), (job.draft / MANIFEST_CHECKSUM).read_bytes()
         with service.jobs.locked():
             job.check()
             self.request.check_current(store, name)
             version = Identity(name, store.next_number(name), checksum[:64])
-            changed = Changed.of(version, manifest, **reply)
-            kept = changed.model_dump(mode="json") if self.request.receipt else reply
+            changed = Changed.of(version, manifest)
+            kept = changed.model_dump(mode="json") if self.request.receipt else {}
             with job.publishing(version, kept):
                 store.publish(name, job.draft, base)
         return changed
@@ -120,30 +122,32 @@ class _Publication:
     def _base(self) -> tuple[Identity | None, int]:
         """The version whose files the new one may share, and about the bytes of its samples."""
         store, name = self.service.store, self.job.record.model
-        if not isinstance(self.change, Planned):
+        if callable(self.change):
             identity, manifest = store.describe(name)
             return identity, manifest.size
-        values = self.change.fit.training.values
+        values = self.change.training.values
         with suppress(NotFoundError, UnreadableModelError):
             identity, manifest = store.describe(name)
             if manifest.model.summary.n_features == values.shape[1]:
                 return identity, values.nbytes
         return None, values.nbytes
 
-    def _run_if_quick(self, task: FitTask, size: int) -> dict[str, Any] | None:
+    def _run_if_quick(self, task: FitTask, size: int) -> bool:
         """What it makes of a long edit is dropped, so that no copy of the model waits in line."""
         change, base = self.change, None
-        if not isinstance(change, Planned):
+        if callable(change):
             if size > _LARGE_MODEL:
-                return None
-            base = self.service.store.open(self.job.record.model, task.base and task.base.version)
-            (change := change(base)).check_limits(task.limits)
+                return False
+            version = task.base.version if task.base else None
+            base = self.service.store.open(self.job.record.model, version)
+            check_fit(change := change(base), task.limits)
         if not self._is_quick(change):
-            return None
+            return False
         self.job.accept()
         with _quick_turn:
             self.job.update(state="running")
-            return replace(task, change=change).run(lambda _: self.job.check(), base)
+            replace(task, change=change).run(lambda _: self.job.check(), base)
+        return True
 
-    def _is_quick(self, planned: Planned) -> bool:
-        return not self.service.settings.dask_scheduler and planned.fit.seconds < _QUICK_SECONDS
+    def _is_quick(self, fit: Fitting) -> bool:
+        return not self.service.settings.dask_scheduler and fit.seconds < _QUICK_SECONDS

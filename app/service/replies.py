@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
 from http import HTTPStatus
-from typing import Any, Literal, NotRequired, Self
+from typing import Literal, NotRequired, Self
 
 from typing_extensions import TypedDict
 
@@ -92,9 +92,9 @@ class _Version(Frozen):
 
 class Report(Summary, _Version):
     @classmethod
-    def of(cls, identity: Identity, manifest: Manifest, **more: Any) -> Self:
+    def of(cls, identity: Identity, manifest: Manifest) -> Self:
         summary = dict(manifest.model.summary)
-        return cls(**{**naming(identity), "created": manifest.created, **summary, **more})
+        return cls(**naming(identity), created=manifest.created, **summary)
 
 
 class Brief(_Version):

@@ -46,7 +46,7 @@ def _status(service: Service, record: Record) -> JobStatus:
 def _result(service: Service, record: Record) -> Changed | None:
     """What a job published, unless it is gone: the name and number may be another's by now."""
     if (identity := record.identity) and (manifest := service.store.manifest_of(identity)):
-        return Changed.of(identity, manifest, **record.reply)
+        return Changed.of(identity, manifest)
     return None
 
 

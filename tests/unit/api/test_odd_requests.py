@@ -5,6 +5,7 @@ SCHEMA_EXAMPLES raises their number.
 
 import os
 import re
+from functools import cache
 from random import Random
 
 import jsonschema_rs
@@ -89,6 +90,12 @@ def test_a_reply_within_its_schema_or_a_refusal(start, monkeypatch, part):
     document = client.get("/openapi.json").json()
     shared, n_fitted = document["components"]["schemas"], 0
 
+    @cache
+    def validator(path, method, status):
+        content = document["paths"][path][method]["responses"][str(status)]["content"]
+        schema = content["application/json"]["schema"] | {"components": document["components"]}
+        return jsonschema_rs.validator_for(schema)
+
     def call(method, path, body=None, causes=None):
         """It must succeed, or else be refused for one of `causes`."""
         reply = client.request(method, path.format(name="default", id=0), json=body)
@@ -98,9 +105,7 @@ def test_a_reply_within_its_schema_or_a_refusal(start, monkeypatch, part):
             assert causes, (seed, path, detail)
             assert re.search(causes, detail), (seed, path, detail)
             return None
-        described = document["paths"][path][method]["responses"][str(reply.status_code)]
-        schema = described["content"]["application/json"]["schema"]
-        jsonschema_rs.validate(schema | {"components": document["components"]}, reply.json())
+        validator(path, method, reply.status_code).validate(reply.json())
         return reply.json()
 
     seeds = range(part, 4 * int(os.environ.get("SCHEMA_EXAMPLES", "15")), 4)
