@@ -2,7 +2,7 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +80,7 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` marks replicates of one specimen, which validation never splits."""
         for name in ("_model", "_headings", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if y is None:
             raise ValueError("The estimator requires y to be passed, but the target y is None.")
         if is_frame(X):
@@ -116,9 +116,8 @@ class VicinalEstimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(names, object)
 
     def _runner(self) -> Any:
-        if self.n_jobs in (None, 1):
+        if (n_jobs := self.n_jobs or 1) == 1:
             return run_in_turn
-        n_jobs = cast(int, self.n_jobs)
         return ParallelRunner(n_jobs if n_jobs > 0 else max(1, count_cores() + 1 + n_jobs))
 
     def __sklearn_is_fitted__(self) -> bool:

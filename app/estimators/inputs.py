@@ -48,7 +48,7 @@ def read_table(
 
 def target_names(y: Any, n_targets: int) -> list[str]:
     """Those that a frame or series gives; else y, or y1, y2 and so on."""
-    names = list(y.columns) if is_frame(y) else [getattr(y, "name", None)]
+    names: list[Any] = list(y.columns) if is_frame(y) else [getattr(y, "name", None)]
     if len(set(names)) == n_targets and all(name and isinstance(name, str) for name in names):
         return names
     return ["y"] if n_targets == 1 else [f"y{number + 1}" for number in range(n_targets)]
@@ -68,7 +68,7 @@ def warn_of_unused(table: Table, fit: Fit, options: FitOptions) -> None:
     """Beside a spectrum the service keeps other columns as notes, but X is meant as features."""
     schema = fit.training.schema
     known = [schema.id_column, schema.group_column, *options.ignore]
-    known += [one.name for one in (*schema.targets, *schema.layout.columns)]
+    known += [one.name for one in schema.targets] + [one.name for one in schema.layout.columns]
     named = {find_name(name, table.columns) for name in known if name}
     if table.spectra and (unused := [name for name in table.columns if name not in named]):
         warnings.warn(

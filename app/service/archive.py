@@ -103,7 +103,10 @@ class _Ready:
 
     def run(self, runner: Runner, /) -> Model:
         # Its history stays behind: here it comes from no earlier version.
-        first = {"change": {"kind": "fit", "from": None, "ids": []}, "added": None}
+        first: dict[str, object] = {
+            "change": {"kind": "fit", "from": None, "ids": []},
+            "added": None,
+        }
         return replace(self.model, summary=self.model.summary.model_copy(update=first))
 
 

@@ -157,7 +157,9 @@ class Watcher:
         if (mid_line := ends_mid_line(content)) and self._put_off(arrival):
             return
         try:
-            rows, n_known = self._asker.answer(Upload(name, content), before and before.answered)
+            rows, n_known = self._asker.answer(
+                Upload(name, content), before.answered if before else None
+            )
         except VicinalError as error:
             if error.code not in _FAULTS_OF_THE_FILE:
                 raise

@@ -16,7 +16,7 @@ Datatype: TypeAlias = Literal[
     "FP16", "FP32", "FP64", "BYTES",
 ]  # fmt: skip
 
-_IN_JSON = {
+_IN_JSON: dict[str, set[type]] = {
     "b": {bool},
     "u": {int},
     "i": {int},

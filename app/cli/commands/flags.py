@@ -56,7 +56,7 @@ def option_flags(kind: type[Frozen], without: Collection[str] = ()) -> Iterator[
             names = names if field.default is False else [f"{one}/--no-{one}" for one in names]
         elif isinstance(field.default, str | float | int):
             meaning += f" Default: {field.default}."
-        elif name not in _MORE_HELP and list in map(get_origin, kinds):
+        elif name not in _MORE_HELP and any(get_origin(one) is list for one in kinds):
             meaning += " Repeat the flag for each."
         declared = [*(f"--{one}" for one in names), OPTION + name]
         yield _Flag(declared, help=" ".join(_OWN_HELP.get(name, meaning).split()), **how)

@@ -34,4 +34,4 @@ def some(values: Sequence[object], most: int = 25) -> str:
 
 def change(made: Json) -> str:
     ids = f" {some(made['ids'], 3)}" if made["ids"] else ""
-    return made["kind"] + ids + (f", from version {made['from']}" if made["from"] else "")
+    return str(made["kind"]) + ids + (f", from version {made['from']}" if made["from"] else "")
