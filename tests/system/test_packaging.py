@@ -21,8 +21,10 @@ from tests.support.server import ROOT, environment, free_port, wait_until
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-RUN_TIME = [Requirement(text) for text in PROJECT["dependencies"] + EXTRAS["cluster"]]
-USED_BY_UVICORN = {"httptools", "uvloop"}
+OPTIONAL = EXTRAS["cluster"] + EXTRAS["postgres"] + EXTRAS["sklearn"]
+RUN_TIME = [Requirement(text) for text in PROJECT["dependencies"] + OPTIONAL]
+USED_BY_OTHERS = {"httptools", "uvloop", "pg8000"}
+"""uvicorn and SQLAlchemy load these."""
 
 # The fit is long enough for a child process, which must find the package by its installed name.
 CLIENT = """
@@ -161,7 +163,7 @@ def test_the_dependencies_are_what_is_imported():
     assert not modules & {"app", "vicinal"}, "Only relative imports work under both names"
     owners = packages_distributions()
     imported = {canonicalize_name(owners[module][0]) for module in modules}
-    assert {one.name for one in RUN_TIME} == imported | USED_BY_UVICORN
+    assert {one.name for one in RUN_TIME} == imported | USED_BY_OTHERS
 
 
 def test_every_requirement_is_pinned_within_its_bounds():

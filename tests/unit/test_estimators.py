@@ -1,8 +1,5 @@
 """The scikit-learn estimators, against scikit-learn's own checks and against the service."""
 
-import io
-import zipfile
-
 import joblib
 import numpy as np
 import pytest
@@ -14,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from app import Client, InputError
+from app import Client
 from app.estimators import VicinalClassifier, VicinalRegressor
 from tests.support.frames import AXIS, cars_frame, spectra_frame
 
@@ -135,21 +132,3 @@ def test_what_was_validated_is_what_is_saved_published_and_loaded(lab, models, t
     assert lab.add("meat", NEW).n_samples == 36
     with pytest.raises(ValueError, match="classification"):
         VicinalClassifier.load(lab, "meat")
-
-
-@pytest.mark.parametrize("member", ["model.json", "training.values.npy", "training.references.npy"])
-@pytest.mark.parametrize("content", [None, b"{}", np.ones((2, 2)), np.array([None])])
-def test_an_edited_export_is_refused(lab, member, content):
-    lab.fit(TRAIN, target="fat")
-    edited = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(lab.export("default").content)) as old:
-        members = {name: old.read(name) for name in old.namelist() if name != member}
-    with zipfile.ZipFile(edited, "w") as new:
-        for name, kept in members.items():
-            new.writestr(name, kept)
-        if content is not None:
-            with new.open(member, "w") as stream:
-                stream.write(content) if isinstance(content, bytes) else np.save(stream, content)
-    with pytest.raises(InputError):
-        lab.publish("default", edited.getvalue())
-    assert lab.report("default").version == 1

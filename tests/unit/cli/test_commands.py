@@ -156,6 +156,10 @@ def test_mistakes_are_named(vicinal, meat, line, code, named):
     assert outcome.out == ""
 
 
+def test_no_command_gives_the_overview(vicinal):
+    assert "Commands:" in vicinal("", code=2).out
+
+
 def test_strict_tells_a_script_of_doubtful_samples(vicinal, meat, lab):
     (lab / "odd.spc").write_bytes(writers.spc(AXIS, 10 * spectrum(20)[None]))
     (lab / "good.txt").write_text(text_of(20.3))
