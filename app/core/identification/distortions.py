@@ -17,8 +17,8 @@ def on_another_day(spectra: Floats, draws: np.random.Generator) -> Floats:
 
     n_rows, n_channels = spectra.shape
     usual, channels = Matching.standard(n_channels), np.arange(n_channels)
-    shifts = draws.uniform(-0.7, 0.7, n_rows) * usual.shift
-    blurs = draws.uniform(0.01, 0.5, n_rows) * usual.smoothing
+    shifts = draws.uniform(-0.7, 0.7, (n_rows,)) * usual.shift
+    blurs = draws.uniform(0.01, 0.5, (n_rows,)) * usual.smoothing
     moved = [
         np.interp(channels + shift, channels, gaussian_filter1d(spectrum, blur, mode="nearest"))
         for spectrum, shift, blur in zip(spectra.astype(float), shifts, blurs, strict=True)
@@ -38,4 +38,7 @@ def on_another_instrument(spectra: Floats, draws: np.random.Generator) -> Floats
     response = gaussian_filter1d(draws.normal(size=spectra.shape), spectra.shape[1] / 70)
     response *= draws.uniform(0, _BAND_HEIGHTS, each) / response.std()
     noise = draws.normal(size=spectra.shape) * draws.uniform(0, _NOISE, each)
-    return on_another_day(above * np.exp(response), draws) + noise * above.max(axis=1)[:, None]
+    noisy: Floats = (
+        on_another_day(above * np.exp(response), draws) + noise * above.max(axis=1)[:, None]
+    )
+    return noisy

@@ -56,7 +56,10 @@ class Identifier:
         if not samples.n_classes or not used.any():
             return None
         matcher = Matcher(matching or Matching.standard(len(used)), used)
-        return cls(samples, matcher, state) if matcher.has_room else None
+        some = samples.spectra[:: 1 + len(samples) // 16]
+        return (
+            cls(samples, matcher, state) if matcher.has_room and matcher.finds_bands(some) else None
+        )
 
     def save(self) -> Arrays:
         state = nest(self.method, self._judge.state)

@@ -25,7 +25,9 @@ _USUAL_DOUBT, _USUAL_WEIGHT = 0.17, 150
 """A low quantile of few strangers is noisy, so it is drawn to this, which counts as so many."""
 _ALIKE = 0.003
 """A mismatch that noise alone can cause."""
+_WORST = 0.5
 _RIVAL = 1.2
+"""A hit with up to this many times the best one's mismatch fits as well."""
 
 
 def doubts(mismatches: Floats) -> Floats:
@@ -66,8 +68,8 @@ class LibraryLimits:
             share = _STRANGERS_NAMED * (0.01 / alarm_rate) ** 0.25
             own = np.quantile(strangers, share * np.linspace(0.6, 1.4, 9)).mean()
             doubt = np.average([own, doubt], weights=[len(strangers), _USUAL_WEIGHT])
-        most = min(max(of.values()), 0.5)
-        limits = min(max(_ALIKE, of.get("typical_repeats", 0)), most), most, float(np.exp(doubt))
+        sure = max(_ALIKE, of.get("typical_repeats", 0))
+        limits = sure, max(sure, min(max(of.values()), _WORST)), float(np.exp(doubt))
         self._at = {alarm_rate: limits}
         return limits
 

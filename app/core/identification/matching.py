@@ -90,9 +90,13 @@ class Matcher:
     def has_room(self) -> bool:
         return self.used.sum() >= FEWEST_CHANNELS and len(self._places) >= FEWEST_CHANNELS // 2
 
+    def finds_bands(self, spectra: Floats) -> bool:
+        """Whether any of them is more than a baseline."""
+        return any(run.any() for run in self._levelled(spectra, 3))
+
     def _levelled(self, spectra: Floats, degree: int) -> list[Floats]:
         """Each run less its own polynomial; zero where only rounding is left."""
-        spectra, runs = np.asarray(spectra[:, self._channels], float), []
+        spectra, runs = np.asarray(spectra[:, self._channels], float), list[Floats]()
         for run in self._runs:
             basis = _polynomials(run.stop - run.start, degree)
             left = spectra[:, run] - spectra[:, run] @ basis @ basis.T

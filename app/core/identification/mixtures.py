@@ -11,13 +11,14 @@ from .library import Library
 from .matching import smooth, unit
 from .trials import some
 
-_DEGREE, _DETAIL = 5, 2
+_DEGREE, _DETAIL = 14, 2
+"""The degree is high enough for a hump of fluorescence."""
 _SPARE_ROWS = 400
 _ROUNDS, _SHORTLIST = 4, 60
 _LEAST_SHARE = 0.04
 _LEAST_GAIN = 1.15
 """Without a component, the squared residual must be this many times as large."""
-_LEAST_ROBUST_GAIN = 2.7
+_LEAST_ROBUST_GAIN = 3.5
 """The same beside an unknown ingredient, which lookalikes explain in part."""
 _MOST_NOISE_CORRELATION = 0.3
 _REWEIGHTINGS = 6
@@ -129,10 +130,15 @@ class Unmixer:
         blend = _needed(whole, most)
         if len(blend.present) and not blend.leaves_only_noise:
             blend = _needed(whole.of(np.append(_credible(whole, most), fitting)), most)
-        sizes, order = blend.sizes, (-blend.sizes).argsort()
-        leads = [(blend.amounts * (blend.classes == one)).argmax() for one in blend.present[order]]
-        unexplained = min(blend.error, 1.0) ** 0.5 if leads else 1.0
-        return Mixture(blend.rows[leads], sizes[order] / (sizes.sum() or 1), unexplained)
+        if not len(blend.present):
+            return Mixture(np.empty(0, int), np.empty(0), 1.0)
+        places = [(blend.amounts * (blend.classes == one)).argmax() for one in blend.present]
+        spectra = self._spectra[leads := blend.rows[places]]
+        # The polynomial took some of each component's broad bands, which count toward its share.
+        broad = self._library.matcher.signals(spectra, 1, _DETAIL)
+        sizes = blend.sizes * np.sqrt(row_squares(broad) / row_squares(self._signals(spectra)))
+        order = (-sizes).argsort()
+        return Mixture(leads[order], sizes[order] / sizes.sum(), min(blend.error, 1.0) ** 0.5)
 
     def _at_best_shift(self, rows: Integers | None, spectrum: Floats) -> _Blend:
         channels, reach = np.arange(len(spectrum)), self._library.matcher.matching.shift

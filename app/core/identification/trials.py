@@ -103,7 +103,7 @@ def choose_matching(samples: Samples, used: Flags) -> Matching:
         smoothing = max(1.0, factor * standard.smoothing)
         rival = Matching(root=root, smoothing=smoothing, shift=standard.shift)
         own = right(rival)
-        gain = np.count_nonzero(own) - np.count_nonzero(usual)
+        gain = int(own.sum() - usual.sum())
         # McNemar's test: the gain must be over two standard errors.
         if gain > max(most, 2 * np.count_nonzero(own != usual) ** 0.5):
             best, most = rival, gain

@@ -43,8 +43,8 @@ def identifier_of(calibration: Calibration) -> Identifier:
             '/predict, or fit a model whose target is a class (`task` "classification").'
         )
     raise InputError(
-        f"Identification compares spectra of at least {FEWEST_CHANNELS} channels, and the model of "
-        f"{name} has none. Use /predict."
+        f"Identification compares spectra with bands, of at least {FEWEST_CHANNELS} channels, and "
+        f"the model of {name} has none. Use /predict."
     )
 
 

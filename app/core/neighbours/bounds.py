@@ -122,7 +122,7 @@ class ProductScan:
         if not isinstance(rows, slice):
             parts = blocks(len(rows), matrix.shape[1], _CACHED_VALUES)
             each = [factors @ matrix.take(rows[part], axis=0).T for part in parts]
-            return np.concatenate(each or [factors[..., :0]], axis=-1)
+            return np.concatenate(each, axis=-1) if each else factors[..., :0]
         matrix = matrix[rows]
         if factors.size > matrix.shape[1] or not matrix.flags.c_contiguous:
             return factors @ matrix.T

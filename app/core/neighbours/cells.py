@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..numerics.arrays import Arrays, Floats, Integers, blocks
+from ..numerics.arrays import Arrays, Flags, Floats, Integers, blocks
 from .bounds import Factors, ProductScan
 from .metric import Metric
 
@@ -68,7 +68,7 @@ class Cells:
         # Rounding to float32 moves a query and a row by 2⁻²⁴ of their lengths. The margins are
         # far wider than what that, and the sum, can add to a gap.
         reach = np.minimum(ceilings, 1e38 * queries.unit) / queries.unit * 4.004
-        reached = gaps <= (reach + 1e-9 * abs(queries.offsets) + 1e-30)[:, None]
+        reached: Flags = gaps <= (reach + 1e-9 * abs(queries.offsets) + 1e-30)[:, None]
         limits = queries.limits(ceilings)
         if len(reached) == 1:
             cells = reached[0].nonzero()[0]

@@ -95,6 +95,17 @@ def test_a_large_library_resolves_mixtures(monkeypatch):
     assert sorted(mixture.rows) == [7, 500, 900]
 
 
+def test_a_hump_of_fluorescence_is_no_component():
+    spectra, hump = substances(40), 2 * np.exp(-(np.linspace(-2.5, 2.5, 400) ** 2))
+    [query] = measured((np.array([0.6, 0.25, 0.15]) @ spectra[:3] + hump)[None])
+    mixture = identifier_of(spectra).unmixer.unmix(query, 5, np.empty(0, int))
+    assert (sorted(mixture.rows), mixture.unexplained < 0.15) == ([0, 1, 2], True)
+
+
+def test_spectra_that_are_all_baseline_are_left_to_the_recipe():
+    assert identifier_of(np.outer([1, 2, 3], np.arange(40.0))) is None
+
+
 def test_a_change_of_samples_gives_what_a_new_library_would():
     spectra, kept = substances(21), np.delete(np.arange(20), 4)
     after = spectra[[*kept, 20]]
