@@ -16,7 +16,7 @@ from . import Service
 from .options import FormatOptions, Offset, Time
 from .replies import File
 from .request import Request
-from .sheets import Row, answer_row, rows_as_file
+from .sheets import Row, answer_row, rows_as_file, target_names
 
 _BYTES_A_RESULT = 4096
 """In memory, while a reply is made."""
@@ -140,7 +140,7 @@ def _row(result: Result) -> Row:
     known = result.references
     targets = dict.fromkeys([*result.answer.get("targets", ()), *known])
     references = {f"reference.{target}": known.get(target) for target in targets}
-    answer = answer_row(result.answer)
+    answer = answer_row(result.answer) | target_names(result.answer)
     return {"id": result.id, "measured": result.measured} | answer | references | _origin(result)
 
 

@@ -84,8 +84,17 @@ def rows_as_file(kind: Format, name: str, rows: Sequence[Row]) -> File:
 
 
 def answers_as_file(kind: Format, source: Identity, answers: Iterable[Mapping[str, Any]]) -> File:
-    rows = [answer_row(one) | dict(naming(source)) for one in answers]
+    rows = [answer_row(one) | target_names(one) | dict(naming(source)) for one in answers]
     return rows_as_file(kind, f"{source.name}-answers", rows)
+
+
+def target_names(answer: Mapping[str, Any]) -> Row:
+    """What a prediction's `value` is, for a sheet that is read with no report beside it."""
+    if not (targets := answer.get("targets")):
+        return {}
+    units = {f"unit.{name}": one["unit"] for name, one in targets.items() if len(targets) > 1}
+    first = next(iter(targets))
+    return {"target": first, "unit": targets[first]["unit"]} | units
 
 
 def answer_row(answer: Mapping[str, Any]) -> Row:

@@ -201,5 +201,5 @@ def test_predictions_as_a_workbook(client):
     (answer,) = lab.record(samples, record=False)["predictions"]
     book = lab.try_to_record(samples, record=False, format="xlsx").content
     row = dict(zip(*openpyxl.load_workbook(io.BytesIO(book)).active.values, strict=True))
-    assert (row["id"], row["verdict.water"]) == ("007", "ok")
+    assert (row["id"], row["target"], row["verdict.water"]) == ("007", "fat", "ok")
     assert row["upper.water"] == pytest.approx(answer["targets"]["water"]["interval"][1])
