@@ -99,11 +99,17 @@ class _Blend:
         return blend
 
     @property
+    def _band_error(self) -> float:
+        """Noise adds nothing to this, as it is unrelated two places on."""
+        return max(float(self.residual[2:] @ self.residual[:-2]), 0.0)
+
+    @property
     def leaves_only_noise(self) -> bool:
-        left = self.residual
-        return bool(
-            self.error < 1e-8 or left[2:] @ left[:-2] < _MOST_NOISE_CORRELATION * self.error
-        )
+        return self.error < 1e-8 or self._band_error < _MOST_NOISE_CORRELATION * self.error
+
+    @property
+    def unexplained(self) -> float:
+        return float(min(self._band_error if self.leaves_only_noise else self.error, 1) ** 0.5)
 
 
 class Unmixer:
@@ -138,7 +144,7 @@ class Unmixer:
         broad = self._library.matcher.signals(spectra, 1, _DETAIL)
         sizes = blend.sizes * np.sqrt(row_squares(broad) / row_squares(self._signals(spectra)))
         order = (-sizes).argsort()
-        return Mixture(leads[order], sizes[order] / sizes.sum(), min(blend.error, 1.0) ** 0.5)
+        return Mixture(leads[order], sizes[order] / sizes.sum(), blend.unexplained)
 
     def _at_best_shift(self, rows: Integers | None, spectrum: Floats) -> _Blend:
         channels, reach = np.arange(len(spectrum)), self._library.matcher.matching.shift
