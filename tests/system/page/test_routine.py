@@ -75,6 +75,15 @@ def test_a_bias_raises_an_alarm_that_the_list_of_models_shows(user, server):
     )
     assert alarmed.locator("strong").inner_text() == "biased"
 
+    user.turn_to("Results")
+    user.field("Choose all on this page").check()
+    user.press("Correct an instrument with them…")
+    user.field("Instrument name").fill("mended")
+    user.field("Correction").select_option("Bias")
+    user.press("Add instrument")
+    ((_, before, after, _),) = user.rows("Error on mended")
+    assert float(after.split()[1]) < 0.1 < float(before.split()[1])
+
 
 def test_an_instrument_is_added_used_and_removed(user, server):
     def on_line_2(rows):

@@ -23,7 +23,7 @@ export async function additionCard(report, source, { inputs, told = [] }) {
   return card(
     "Before they are added",
     terms("facts", {
-      "As predicted today": `${score(added)} on these, against ${score(report.validation)} expected`,
+      [`${added.target}, as predicted today`]: `${score(added)} on these, against ${score(report.targets[added.target].validation)} expected`,
       Outliers: added.outliers.length
         ? `${whole(added.outliers.length)}: ${listSome(added.outliers, MOST_NAMES)}`
         : "None",

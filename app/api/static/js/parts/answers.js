@@ -1,10 +1,10 @@
 // Predictions in a table or on a card. A value that is not to be trusted never looks like one that is.
 
 import { h } from "./dom.js";
-import { given, predicted, sentence, withUnit } from "./format.js";
+import { given, listSome, predicted, sentence, withUnit } from "./format.js";
 import { badge, folded, hint } from "./layout.js";
 import { inScreenWords } from "./messages.js";
-import { named, numeric, plain, prose } from "./table.js";
+import { named, numeric, prose } from "./table.js";
 
 const TONES = { ok: "good", identified: "good", outlier: "bad", unknown: "bad" };
 
@@ -19,7 +19,6 @@ export function verdictBadge(answer) {
 }
 
 export const decisionBadge = ({ decision }) => badge(decision, TONES[decision] ?? "warn");
-const flagWords = ({ flags }) => [...new Set(flags.map(({ code }) => sentence(code)))].join(", ");
 
 /** In brackets too, which show where colour does not. */
 export function trusted({ verdict }, text) {
@@ -52,17 +51,15 @@ export function targetColumns({ targets }, below) {
   });
 }
 
-export const verdictColumn = plain(
+/** The first flag by name, which unfolds to all of them in full. */
+function flagList({ flags }) {
+  const names = [...new Set(flags.map(({ code }) => sentence(code)))];
+  const details = flags.map(({ detail }) => hint(inScreenWords(detail)));
+  return flags.length > 0 && folded(listSome(names, 1), details);
+}
+
+export const verdictColumn = prose(
   "Verdict",
-  verdictBadge,
+  (one) => [(one.targets ? verdictBadge : decisionBadge)(one), flagList(one)],
   (one) => `${one.verdict} ${one.flags.length}`,
-);
-export const flagsColumn = prose(
-  "Flags",
-  (one) =>
-    isFlagged(one) &&
-    folded(
-      flagWords(one),
-      one.flags.map(({ detail }) => hint(inScreenWords(detail))),
-    ),
 );

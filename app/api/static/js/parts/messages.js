@@ -29,6 +29,7 @@ const ON_SCREEN = new Map(
     instrument: "“Instrument”",
     method: "“Correction”",
     claimed_column: "“Column of the labels”",
+    results: "results",
     record: "“Record the results”",
     since: "“From”",
     until: "“To”",

@@ -1,22 +1,15 @@
 // Other instruments that run the model: adding one from its standards, and each one's error.
 
-import { actionButton, field, form, select } from "../parts/controls.js";
+import { actionButton } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { score, whole, withUnit } from "../parts/format.js";
 import { knownSamples } from "../parts/known.js";
-import { actions, card, fields, hint, screenOnly, stack, terms } from "../parts/layout.js";
+import { actions, card, hint, screenOnly, stack, terms } from "../parts/layout.js";
 import { readingFacts, spectraAsRead } from "../parts/preview.js";
+import { METHODS, standardsForm } from "../parts/standards.js";
 import { named, numeric, table } from "../parts/table.js";
 import { path } from "../service/api.js";
 import { makeVersion } from "../service/jobs.js";
-import { requestFor } from "../service/source.js";
-
-const METHODS = new Map([
-  ["auto", "Auto"],
-  ["bias", "Bias"],
-  ["slope_bias", "Slope and bias"],
-  ["pds", "Piecewise direct standardisation"],
-]);
 
 function instrumentCard(report, name, remove) {
   const { method, n_samples: total, n_paired: paired, targets } = report.instruments[name];
@@ -39,20 +32,9 @@ function instrumentCard(report, name, remove) {
   );
 }
 
-function addingCard(report, run) {
-  const name = h("input", { required: true, autocapitalize: "off", spellcheck: "false" });
-  const method = select([...METHODS]);
+function addingCard(report, inputs) {
   let source;
-  const add = () =>
-    run((route) => requestFor(source, route, { method: method.value }, "PUT"), name.value.trim());
-  const choices = form(
-    add,
-    fields(
-      field("Instrument name", name, "One that exists is replaced."),
-      field("Correction", method),
-    ),
-    actions(h("button", { class: "primary" }, "Add instrument")),
-  );
+  const choices = standardsForm(report, () => source, inputs);
   const standards = knownSamples(report, (found) => {
     source = found.source;
     return [readingFacts(found.reading), spectraAsRead(found.reading), choices];
@@ -67,19 +49,17 @@ function addingCard(report, run) {
 export function instrumentsScreen(report, { editable }) {
   const { model } = report;
   const [inputs, outcome] = [h("fieldset", { class: "stack" }), stack()];
-  function run(build, name) {
-    const request = () => build(path`models/${model}/instruments/${name}`);
-    return makeVersion(request, { model, base: report, inputs, outcome, tab: "instruments" });
+  async function remove(name) {
+    if (!confirm(`Remove the instrument “${name}”, as a new version?`)) return;
+    const request = () => ({ method: "DELETE", path: path`models/${model}/instruments/${name}` });
+    await makeVersion(request, { model, base: report, inputs, outcome, tab: "instruments" });
   }
-  const remove = (name) =>
-    confirm(`Remove the instrument “${name}”, as a new version?`) &&
-    run((route) => ({ method: "DELETE", path: route }), name);
   const cards = Object.keys(report.instruments).map((name) =>
     instrumentCard(report, name, editable && remove),
   );
   inputs.append(
     ...cards,
-    editable ? addingCard(report, run) : hint("Only the version in use can be changed."),
+    editable ? addingCard(report, inputs) : hint("Only the version in use can be changed."),
   );
   return { content: [inputs, outcome] };
 }

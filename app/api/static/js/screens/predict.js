@@ -1,13 +1,6 @@
 // Predicting samples: from files, pasted, or typed in.
 
-import {
-  flagsColumn,
-  intervalText,
-  isFlagged,
-  needsLook,
-  targetColumns,
-  verdictColumn,
-} from "../parts/answers.js";
+import { intervalText, needsLook, targetColumns, verdictColumn } from "../parts/answers.js";
 import { field, instrumentField, select } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { percent } from "../parts/format.js";
@@ -35,7 +28,7 @@ function predictions(area, asked) {
     ];
   }
   const values = targetColumns(report, (row, name) => intervalText(row.targets[name]));
-  const columns = [verdictColumn, values, answers.some(isFlagged) && flagsColumn];
+  const columns = [verdictColumn, values];
   const list = {
     answers,
     noun: "prediction",
@@ -43,7 +36,7 @@ function predictions(area, asked) {
     needsLook,
     allWell: "All are ok.",
     detail,
-    isWide: values.length > 1 || answers.some(isFlagged),
+    isWide: values.length > 1,
     note:
       answers.some(({ interval }) => interval) &&
       `Under each value is its ${percent(options.confidence)} interval.`,

@@ -1,13 +1,7 @@
 // The record of results: searching it, giving it the laboratory's values, and learning from it.
 
 import { additionCard } from "../parts/addition.js";
-import {
-  decisionBadge,
-  flagsColumn,
-  isFlagged,
-  targetColumns,
-  verdictBadge,
-} from "../parts/answers.js";
+import { targetColumns, verdictColumn } from "../parts/answers.js";
 import {
   button,
   field,
@@ -19,6 +13,7 @@ import {
 import { h, show } from "../parts/dom.js";
 import { count, given, time } from "../parts/format.js";
 import { actions, card, fields, hint, screenOnly, slot, spread, unseen } from "../parts/layout.js";
+import { standardsForm } from "../parts/standards.js";
 import { fetchedPages, named, numeric, plain, table } from "../parts/table.js";
 import { get, path } from "../service/api.js";
 import { referencesCard } from "./results/references.js";
@@ -76,6 +71,12 @@ function selection(report, inputs) {
   const advice = hint("Tick results that have a laboratory value, to add them to the model.");
   const [tools, check] = [actions(advice), slot()];
   const dryRun = () => additionCard(report, { json: { results: [...ids] } }, { inputs });
+  const standards = () =>
+    card(
+      "Correct an instrument",
+      hint("Then choose this instrument when you predict."),
+      standardsForm(report, () => ({ json: { results: [...ids] } }), inputs),
+    );
   function tick(some, isTicked) {
     for (const id of some) ids[isTicked ? "add" : "delete"](id);
     for (const box of inputs.querySelectorAll("[data-result]"))
@@ -89,7 +90,11 @@ function selection(report, inputs) {
       tools,
       !ids.size
         ? advice
-        : [start, button("Clear the ticks", () => tick([...ids], false), { class: "plain" })],
+        : [
+            start,
+            button("Correct an instrument with them…", () => check.load(standards)),
+            button("Clear the ticks", () => tick([...ids], false), { class: "plain" }),
+          ],
     );
     check.load(() => null);
   }
@@ -124,11 +129,10 @@ function columnsOf(report, results) {
   return [
     named("Sample", (one) => [one.id, one.in_training && h("small", {}, "in the model")]),
     plain("Measured", (one) => time(one.measured)),
-    plain("Verdict", (one) => (one.targets ? verdictBadge : decisionBadge)(one)),
+    verdictColumn,
     ...targetColumns({ targets }, reference),
     results.some((one) => one.instrument) && named("Instrument", (one) => given(one.instrument)),
     numeric("Version", (one) => one.version),
-    results.some(isFlagged) && flagsColumn,
   ];
 }
 
