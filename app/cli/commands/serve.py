@@ -20,7 +20,7 @@ def build(name: str) -> click.Command:
         flag(["--port"], default=8000, help="0 takes any free port."),
         flag(["--workers"], default=1, metavar="N", help="Serving processes."),
         models_flag(),
-        flag(["--examples"], is_flag=True, help="First fit the example models that are absent."),
+        flag(["--examples"], is_flag=True, help="First fit the example models, once."),
     ]
     epilog = "Keys and limits are VICINAL_* environment variables, such as VICINAL_API_KEY."
     return click.Command(name, params=flags, callback=serve, epilog=epilog)
