@@ -1,10 +1,13 @@
 """Auto beside scikit-learn's grid search of PLS, and the cost of a table ten times as long."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 
 from app.core.data.table import Table
 from app.core.data.training_set import DataOptions, build_training_set
@@ -12,28 +15,37 @@ from app.core.methods.recipe import Recipe
 from app.core.model.fitting import Fit
 from app.core.training.auto import AutoRecipe
 from app.jobs.cores import pin_blas
+from app.jobs.parallel import ParallelRunner
 from tests.support.peers import grid_search
 from tests.support.simulate import TARGET, Mixtures
 
-from ..accuracy_runs import measured, timed_fit
-from ..report import hardware_line, markdown_table, publish
-from .figures import advantage, duration, least_seconds
+from ..report import hardware_line, markdown_table, peak_memory, publish
+from .figures import advantage, duration, least_seconds, megabytes
+
+Result = TypeVar("Result")
 
 _SHAPES = (36, 510), (600, 1000)
 _TABLE_ROWS = 5000, 50_000
+
+
+def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """By the wall clock, with worker processes started afresh."""
+    get_reusable_executor().shutdown()
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
 
 
 def beside_grid_search(n_rows: int, channels: int) -> list[str]:
     mixtures = Mixtures(channels=channels)
     training = build_training_set(mixtures.table(n_rows), DataOptions(target=TARGET))
     (queries, y), samples = mixtures.draw(500, batch=1), training.samples
-    model, own = timed_fit(training, AutoRecipe())
-    with measured() as peer:
-        theirs = grid_search(samples, queries)
+    with peak_memory() as peak:
+        model, own = _timed(partial(Fit(training, [AutoRecipe()]).run, ParallelRunner()))
+    theirs, peer = _timed(partial(grid_search, samples, queries))
     ours = model.calibration().predictor.predict(queries)[1]
     errors = samples.task.error(y, ours) / samples.task.error(y, theirs)
-    times = duration(own.seconds), duration(peer.seconds), advantage(peer.seconds / own.seconds)
-    return [f"{n_rows} × {channels:,}", *times, f"{errors:.2f}"]
+    times = duration(own), duration(peer), advantage(peer / own)
+    return [f"{n_rows} × {channels:,}", *times, f"{errors:.2f}", megabytes(peak.megabytes)]
 
 
 def _mixed_table(n_rows: int) -> Table:
@@ -62,5 +74,7 @@ def table_growth() -> str:
 def run(scratch: Path) -> None:
     pin_blas()
     header = "Simulated mixtures", "Auto", "GridSearchCV", "Advantage", "Auto's error ÷ its error"
-    table = markdown_table(header, [beside_grid_search(*shape) for shape in _SHAPES])
+    table = markdown_table(
+        [*header, "Auto's peak memory"], [beside_grid_search(*shape) for shape in _SHAPES]
+    )
     publish("benchmarks.md", "fitting", table, table_growth(), hardware_line("scikit-learn"))

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from app.core.data.cells import is_missing
-from app.core.data.samples import Samples
 from app.core.data.schema import Queries
 from app.core.data.table import Table
 from app.core.data.training_set import DataOptions, TrainingSet, build_training_set
@@ -33,9 +32,6 @@ class DataSet:
     def named(cls, name: str) -> "DataSet":
         meta = json.loads((DATA / name / "meta.json").read_text(encoding="utf-8"))
         return cls(name, meta, meta["main_target"])
-
-    def other_targets(self) -> list["DataSet"]:
-        return [replace(self, target=name) for name in self.meta["targets"] if name != self.target]
 
     @property
     def has_spectra(self) -> bool:
@@ -78,21 +74,6 @@ class DataSet:
         table, schema = self.table("test"), self.training.schema
         queries = schema.encode(table, np.ones(schema.layout.n_channels, bool), None)
         return queries, schema.target.encode(table, self.target)[1]
-
-    @property
-    def pooled(self) -> Samples:
-        """The training and test samples of a set of spectra, together."""
-        train, test = (
-            self.training.samples,
-            build_training_set(self.table("test"), self.options).samples,
-        )
-        return replace(
-            train,
-            values=np.vstack([train.values, test.values]),
-            y=np.append(train.y, test.y),
-            groups=np.append(train.groups, test.groups + len(train)),
-            ids=np.append(train.ids, test.ids),
-        )
 
 
 def take(table: Table, rows: list[int]) -> Table:

@@ -173,6 +173,21 @@ def far_queries(table):
         yield table_of(a=[None, 1e50, -1e-300], b=[None, "7", None])
 
 
+NO_SPECTRUM, NOT_CONTINUOUS = "these samples have none", "for continuous columns only"
+MAY_REFUSE = {
+    "pls scores": "components are too many",
+    "genetic": f"at least 2 samples|{NOT_CONTINUOUS}",
+    "crop": f"{NO_SPECTRUM}|No channel lies between",
+    "savgol": f"{NO_SPECTRUM}|is wider than",
+    "manual": "is not a feature|there is no channel|No channel lies between",
+    "local maxima": "there is none|has no peak",
+    **dict.fromkeys(["snv", "msc", "unit norm"], f"{NO_SPECTRUM}|blank or flat"),
+    **dict.fromkeys(["asls", "modpoly"], f"{NO_SPECTRUM}|at least 10 channels"),
+    **dict.fromkeys(["cosine", "correlation"], NOT_CONTINUOUS),
+}
+"""The reasons that a recipe may give. The others must fit every one of the tables."""
+
+
 @pytest.mark.parametrize("name", RECIPES)
 def test_degenerate_data_gives_an_answer_or_a_reason(name):
     """Any other exception fails, and so does a numpy warning."""
@@ -186,4 +201,6 @@ def test_degenerate_data_gives_an_answer_or_a_reason(name):
         for queries in far_queries(table):
             reply = predict(model, queries, explain=True), neighbours(model, queries, 2)
             assert not re.search(rb"\b(NaN|Infinity)\b", to_json(reply)), label
-    print("REF", name, {k: v[:50] for k, v in refusals.items()})
+    may_refuse = re.compile(MAY_REFUSE.get(name.split()[0] if "genetic" in name else name, "$^"))
+    assert {label: why for label, why in refusals.items() if not may_refuse.search(why)} == {}
+    assert not refusals.keys() & {"3 samples", "3 labelled samples", "constant target", "one class"}

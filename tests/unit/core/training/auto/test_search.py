@@ -28,7 +28,7 @@ from tests.support.peers import tuned_pls
 from tests.support.shared import needs_data
 from tests.support.simulate import Mixtures, pure_noise
 
-QUICK = {"kind": "auto", "effort": "low"}
+QUICK = {"kind": "auto", "effort": 0.1}
 
 
 def leaves(recipe):
@@ -45,7 +45,7 @@ def searched(samples, **options):
 
 @pytest.fixture(scope="module")
 def model():
-    return fit(spectra_table(30), "auto", "none")
+    return fit(spectra_table(30), QUICK, "none")
 
 
 def test_auto_beats_tuned_pls_where_the_response_is_curved():
@@ -83,12 +83,12 @@ def test_an_ensemble_finds_neighbours_with_similar_targets(model):
 
 
 def test_the_same_seed_gives_the_same_recipe(model):
-    assert fit(spectra_table(30), "auto", "none").summary.recipe == model.summary.recipe
+    assert fit(spectra_table(30), QUICK, "none").summary.recipe == model.summary.recipe
 
 
 def test_the_reported_error_includes_the_search():
     table = pure_noise(36, 100, 0)
-    summary = fit(table, QUICK, target="concentration").summary
+    summary = fit(table, QUICK, 4, target="concentration").summary
     assert summary.validation.rmse > 0.9 * np.std(table.columns["concentration"])
     assert "no_skill" in codes(summary.warnings)
 
@@ -105,7 +105,7 @@ def test_auto_keeps_to_the_learners_given(learner, make):
 
 @pytest.mark.parametrize("make", [spectra_table, mixed_table])
 def test_auto_tells_classes_apart(make):
-    model, fresh = fit(make(45, classes=True), "auto", "none"), make(60, 1, classes=True)
+    model, fresh = fit(make(45, classes=True), QUICK, "none"), make(60, 1, classes=True)
     assert np.mean(np.array(values(model, fresh)) == fresh.columns["y"]) > 0.8
 
 
@@ -134,7 +134,7 @@ def test_a_named_column_beside_the_spectrum_is_used():
         wet = np.arange(n_rows) % 2
         return table_of(spectra, state=np.array(["dry", "wet"])[wet], y=y + 60 * wet)
 
-    model, fresh = fit(make(40, 0), "auto", "none", columns={"state": {}}), make(20, 1)
+    model, fresh = fit(make(40, 0), QUICK, "none", columns={"state": {}}), make(20, 1)
     assert values(model, fresh) == pytest.approx(fresh.columns["y"], abs=10)
 
 
@@ -181,7 +181,7 @@ def test_a_large_library_of_many_classes_is_searched_on_a_few_of_them():
 
 
 def test_a_set_larger_than_the_search_is_fitted_whole():
-    model = fit(mixed_table(1700), QUICK | {"effort": 0.1}, "none")
+    model = fit(mixed_table(1200), QUICK, "none")
     fresh = mixed_table(200, 1)
     assert np.std(np.subtract(values(model, fresh), fresh.columns["y"])) < 3.5
 
