@@ -21,9 +21,12 @@ def expand(word: str | PathLike[str]) -> list[Path]:
 def files_in(named: Sequence[Path], spared: Collection[Path]) -> list[Path]:
     """Folders give their files, but not those `spared`, such as the table of references."""
     files, others = [], {path.resolve() for path in spared}
+    known = set(named)
     for path in named:
         if not (found := list_files([path])):
             raise InputError(f"The folder {str(path)!r} holds no files. Subfolders are not read.")
+        if not path.is_dir() and known.issuperset(found):
+            found = [path]  # The other half of an ENVI pair comes in its own turn.
         files += [one for one in found if one == path or one.resolve() not in others]
     return files
 

@@ -81,6 +81,14 @@ def test_arrays_lists_and_dictionaries_give_the_same_answers(lab, tmp_path):
         assert [answer.value for answer in lab.predict(one).predictions] == wanted[:1], one
 
 
+@pytest.mark.parametrize("pattern", ["a.*", "a.hdr", "a.img", ""])
+def test_an_envi_pair_is_read_once_however_it_is_named(lab, tmp_path, pattern):
+    (tmp_path / "a.img").write_bytes(np.arange(6, dtype="<f4").tobytes())
+    fields = "samples = 2\nlines = 1\nbands = 3\ndata type = 4\ninterleave = bip\nbyte order = 0\n"
+    (tmp_path / "a.hdr").write_text(f"ENVI\n{fields}")
+    assert lab.inspect(tmp_path / pattern).n_samples == 2
+
+
 def test_a_row_of_a_table_is_one_sample(lab):
     lab.fit(cars := cars_frame(), target="price")
     wanted = lab.predict(cars[:2]).predictions[1].value
