@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from ..core.errors import quote
+from ..core.errors import LimitError, quote
 from ..core.limits import MEGABYTE
 from .source import Source
 
@@ -25,6 +25,8 @@ _FAILURES = (
 _ENCRYPTED = 0x1
 _MOST_RATIO = 1032
 """Deflate cannot pack tighter than this."""
+_MOST_USUAL_RATIO, _ALWAYS_UNPACKED = 100, 32 * MEGABYTE
+"""A stream may hide its size, so its ratio stops a bomb long before the limit would."""
 
 
 class Archive:
@@ -99,4 +101,9 @@ def _gather(source: Source, pieces: Iterator[bytes]) -> bytes:
     for piece in pieces:
         source.budget.add_unpacked(len(piece), source.label)
         content.write(piece)
+        if content.tell() > max(_ALWAYS_UNPACKED, _MOST_USUAL_RATIO * len(source.content)):
+            raise LimitError(
+                f"{source.label} unpacks to over {_MOST_USUAL_RATIO} times its size, which "
+                "measurements do not. If it is sound, send it uncompressed or in a zip."
+            )
     return content.getvalue()

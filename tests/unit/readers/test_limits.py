@@ -120,6 +120,11 @@ def test_unpacked_size(make):
         read(content, limits=Limits(max_unpacked_mb=1))
 
 
+def test_a_stream_that_hides_its_size_is_stopped_by_its_ratio():
+    with pytest.raises(LimitError, match="100 times its size"):
+        read(gzip.compress(b"1" * MEGABYTE) * 40)
+
+
 def test_unpacked_sizes_add_up_over_a_request():
     content, limits = writers.npz(spectra=np.zeros((100, 1000))), Limits(max_unpacked_mb=1)
     assert read(content, limits=limits).n_rows == 100
