@@ -62,7 +62,7 @@ def test_numbers_are_never_taken_for_classes(vicinal, lab, lines, named):
 
 def test_a_large_array_is_fitted_in_this_process_from_the_mapped_file(vicinal, lab, monkeypatch):
     def run(task, progress):
-        values = task.change.fit.training.samples.values
+        values = task.change.training.samples.values
         with (lab / "library.npy").open("r+b") as stream:
             stream.seek(-8, os.SEEK_END)
             stream.write(np.float64(0.125).tobytes())
@@ -141,7 +141,7 @@ def test_adding_retiring_rolling_back_and_deleting(vicinal, meat):
         ("rollback meat one", 2, "version"),
         ("predict scan.spc --json --csv", 2, "not allowed with"),
         ("retire meat s03 --wiat", 2, "--wiat"),
-        ("retire meat s03 --if-match 0123", 1, "fingerprint"),
+        ("retire meat s03 --if-match 0123", 1, "has changed"),
         ("publish meat scan.spc", 2, "not an exported model"),
         ("watch absent", 2, "no folder"),
         ("watch incoming --confidence 2", 2, "confidence"),
