@@ -67,17 +67,17 @@ def create_app(settings: Settings) -> FastAPI:
     by_path: dict[str, list[Operation]] = {}
     for operation in OPERATIONS:
         by_path.setdefault(operation.path, []).append(operation)
+    endpoints = {path: Endpoint(same, service, guard) for path, same in by_path.items()}
     # First, as the router tries each path in turn.
-    app.router.routes[:0] = [
-        Route(path, Endpoint(operations, service, guard)) for path, operations in by_path.items()
-    ]
+    app.router.routes[:0] = [Route(path, endpoint) for path, endpoint in endpoints.items()]
     app.router.routes.insert(len(by_path), Route("/docs", _docs))
     app.router.routes += inference.routes(service, guard)
     app.add_route("/", _page)
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Observer, metrics=metrics, log=log)
+    plain = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
+    app.add_middleware(Observer, metrics=metrics, log=log, endpoints=plain)
 
     @cache
     def document() -> dict[str, Any]:

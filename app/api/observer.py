@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Mapping
 from http import HTTPMethod
 from time import perf_counter
 
@@ -22,8 +23,13 @@ _HEADERS = (
 
 
 class Observer:
-    def __init__(self, app: ASGIApp, metrics: Metrics, log: RequestLog) -> None:
-        self._app, self._metrics, self._log, self._ids = app, metrics, log, random.Random()
+    def __init__(
+        self, app: ASGIApp, metrics: Metrics, log: RequestLog, endpoints: Mapping[str, ASGIApp]
+    ) -> None:
+        """`endpoints` are the router's own, by exact path. Reaching one through the framework's
+        layers costs a twentieth of a single prediction."""
+        self._app, self._endpoints = app, endpoints
+        self._metrics, self._log, self._ids = metrics, log, random.Random()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,7 +51,7 @@ class Observer:
             await send(message)
 
         try:
-            await self._app(scope, receive, send_with_headers)
+            await self._endpoints.get(scope["path"], self._app)(scope, receive, send_with_headers)
         finally:
             self._log.add(scope, status, perf_counter() - started)
 

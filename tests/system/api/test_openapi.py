@@ -16,7 +16,7 @@ def examples(document):
         for path, methods in document["paths"].items()
         for method, operation in methods.items()
         if (body := operation.get("requestBody"))
-        if "example" in body["content"]["application/json"]
+        if "example" in body["content"].get("application/json", ())
     }
     return sorted(found.items(), key=lambda entry: entry[0][0] != "/fit")
 
