@@ -9,7 +9,7 @@ from functools import partial
 from threading import Lock, Semaphore
 from typing import Any
 
-from ..core.errors import NotFoundError, UnreadableModelError
+from ..core.errors import NotFoundError, StorageError, UnreadableModelError
 from ..core.limits import MEGABYTE, Limits
 from ..jobs.job import Job
 from ..jobs.parallel import ParallelRunner
@@ -54,7 +54,12 @@ def start_change(
             change = prepare()
             if service.audit.enabled and request.batch.size:
                 details["inputs"] = request.batch.digests()
-        changed = _Publication(service, request, job, change).run()
+        try:
+            changed = _Publication(service, request, job, change).run()
+        except StorageError:
+            with suppress(StorageError):  # Frees the shared files that it had moved in.
+                service.store.sweep()
+            raise
         service.announce(event, changed.identity, job=job.id, **details)
         return changed
 

@@ -6,7 +6,9 @@ import pytest
 
 from tests.support.samples import CAR, CARS, answered, fit_cars, refused
 
-CHANGES = {"fit", "delete_model", "make_current", "add_samples", "retire_sample", "cancel_job"}
+CHANGES = {"fit", "refit", "publish_version", "add_samples", "retire_sample", "cancel_job"}
+CHANGES |= {"set_instrument", "remove_instrument", "make_current", "delete_version", "delete_model"}
+CHANGES |= {"add_references", "delete_results"}
 
 
 def bearer(key):
