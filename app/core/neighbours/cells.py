@@ -57,9 +57,16 @@ class Cells:
         found = []
         for values, own in zip(queries.values, gaps, strict=True):
             homes = own.argpartition(n_cells)[:n_cells]
-            scores = (values @ self._columns.take(homes, axis=0)).ravel()
+            scores = self._scores(values, homes)
             found.append(self._rows.take(homes, axis=0).take(scores.argpartition(count)[:count]))
         return np.array(found)
+
+    def _scores(self, values: Floats, cells: Integers) -> Floats:
+        """Of one query. A few cells at a time, so that their copy does not empty the cache."""
+        scores = np.empty((len(cells), _CELL_ROWS), np.float32)
+        for part in blocks(len(cells), self._columns[0].size, _CACHED_VALUES // 4):
+            np.matmul(values, self._columns.take(cells[part], axis=0), out=scores[part])
+        return scores.ravel()
 
     def under(
         self, queries: Factors, gaps: Floats, ceilings: Floats
@@ -72,7 +79,7 @@ class Cells:
         limits = queries.limits(ceilings)
         if len(reached) == 1:
             cells = reached[0].nonzero()[0]
-            scores = (queries.values[0] @ self._columns.take(cells, axis=0)).ravel()
+            scores = self._scores(queries.values[0], cells)
             hits = (scores <= limits).nonzero()[0]
             return [(self._rows.take(cells, axis=0).take(hits), scores.take(hits))]
         which, places, low = [], [], []
