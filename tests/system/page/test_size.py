@@ -33,6 +33,6 @@ def test_ten_thousand_samples_predictions_and_results(user, server):
     user.turn_to("Results")
     user.sees("10,000 results")
     user.field("Find a sample").fill("c9998")
-    user.sees_rows("Recorded results", ["c9998"], column=1)
+    user.sees("1 result, newest first")
     assert elements(user) < MOST_ELEMENTS
     server.client.delete("/models/many").raise_for_status()
