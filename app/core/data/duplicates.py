@@ -10,6 +10,7 @@ from .layout import Layout
 
 _FIRST_LOOK = 8
 _MOST_NAMED = 8
+_LARGEST_SHARE = 0.25
 
 
 def _first_alike(rows: Floats) -> Integers:
@@ -59,7 +60,10 @@ def copies_warning(sources: Integers, groups: Integers, ids: NDArray[np.str_]) -
 
 
 def join_copies(sources: Integers, groups: Integers) -> Integers:
-    """The groups, with those that hold copies of one row made one."""
+    """The groups, with those that hold copies of one row made one.
+
+    Where that would leave too little to hold out, each copy alone moves to its original's group.
+    """
     sources = groups[sources]
     joined = np.arange(groups.max() + 1)
     while (joined[groups] != joined[sources]).any():
@@ -67,4 +71,5 @@ def join_copies(sources: Integers, groups: Integers) -> Integers:
         np.minimum.at(joined, groups, lower)
         np.minimum.at(joined, sources, lower)
         joined = joined[joined]
-    return np.unique(joined[groups], return_inverse=True)[1]
+    too_large = np.bincount(joined[groups]).max() > _LARGEST_SHARE * len(groups)
+    return np.unique(sources if too_large else joined[groups], return_inverse=True)[1]

@@ -61,7 +61,7 @@ def _poor_target(samples: Samples, target: Target) -> Iterator[Notice]:
             yield Notice(code="constant_target", detail=detail)
         return
     counts = np.bincount(samples.y.astype(int), minlength=samples.n_classes)
-    commonest = quote(target.label(counts.argmax()))
+    commonest = quote(target.label(int(counts.argmax())))
     rare = np.flatnonzero((counts > 0) & (_IMBALANCE * counts <= counts.max()))
     if counts.max() == len(samples):
         detail = (

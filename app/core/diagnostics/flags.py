@@ -61,7 +61,7 @@ def outlier_reasons(checks: Checks, query: Floats, ratios: list[float]) -> Itera
         if sum(failed) == 1:
             return
     far = ["It is unlike the training samples, so its value is not to be trusted."]
-    residual = []
+    residual: list[str] = []
     if failed[DISTANCE]:
         far.append(f"Its distance from the nearest is {ratios[DISTANCE]:.3g} times the limit.")
     if failed[T2]:

@@ -39,7 +39,8 @@ class MissingValues:
     ) -> "MissingValues":
         """Each column is emptied in turn, in some of `rows`. `scales` is how their errors grow."""
         layout, n_columns = samples.layout, len(samples.layout.columns)
-        costs, weights = np.zeros(n_columns), layout.weights[layout.n_channels :]
+        costs: Floats = np.zeros(n_columns)
+        weights = layout.weights[layout.n_channels :]
         if 0 < n_columns <= _MOST_COLUMNS and len(rows) >= _FEWEST_ROWS:
             step = -(-len(rows) // min(_MOST_ROWS, _MOST_ANSWERS // n_columns))
             costs = _costs(predictor, samples, rows[::step], scales[::step])

@@ -93,7 +93,9 @@ def _by_permutation(calibration: Calibration, used: Flags) -> Floats:
             outputs = predictor.combine(swapped).outputs
             losses = [samples.task.loss(y, one[:, None]) for one in (outputs, whole)]
             gains[band] += np.nansum(losses[0] - losses[1])
-    shares: Floats = divide_or_zero(np.maximum(gains, 0), np.bincount(bands, used))[bands] * used
+    shares: Floats = (
+        divide_or_zero(np.maximum(gains, 0), sum_by(bands, used * 1.0, len(gains)))[bands] * used
+    )
     return shares
 
 

@@ -21,8 +21,14 @@ def test_spectra_that_differ_in_one_channel_are_no_copies():
 
 
 def test_copies_join_the_users_groups_in_a_chain():
-    table = table_of(SPECTRA[[0, 1, 2, 3, 3, 1, 4]], y=np.arange(7) / 2, g=list("aabbccd"))
-    assert training_set(table, group="g").groups.tolist() == [0, 0, 0, 0, 0, 0, 1]
+    rows, groups = [0, 1, 2, 3, 3, 1, *range(4, 28)], np.arange(30) // 2
+    training = training_set(table_of(SPECTRA[rows], y=np.arange(30) / 2, g=groups), group="g")
+    assert training.groups.tolist() == np.maximum(groups - 2, 0).tolist()
+
+
+def test_copies_do_not_make_a_few_batches_one():
+    table = table_of(SPECTRA[[0, 1, 2, 3, 3, 1, 4]], y=np.arange(7) / 2, g=list("aabbccc"))
+    assert training_set(table, group="g").groups.tolist() == [0, 0, 1, 1, 1, 0, 2]
 
 
 def test_rows_that_recur_by_chance_are_no_copies():
