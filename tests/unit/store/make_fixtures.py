@@ -74,7 +74,7 @@ CASES = {
         False,
         _ensemble(
             {"learner": "ridge", "normalise": "relevance"},
-            {"learner": "ridge", "normalise": {"kind": "relevance", "standardise": True}},
+            {"learner": "ridge", "normalise": {"kind": "relevance", "standardise": False}},
             {"learner": "kernel_ridge", "fades": True},
         ),
     ),
