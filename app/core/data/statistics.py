@@ -88,7 +88,8 @@ def _score_classes(target: Target, y: Floats, predicted: Floats) -> ClassStatist
     labels = target.classes
     if target.has_many_classes:
         occurring, codes = np.unique([y, predicted], return_inverse=True)
-        labels, (y, predicted) = tuple(labels[int(one)] for one in occurring), codes.reshape(2, -1)
+        labels = tuple(labels[int(one)] for one in occurring)
+        y, predicted = codes.reshape(2, -1).astype(float)
     size = len(labels)
     matrix = np.bincount((y * size + predicted).astype(int), minlength=size**2).reshape(size, size)
     totals = matrix.sum(axis=1)

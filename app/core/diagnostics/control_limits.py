@@ -121,7 +121,7 @@ def run_rules(errors: Floats) -> dict[Rule, Flags]:
     """The points at which each of ISO 12099's rules is broken. `errors` are in standard errors."""
 
     def among_last(marks: Flags, length: int) -> Integers:
-        return np.convolve(marks, np.ones(length, int))[: len(marks)]
+        return np.convolve(marks.astype(int), np.ones(length, int))[: len(marks)]
 
     sides = errors, -errors
     pairs = [(side > WARNING) & (among_last(side > WARNING, 3) >= 2) for side in sides]

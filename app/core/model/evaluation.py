@@ -199,7 +199,7 @@ def _score(
 
 
 def _tests(y: Floats, predicted: Floats) -> dict[str, Any]:
-    sep = defined(np.std(predicted - y, ddof=1)) if len(y) > 1 else None
+    sep = defined(float(np.std(predicted - y, ddof=1))) if len(y) > 1 else None
     return fit_line(y, predicted)._asdict() | {
         "sep": sep,
         "rpd": defined(np.std(y, ddof=1) / sep) if sep else None,

@@ -88,7 +88,8 @@ class SpectralMap:
 
     def leftovers(self, standards: Standards) -> Floats:
         """How each paired standard still differs from its twin."""
-        return self.apply(standards.spectra[standards.paired]) - standards.twins[standards.paired]
+        paired = standards.paired
+        return np.subtract(self.apply(standards.spectra[paired]), standards.twins[paired])
 
 
 def _windows(spectra: Floats) -> Floats:

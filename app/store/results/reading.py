@@ -79,7 +79,7 @@ class Reader:
 
     def _fetch(self, query: sa.Select[Any]) -> list[Result]:
         rows = self._connection.execute(query)
-        return [Result(*row)._replace(instrument=row.instrument or None) for row in rows]
+        return [Result._make(row)._replace(instrument=row.instrument or None) for row in rows]
 
     def samples(self, wanted: Sequence[Result]) -> dict[int, Sample]:
         """By the results' numbers. One that was deleted meanwhile is absent."""
