@@ -37,7 +37,7 @@ class Widening:
             dissent = max(dissent, 1 + _PER_DISSENT * (gap / (usual.gap * scale) - _USUAL_DISSENT))
             beyond = max(estimate - usual.high, usual.low - estimate)
             if beyond > 0 and usual.error < _COMPARABLE * width:
-                # Fitted on a range that stops short, a line falls behind, the more so if it is rough.
+                # A line fitted to part of the range falls behind, the more so if it is rough.
                 behind = beyond * min(_MOST_BEHIND, _BEHIND * usual.error / self.span)
                 dissent = max(dissent, (gap + usual.error + behind) / width)
         factor, cause = max(
