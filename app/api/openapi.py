@@ -128,7 +128,7 @@ def _operation(operation: Operation, options: Schema, replies: dict[Any, Schema]
         "security": [] if operation.access == "public" else [{}, {"key": []}],
     }
     if operation.takes_file:
-        described["requestBody"] = {"required": True} | _content("application/zip", _FILE)
+        described["requestBody"] = {"required": True} | _content("application/octet-stream", _FILE)
     elif has_body:
         content = _sample_bodies(options) if operation.takes_samples else {}
         as_json = content.setdefault("application/json", {"schema": options})
