@@ -34,7 +34,7 @@ _WATCHFUL_SECONDS = 0.5
 _LULL_SECONDS = 0.001
 _PIECE_SECONDS = 0.003
 _SHORTEST_PIECE = 16
-_PAUSE_SHARE = 0.5
+_PAUSE_SHARE = 0.3
 """Of the time that batches have worked: how long they may pause for small requests."""
 _LONGEST_PAUSE = 0.05
 
