@@ -64,6 +64,12 @@ class AsMeasured:
         scaled = self._scaled(values)
         return self._design.apply(scaled) if self.layout.columns else scaled
 
+    def coarser(self, values: Floats) -> Floats:
+        """With every second channel interpolated."""
+        coarse, end = values.astype(float), self.named.start
+        coarse[:, 1 : end - 1 : 2] = (coarse[:, : end - 2 : 2] + coarse[:, 2:end:2]) / 2
+        return coarse
+
     def without_offset(self, values: Floats) -> tuple[Floats, Floats]:
         """Spectra less their own means, and their squared lengths: the squares of intensities."""
         spectra = values[:, self.channels]

@@ -21,11 +21,12 @@ from .limits import Limits
 from .linear_estimates import LinearEstimates
 from .missing_values import MissingValues
 from .novelty import Novelty
-from .training_neighbours import TrainingNeighbours
+from .training_neighbours import TrainingNeighbours, answer_apart
 
 _INTENSITY_MARGIN = 2.5
 _OVERSHOOT = 0.1
 _FEWEST_GROUPS = 10
+_MOST_INTERPOLATED = 40
 
 
 class Reading(NamedTuple):
@@ -37,7 +38,7 @@ class Reading(NamedTuple):
     hard: float
     """The half-width, before its scale, of samples like it that had large errors; else 0."""
     gap_error: float
-    """What its missing values and unseen levels add to the error, before its scale."""
+    """What missing values, unseen levels and interpolation add to the error, before its scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,12 @@ class Checks:
             inputs.append(centred / (np.sqrt(squares) + TINY)[:, None])
             weak, strong = np.sqrt(np.quantile(squares, [0.02, 0.98]))
             state["intensities"] = np.array([weak, strong] if strong and len(rows) else [0, np.inf])
+            if np.isfinite(predicted).any():
+                few = slice(None, None, -(-len(rows) // _MOST_INTERPOLATED))
+                both = some.values[few], measured.coarser(some.values[few])
+                whole, coarse = (answer_apart(predictor, samples, rows[few], one) for one in both)
+                changes = np.nan_to_num((coarse - whole)[:, 0] / scales[few])
+                state["interpolation_error"] = np.array(np.sqrt(np.mean(changes**2)))
         linear = LinearEstimates.fit(inputs, some.y, predicted, scales, folds)
         missing = MissingValues.fit(predictor, samples, rows, scales)
         state |= nest("novelty", novelty.state) | nest("linear", linear.state)
@@ -136,6 +143,9 @@ class Checks:
             gaps, beyond = np.isnan(named), novelty.beyond_range(values).max(axis=1).tolist()
             missing = self.missing.share(gaps).tolist()
             gap_errors = self.missing.added_error(gaps | (named == self._unseen)).tolist()
+        if resampled is not None:
+            added = resampled[placed] * self.state.get("interpolation_error", 0.0)
+            gap_errors = np.hypot(gap_errors, added).tolist()
         each = list(zip(*estimates, strict=True)) or [()] * count
         fixed = zip(unusual, beyond, missing, map(self._overshoot, each), strict=True)
         checks = [[*own, *more] for own, more in zip(statistical.tolist(), fixed, strict=True)]

@@ -58,8 +58,7 @@ class Novelty:
 
     def _cost_of_interpolation(self, values: Floats, rows: Integers) -> Floats:
         """The factor by which each check grows where every second channel is interpolated."""
-        coarse, end = values.astype(float), self.measured.named.start
-        coarse[:, 1 : end - 1 : 2] = (coarse[:, : end - 2 : 2] + coarse[:, 2:end:2]) / 2
+        coarse = self.measured.coarser(values)
         grown, usual = self.measure(coarse, rows)[1], self.state["held_out"]
         factors: Floats = np.median(grown, axis=0) / (np.median(usual, axis=0) + TINY)
         return np.clip(factors, 1, 1 / TINY)

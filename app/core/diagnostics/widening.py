@@ -45,7 +45,7 @@ class Widening:
             (dissent, "a linear estimate differs from the value, or lies beyond the known range"),
             (_PER_SPREAD * spread / width, "the recipe's members disagree"),
             (reading.hard / self.half_width, "the model erred more on samples like it"),
-            (hypot(1, reading.gap_error / self.error), "a value that matters is missing or new"),
+            (hypot(1, reading.gap_error / self.error), "values are missing, new or interpolated"),
         )
         # Wider than the known range says nothing more.
         return min(factor, 2 + 2 * self.span / width), cause

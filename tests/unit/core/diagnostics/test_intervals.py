@@ -117,3 +117,11 @@ def test_duplicates_change_neither_the_error_nor_the_verdicts(make):
     answers = predict(twice, fresh)
     assert np.mean([one["verdict"] == "ok" for one in answers]) >= 0.95
     assert all(np.ptp(one["interval"]) > 0 for one in answers)
+
+
+def test_an_interval_allows_for_what_interpolation_costs():
+    draws, axis = np.random.default_rng(0), np.arange(41.0)
+    y, spectra = draws.uniform(size=160), draws.normal(0, 0.01, (160, 41))
+    spectra[:, 21] += y
+    model = fit(table_of(spectra[:80], axis, y=y[:80]), {"learner": "pls", "normalise": "none"}, 5)
+    assert missed_while_ok(model, table_of(spectra[80:, ::2], axis[::2], y=y[80:])) <= 0.1
