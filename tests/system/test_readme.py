@@ -43,7 +43,10 @@ def test_the_curl_calls_work_as_pasted(models):
 
 def test_the_make_targets_exist():
     phony = re.search(r"^\.PHONY:(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
-    assert set(re.findall(r"(?:^|`)make ([a-z-]+)", README, re.MULTILINE)) == set(phony.split())
+    benchmarks = {f"bench-{one.stem.replace('_', '-')}" for one in ROOT.glob("benchmarks/*.py")}
+    manual = README + "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    named = set(re.findall(r"(?:^|`)make ([a-z-]+)(?= {2}| [A-Z]|`|$)", manual, re.MULTILINE))
+    assert named - benchmarks == set(phony.split())
 
 
 def test_links_lead_somewhere_and_every_page_is_linked():
