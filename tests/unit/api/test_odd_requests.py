@@ -17,7 +17,7 @@ NUMBERS = [0, 1, -1, 0.5, 3, 1e-300, 1e-12, 1e12, 1e50, -1e50, 0.1 + 0.2]
 LEVELS = ["a", "A", "b", "", "2", "é<", None, True]
 SLOW = {"population": 6, "generations": 3, "restarts": 1, "effort": 0.1}
 RECIPE = {"$ref": "Recipe-Input"}
-PLANS = [*[RECIPE] * 8, {"$ref": "AutoRecipe"}, {"type": "array", "items": RECIPE}]
+PLANS = [*[RECIPE] * 8, {"$ref": "AutoRecipe-Input"}, {"type": "array", "items": RECIPE}]
 UNREADABLE = "Column 'kind', sample .* is not a number"
 UNFITTABLE = "|".join(
     [

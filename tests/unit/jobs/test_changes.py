@@ -33,8 +33,9 @@ def seen(client, name):
     report = client.get(f"/models/{name}").json()
     samples = client.get(f"/models/{name}/samples").json()["samples"]
     predictions = send(client, "/predict", KNOWN + NEW, model=name).json()["predictions"]
+    report["warnings"] = [one for one in report["warnings"] if one["code"] != "new_class"]
     return (
-        report | dict.fromkeys(["model", "version", "fingerprint", "created", "change"]),
+        report | dict.fromkeys(["model", "version", "fingerprint", "created", "change", "added"]),
         samples,
         predictions,
     )
