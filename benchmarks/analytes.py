@@ -13,11 +13,11 @@ _DIESEL = ["bp50", "cetane", "density", "flash", "freeze", "aromatics", "viscosi
 
 def _errors() -> Iterator[list[object]]:
     train, test = read_sets("diesel/all.csv", "train", "test")
-    model = fit_auto(train, _DIESEL)
+    model = fit_auto(train, _DIESEL, validated=False)
     found = predictions(model, test)
     for target in _DIESEL:
         together = rmse(found, test, target)
-        alone = rmse(predictions(fit_auto(train, [target]), test), test, target)
+        alone = rmse(predictions(fit_auto(train, [target], validated=False), test), test, target)
         n_samples = model.summary.targets[target].n_samples
         yield [target, n_samples, f"{together:.3g}", f"{alone:.3g}", f"{together / alone:.2f}×"]
 

@@ -9,6 +9,7 @@ from app.core.model import answers
 from app.core.model.fitting import Fit
 from app.core.model.model import Model
 from app.core.model.replies import Prediction
+from app.core.model.summary import Procedure
 from app.core.numerics.arrays import Floats
 from app.core.training.auto import AutoRecipe
 from app.readers import ReadOptions, read_paths
@@ -31,8 +32,11 @@ def references(table: Table, target: str) -> Floats:
     return np.array([cell or np.nan for cell in table.columns[target]], float)
 
 
-def fit_auto(table: Table, targets: list[str]) -> Model:
-    return Fit(build_training_set(table, DataOptions(target=targets)), [AutoRecipe()]).run()
+def fit_auto(table: Table, targets: list[str], *, validated: bool = True) -> Model:
+    training = build_training_set(table, DataOptions(target=targets))
+    return Fit(
+        training, [AutoRecipe()], Procedure(validation="auto" if validated else "none")
+    ).run()
 
 
 def predictions(model: Model, table: Table) -> list[Prediction]:

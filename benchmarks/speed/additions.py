@@ -56,7 +56,7 @@ def run(scratch: Path) -> None:
     pin_blas()
     rows = [
         _measure(scratch / "knn", 500, "f8", Recipe(), 50),
-        _measure(scratch / "auto", 500, "f8", AutoRecipe(), 50),
+        _measure(scratch / "auto", 500, "f8", AutoRecipe(), 10),
         _measure(scratch / "library", 60_000, "f4", Recipe(), 3),
     ]
     publish_table("additions", ("Model", "Its fit", "Additions", "Each", "Disk"), rows)
