@@ -143,7 +143,7 @@ def _biomolecules(path: Path) -> Figures:
         yield from _library(every[np.setdiff1d(firsts, out)], every[repeats], every[out], seed)
     scaled = Named(every.spectra / every.spectra.max(axis=1, keepdims=True), every.names)
     variation = (scaled.spectra[repeats] - scaled.spectra[firsts[classes[repeats]]]) / 2**0.5
-    likeness = np.corrcoef(scaled.spectra[firsts])
+    likeness = np.asarray(np.corrcoef(scaled.spectra[firsts]))
     for seed in range(_FAMILIES):
         centre = np.random.default_rng(seed).choice(np.flatnonzero(counts > 1))
         family = firsts[(-likeness[centre]).argsort()[:_CLOSE_CLASSES]]

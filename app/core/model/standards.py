@@ -22,7 +22,7 @@ _MOST = 5000
 
 class StandardOptions(LabelOptions):
     method: TransferMethod = "auto"
-    """`auto` suits 5 to 10 standards; `pds` wants 20 paired ones."""
+    """`auto` suits 5 to 10 standards; `pds` takes only paired ones."""
 
 
 class StandardsRecord(Frozen):

@@ -84,7 +84,7 @@ class Cells:
             return [(self._rows.take(cells, axis=0).take(hits), scores.take(hits))]
         which, places, low = [], [], []
         for part in blocks(len(self._rows), len(reached), _PAIRS_AT_ONCE):
-            asking = reached[:, part].any(axis=1).nonzero()[0]
+            asking = np.flatnonzero(reached[:, part].any(axis=1))
             scores = queries.values[asking] @ self._columns[part]
             hits = (scores <= limits[asking, None]).ravel().nonzero()[0]
             cell, query = np.divmod(hits // _CELL_ROWS, len(asking) or 1)

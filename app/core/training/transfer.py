@@ -84,12 +84,14 @@ class SpectralMap:
 
     def without_offset(self, mapped: Floats) -> Floats:
         offset = self.state["offset"]
-        return mapped - np.pad(offset, (0, mapped.shape[1] - len(offset)))
+        spectra: Floats = mapped - np.pad(offset, (0, mapped.shape[1] - len(offset)))
+        return spectra
 
     def leftovers(self, standards: Standards) -> Floats:
         """How each paired standard still differs from its twin."""
         paired = standards.paired
-        return np.subtract(self.apply(standards.spectra[paired]), standards.twins[paired])
+        left: Floats = self.apply(standards.spectra[paired]) - standards.twins[paired]
+        return left
 
 
 def _windows(spectra: Floats) -> Floats:
