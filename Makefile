@@ -8,11 +8,14 @@ BIN := .venv/bin
 run: .venv/has-run
 	$(BIN)/vicinal serve --examples $(ARGS)
 
-test: .venv/has-dev
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
+test: test-unit test-system
 
-test-unit test-system: test-%: .venv/has-dev
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile tests/$* $(ARGS)
+test-unit: .venv/has-dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile tests/unit $(ARGS)
+
+# One at a time, as their servers and browsers use the other cores.
+test-system: .venv/has-dev
+	$(BIN)/python -m pytest tests/system $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check

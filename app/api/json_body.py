@@ -24,11 +24,18 @@ _ENDS = {b"[": re.compile(rb"\]\s*,\s*(?=\[)"), b"{": re.compile(rb"\}\s*,\s*(?=
 
 def parse_body(body: bytes, limits: Limits) -> Any:
     if len(body) > 4 * _PIECE_BYTES:
+        # Before any is parsed, so that a body past the limit takes no memory.
+        pieces = (body[start : start + _PIECE_BYTES] for start in range(0, len(body), _PIECE_BYTES))
+        limits.check_unpacked(sum(map(_unpacked_size, pieces)), "the body")
         # Parsed whole, a faulty body gives the place of its fault.
         with suppress(InputError, ValueError):
             if (content := _in_pieces(body.removeprefix(b"\xef\xbb\xbf"), limits)) is not None:
                 return content
     return parse_json(body, "the body", limits)
+
+
+def _unpacked_size(piece: bytes) -> int:
+    return 32 * piece.count(b",") + 96 * (piece.count(b"[") + piece.count(b"{"))
 
 
 def _in_pieces(body: bytes, limits: Limits) -> Any:
@@ -39,17 +46,15 @@ def _in_pieces(body: bytes, limits: Limits) -> Any:
     if not bare and parse_json(head + b"]}", "the body", limits).get("samples") != []:
         return None
     ends, samples = _ENDS[body[start : start + 1]], []
-    position, size, false_cuts = start + _PIECE_BYTES, 0, 0
+    position, false_cuts = start + _PIECE_BYTES, 0
     while false_cuts < _MOST_FALSE_CUTS and (cut := ends.search(body, position)):
         piece = b"[" + body[start : cut.start() + 1] + b"]"
-        more = 32 * piece.count(b",") + 96 * (piece.count(b"[") + piece.count(b"{"))
-        limits.check_unpacked(size + more, "the body")
         try:
             samples += from_json(piece)
         except ValueError:
             position, false_cuts = cut.end(), false_cuts + 1
         else:
-            start, position, size, false_cuts = cut.end(), cut.end() + _PIECE_BYTES, size + more, 0
+            start, position, false_cuts = cut.end(), cut.end() + _PIECE_BYTES, 0
     # A stand-in for those samples shows whether a later `samples` has replaced the list.
     stand_in = secrets.token_hex()
     content = parse_json(head + b'"%s",' % stand_in.encode() + body[start:], "the body", limits)
