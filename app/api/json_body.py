@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from ..core.errors import InputError
 from ..core.limits import Limits
-from ..readers import parse_json
+from ..readers.json_samples import parse_json, parsed_size
 
 _PIECE_BYTES = 64 * 1024
 _MOST_FALSE_CUTS = 8
@@ -26,16 +26,12 @@ def parse_body(body: bytes, limits: Limits) -> Any:
     if len(body) > 4 * _PIECE_BYTES:
         # Before any is parsed, so that a body past the limit takes no memory.
         pieces = (body[start : start + _PIECE_BYTES] for start in range(0, len(body), _PIECE_BYTES))
-        limits.check_unpacked(sum(map(_unpacked_size, pieces)), "the body")
+        limits.check_unpacked(sum(map(parsed_size, pieces)), "the body")
         # Parsed whole, a faulty body gives the place of its fault.
         with suppress(InputError, ValueError):
             if (content := _in_pieces(body.removeprefix(b"\xef\xbb\xbf"), limits)) is not None:
                 return content
     return parse_json(body, "the body", limits)
-
-
-def _unpacked_size(piece: bytes) -> int:
-    return 32 * piece.count(b",") + 96 * (piece.count(b"[") + piece.count(b"{"))
 
 
 def _in_pieces(body: bytes, limits: Limits) -> Any:

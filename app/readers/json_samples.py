@@ -23,11 +23,15 @@ _SPECTRUM, _AXIS = "spectrum", "axis"
 _NUMBERS = frozenset({int, float})
 
 
+def parsed_size(content: bytes) -> int:
+    """About the memory that JSON takes once it is parsed."""
+    return 32 * content.count(b",") + 96 * (content.count(b"[") + content.count(b"{"))
+
+
 def parse_json(content: bytes, what: str, limits: Limits) -> Any:
     """NaN and infinity pass here, so that whatever holds them can be named later."""
     if len(content) > MEGABYTE:
-        n_containers = content.count(b"[") + content.count(b"{")
-        limits.check_unpacked(32 * content.count(b",") + 96 * n_containers, what)
+        limits.check_unpacked(parsed_size(content), what)
     try:
         return from_json(content.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
