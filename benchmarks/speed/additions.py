@@ -9,8 +9,6 @@ from app.core.data.training_set import DataOptions, build_training_set
 from app.core.limits import MEGABYTE
 from app.core.methods.recipe import Recipe
 from app.core.model.fitting import Fit
-from app.core.training.auto import AutoRecipe
-from app.core.training.plan import Plan
 from app.jobs.cores import pin_blas
 from app.store import Store, write_version
 
@@ -27,11 +25,11 @@ def _megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / MEGABYTE
 
 
-def _measure(folder: Path, n_rows: int, precision: str, plan: Plan, additions: int) -> list[str]:
+def _measure(folder: Path, n_rows: int, precision: str, additions: int) -> list[str]:
     store, draft, table = Store(folder), folder / ".draft", _table(n_rows, 0, precision)
     folder.mkdir()
     started = time.process_time()
-    write_version(Fit(build_training_set(table, DataOptions()), [plan]).run(), draft)
+    write_version(Fit(build_training_set(table, DataOptions()), [Recipe()]).run(), draft)
     store.publish("m", draft, None)
     fitting, first = time.process_time() - started, _megabytes(folder)
     started = time.process_time()
@@ -41,10 +39,9 @@ def _measure(folder: Path, n_rows: int, precision: str, plan: Plan, additions: i
         write_version(fit.run(), draft, base)
         store.publish("m", draft, base.identity)
     adding, last = (time.process_time() - started) / additions, _megabytes(folder)
-    recipe = "auto" if isinstance(plan, AutoRecipe) else "kNN"
     disk = f"{first:.1f} MB → {last:.1f} MB ({last / first:.2f}×)"
     return [
-        f"{n_rows:,} × {CHANNELS}, {recipe}",
+        f"{n_rows:,} × {CHANNELS}",
         duration(fitting),
         str(additions),
         duration(adding),
@@ -55,8 +52,7 @@ def _measure(folder: Path, n_rows: int, precision: str, plan: Plan, additions: i
 def run(scratch: Path) -> None:
     pin_blas()
     rows = [
-        _measure(scratch / "knn", 500, "f8", Recipe(), 50),
-        _measure(scratch / "auto", 500, "f8", AutoRecipe(), 10),
-        _measure(scratch / "library", 60_000, "f4", Recipe(), 3),
+        _measure(scratch / "knn", 500, "f8", 50),
+        _measure(scratch / "library", 60_000, "f4", 2),
     ]
     publish_table("additions", ("Model", "Its fit", "Additions", "Each", "Disk"), rows)
