@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import app
-from tests.support.processes import HOST, Server, tutorial, vicinal
+from tests.support.processes import HOST, Server, peer_app, vicinal
 
 from .figures import advantage, duration, megabytes, publish_table
 from .spectra import CHANNELS, as_json, as_npz, even_mixtures
@@ -25,6 +25,8 @@ _CONNECTIONS = 16
 _ROUNDS = 3
 _ROUND_SECONDS = 2
 _STARTS = 5
+
+_tutorial = partial(peer_app, f"{__package__}.tutorial")
 
 
 def _load(server: Server, script: Path, seconds: int, connections: int) -> tuple[float, float]:
@@ -55,7 +57,7 @@ def _under_load(scratch: Path, n_rows: int, body: bytes) -> list[list[str]]:
         'wrk.method = "POST"\nwrk.headers["Content-Type"] = "application/json"\n'
         f"wrk.body = [==[{body.decode()}]==]\n"
     )
-    with vicinal(scratch / str(n_rows)) as ours, tutorial(scratch / f"{n_rows}.joblib") as peer:
+    with vicinal(scratch / str(n_rows)) as ours, _tutorial(scratch / f"{n_rows}.joblib") as peer:
         ours.client.fit(as_npz(spectra, y))
         _check_agreement(ours, peer, body)
         for server in ours, peer:
@@ -90,7 +92,7 @@ def _start(serve: Callable[[], AbstractContextManager[Server]], body: bytes) -> 
 def _at_rest(scratch: Path, body: bytes) -> list[list[str]]:
     # As an installer does, and has done for the peer's libraries.
     compileall.compile_dir(Path(app.__file__).parent, quiet=1)
-    servers = partial(vicinal, scratch / "36"), partial(tutorial, scratch / "36.joblib")
+    servers = partial(vicinal, scratch / "36"), partial(_tutorial, scratch / "36.joblib")
     starts = [[_start(serve, body) for serve in servers] for _ in range(_STARTS)]
     (own, size), (peer, peer_size) = np.median(starts, axis=0)
     return [

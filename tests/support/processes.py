@@ -130,9 +130,9 @@ def vicinal(models: Path, workers: int = 1, **settings: str) -> Iterator[Server]
 
 
 @contextmanager
-def tutorial(model: Path) -> Iterator[Server]:
+def peer_app(module: str, model: Path) -> Iterator[Server]:
     """With its threads pinned and its access log off."""
-    command = [sys.executable, "-m", "uvicorn", f"{__package__}.tutorial:app", "--no-access-log"]
+    command = [sys.executable, "-m", "uvicorn", f"{module}:app", "--no-access-log"]
     with _serve(command, _PINNED | {"TUTORIAL_MODEL": str(model)}) as server:
         yield server
 
