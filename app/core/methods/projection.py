@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from ..data.samples import Samples
 from ..errors import InputError
 from ..numerics.arrays import Floats, divide_or_zero
 from ..numerics.pca import principal_axes
@@ -38,16 +39,16 @@ class Projection(Method):
         counts = sorted({max(1, min(count, n_rows - 2, width)) for count in _TRIED})
         return [self.model_copy(update={"components": count}) for count in counts]
 
-    def rotations(self, design: Floats, targets: Floats) -> Floats:
+    def rotations(self, design: Floats, samples: Samples) -> Floats:
         """(components, width). The first rows are what fewer components would give."""
-        spreads, axes = self._axes(design, targets, int(self.components))
+        spreads, axes = self._axes(design, samples, int(self.components))
         if not self.whiten:
             return axes
         # A component that is rounding noise must not be blown up.
         return divide_or_zero(axes, (spreads * (spreads > 1e-7 * spreads[0]))[:, None])
 
     @abstractmethod
-    def _axes(self, design: Floats, targets: Floats, count: int) -> tuple[Floats, Floats]:
+    def _axes(self, design: Floats, samples: Samples, count: int) -> tuple[Floats, Floats]:
         """Each score's standard deviation, and the axes that give the scores."""
 
 
@@ -56,7 +57,7 @@ class PrincipalScores(Projection):
 
     kind: Literal["pca"] = "pca"
 
-    def _axes(self, design: Floats, targets: Floats, count: int) -> tuple[Floats, Floats]:
+    def _axes(self, design: Floats, samples: Samples, count: int) -> tuple[Floats, Floats]:
         variances, axes = principal_axes(design, count)
         return np.sqrt(variances), axes
 
@@ -66,7 +67,8 @@ class PlsScores(Projection):
 
     kind: Literal["pls"] = "pls"
 
-    def _axes(self, design: Floats, targets: Floats, count: int) -> tuple[Floats, Floats]:
+    def _axes(self, design: Floats, samples: Samples, count: int) -> tuple[Floats, Floats]:
+        targets = samples.targets
         factors = fit_pls(design, targets - targets.mean(axis=0), count)
         lengths = factors.lengths
         return lengths / np.sqrt(len(design)), factors.rotations * lengths[:, None]

@@ -77,7 +77,7 @@ def fit_spaces(
     layout, state, largest = features.layout, Arrays(), projections[-1]
     if isinstance(largest, Projection):
         plain = Space(layout, "euclidean", state, features)
-        rotations = largest.rotations(plain.inputs(features.values), features.targets)
+        rotations = largest.rotations(plain.inputs(features.values), features)
     for projection in projections:
         if isinstance(projection, Projection):
             state = state | {"rotations": rotations[: int(projection.components)]}

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from app.core.methods.projection import PrincipalScores
 from tests.support.making import (
     MIXED_COLUMNS,
     codes,
@@ -18,6 +19,7 @@ from tests.support.making import (
     predict,
     spectra_table,
     table_of,
+    training_set,
     values,
 )
 
@@ -138,3 +140,10 @@ def test_a_tied_vote_goes_to_the_class_with_the_nearest_member():
     predictions = predict(model, table_of(x=[1, 2]))
     assert [one["value"] for one in predictions] == ["b", "a"]
     assert all("tied_vote" in codes(one["flags"]) for one in predictions)
+
+
+def test_principal_scores_need_no_table_of_samples_by_classes(monkeypatch):
+    """For a library of 100,000 substances it would take 80 GB."""
+    samples = training_set(table_of(np.eye(6, 20), y=list("abcdef"))).samples
+    monkeypatch.delattr(type(samples), "targets")
+    assert PrincipalScores(components=2).rotations(samples.values, samples).shape == (2, 20)
