@@ -30,6 +30,8 @@ def _steps(recipe: Json) -> str:
 
 def _method(method: Json, *more: str) -> str:
     given = [f"{name} {show(method[name])}" for name in _NAMING_PARAMETERS if method.get(name)]
+    if method["kind"] == "msc" and method.get("order"):
+        given.append(f"order {method['order']}")
     ranges = (f"{low:g} to {high:g}" for low, high in method.get("ranges", ()))
     details = ", ".join([*given, *ranges, *more])
     return f"{method['kind']} ({details})" if details else str(method["kind"])

@@ -29,7 +29,8 @@ def weighted_neighbours(
         isinstance(pipeline.recipe.learner, NearestNeighbours) for pipeline in predictor.pipelines
     )
     weights: dict[int, float] = {}
-    for share, (lookup, placed) in zip(predictor.shares, answers.places, strict=True):
+    shares = [1.0] if answers.shares is None else answers.shares[:, query].tolist()
+    for share, (lookup, placed) in zip(shares, answers.places, strict=True):
         own = np.count_nonzero(placed[:query])
         rows, distances = lookup.neighbours.rows[own], lookup.neighbours.distances[own]
         rows, distances = rows[distances < np.inf], distances[distances < np.inf]

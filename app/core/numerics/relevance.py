@@ -22,6 +22,7 @@ def band_variances(
     band, and refines the pass before. Also returned is Occam's factor for what was fitted, on the
     scale of the deviance.
     """
+    from scipy.linalg.blas import dtrmm
     from scipy.linalg.lapack import dpotrf, dtrtri
 
     n_rows = len(rows)
@@ -36,7 +37,8 @@ def band_variances(
             covariance = scaled @ scaled.T + OFFSET
             covariance.flat[:: n_rows + 1] += noise
             whitener = dtrtri(dpotrf(covariance.T, lower=1, overwrite_a=1)[0], lower=1)[0]
-            columns, white = whitener @ scaled, whitener @ targets
+            white = whitener @ targets
+            columns = dtrmm(1.0, whitener, scaled.T, side=1, lower=1, trans_a=1, overwrite_b=1).T
             white *= np.sqrt(n_rows / np.vdot(white, white))
             # At the optimum, each band explains as much as chance would let it.
             by_chance = sum_by(bands, np.einsum("rc,rc->c", columns, columns), n_bands)

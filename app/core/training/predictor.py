@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..methods.space import Lookup
 from ..neighbours.index import TIE, Neighbours
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from .pipeline import Pipeline
+from .pooling import Pooling
 
 _MOST_REACH_ROWS = 200
 
@@ -28,6 +29,8 @@ class Answers:
     """For each pipeline, the queries that have a place in its space, and which those are."""
     members: Floats | None = None
     """(pipelines, queries, outputs) of an ensemble."""
+    shares: Floats | None = None
+    """(pipelines, queries): how much each member of an ensemble counted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,28 +100,27 @@ class Predictor:
     def combine(self, places: list[tuple[Lookup, Flags]]) -> Answers:
         n_queries = len(places[0][1])
         each = [self._outputs(one, *at) for one, at in zip(self.pipelines, places, strict=False)]
-        outputs, members = each[0], np.array(each) if len(each) > 1 else None
-        if members is not None:
-            outputs = (self._shares_for(*places[0]) * members).sum(axis=0)
-        if not len(self.ranks):
-            return Answers(outputs, outputs[:, 0], np.zeros(n_queries, bool), places, members)
-        values, tied = np.full(n_queries, np.nan), np.zeros(n_queries, bool)
-        lookup, placed = places[0]
-        if placed.any():
-            values[placed], tied[placed] = self.vote(outputs[placed], lookup.neighbours)
-        return Answers(outputs, values, tied, places, members)
+        outputs, members, shares = each[0], None, None
+        if len(each) > 1:
+            members = np.array(each)
+            shares = self._pooling.weights(members, self._remoteness(*places[0]))
+            outputs = (shares[..., None] * members).sum(axis=0)
+        values, tied = outputs[:, 0], np.zeros(n_queries, bool)
+        if len(self.ranks):
+            values, (lookup, placed) = np.full(n_queries, np.nan), places[0]
+            if placed.any():
+                values[placed], tied[placed] = self.vote(outputs[placed], lookup.neighbours)
+        return Answers(outputs, values, tied, places, members, shares)
 
-    def _shares_for(self, lookup: Lookup, placed: Flags) -> Floats:
-        """(pipelines, 1 or queries, 1). Far away, kernels and neighbours fall back to the mean."""
-        shares = np.array(self.shares)[:, None, None]
-        if self.reach == np.inf or not placed.any():
-            return shares
-        beyond = np.zeros((len(placed), 1))
-        beyond[placed] = np.clip(lookup.neighbours.distances[:, :1] / self.reach - 1, 0, 1e6)
-        fades = np.array([pipeline.recipe.fades for pipeline in self.pipelines])[:, None, None]
-        shares = shares / (1 + fades * beyond**2)
-        scaled: Floats = shares / shares.sum(axis=0)
-        return scaled
+    @cached_property
+    def _pooling(self) -> Pooling:
+        return Pooling.of([pipeline.recipe for pipeline in self.pipelines], self.shares)
+
+    def _remoteness(self, lookup: Lookup, placed: Flags) -> Floats:
+        remoteness = np.zeros(len(placed))
+        if self.reach < np.inf and placed.any():
+            remoteness[placed] = lookup.neighbours.distances[:, 0] / self.reach
+        return remoteness
 
     def _outputs(self, pipeline: Pipeline, lookup: Lookup, usable: Flags) -> Floats:
         if len(lookup.features) == len(usable):

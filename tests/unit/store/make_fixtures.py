@@ -78,6 +78,16 @@ CASES = {
             {"learner": "kernel_ridge", "fades": True},
         ),
     ),
+    "pooled": (
+        "spectra",
+        False,
+        _ensemble(
+            {"learner": "pls", "preprocess": [{"kind": "msc", "order": 2}]},
+            {"learner": "ridge"},
+            {"learner": {"kind": "kernel_ridge", "robust": True}, "fades": True},
+        )
+        | {"tolerance": 2},
+    ),
     "ridge-classes": ("spectra", True, {"learner": "ridge"}),
     "instruments": ("analytes", False, _ensemble({"learner": "pls"}, {"preprocess": ["snv"]})),
     "substances": ("substances", True, {"k": 1}),

@@ -9,6 +9,7 @@ from ...data.folds import spread_rows
 from ...numerics.arrays import Arrays, Floats, Integers, blocks, row_squares
 from ...numerics.kernels import Kernel, similarity, squared_distances
 from ...numerics.ridge import PENALTIES, RidgePath
+from ...numerics.robust import sample_penalties
 from ..method import Auto
 from ..space import Lookup, Space
 from .learner import Learner
@@ -30,6 +31,8 @@ class KernelRidge(Learner):
     width: Annotated[float, Field(ge=1e-3, le=1e4)] | Auto = "auto"
     """As a multiple of the root mean square distance between training samples."""
     penalty: Annotated[float, Field(ge=1e-9, le=1e6)] | Auto = "auto"
+    robust: bool = False
+    """Give less weight to samples whose targets lie far from the fit, up to 2,500 samples."""
     has_paths: ClassVar[bool] = True
     most_classes: ClassVar[int] = 100
     tuning_rows: ClassVar[int] = 1200
@@ -37,7 +40,8 @@ class KernelRidge(Learner):
 
     def cost(self, n_rows: int, width: int) -> float:
         centres = n_rows if n_rows <= _MOST_EXACT_ROWS else _CENTRES
-        return 1e-3 + n_rows * centres * (2e-8 + 5e-11 * width + 1e-10 * min(centres, 800))
+        solving = 1e-10 * min(centres, 800) * (2 if self.robust and centres == n_rows else 1)
+        return 1e-3 + n_rows * centres * (2e-8 + 5e-11 * width + solving)
 
     def evidence_kernel(self) -> Kernel:
         return self.kernel
@@ -58,7 +62,9 @@ class KernelRidge(Learner):
         if len(inputs) <= _MOST_EXACT_ROWS:
             rows: Integers = np.arange(len(inputs))
             gram = self._similarities(inputs, inputs)
-            duals = np.linalg.solve(gram + penalty * np.eye(len(gram)), targets)
+            own = sample_penalties(gram, penalty, targets) if self.robust else penalty
+            gram.flat[:: len(gram) + 1] += own
+            duals = np.linalg.solve(gram, targets)
         else:
             rows = spread_rows(known, _CENTRES, seed)
             duals = self._fit_on_centres(inputs, inputs[rows], targets)

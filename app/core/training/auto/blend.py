@@ -7,32 +7,36 @@ import numpy as np
 from ...data.samples import Samples
 from ...methods.recipe import Recipe, join_leaves
 from .effort import Effort
-from .preparations import is_spectral
 from .trials import Entry
 
 _SLACK = 1.5**2
 """A member's root mean square error may be half as high again as the best."""
+_POOLED_SLACK = 2.0**2
+"""Or twice as high, where members that stray from the others lose their weight."""
 _BRIER_SLACK = 0.005
 _MOST_HELD_VALUES = 40_000_000
 """Each member keeps a copy of the features while it is fitted."""
 _MOST_MEMBERS = 32
+_FEWEST_STIFF = 3
+"""Enough for a faulty spectrum to make them disagree."""
 
 
 def contenders(entries: list[Entry], samples: Samples, slack: float = _SLACK) -> list[Entry]:
     """Those close to the best, best first. An optimistic loss lets one in but keeps none out."""
     if not entries:
         return []
-    ordered = sorted(entries, key=lambda entry: entry.loss * entry.optimism)
-    limit = slack * ordered[0].loss * ordered[0].optimism + _BRIER_SLACK * bool(samples.n_classes)
+    ordered = sorted(entries, key=lambda entry: entry.fair_loss)
+    limit = slack * ordered[0].fair_loss + _BRIER_SLACK * bool(samples.n_classes)
     return [entry for entry in ordered if entry.loss <= limit]
 
 
-def with_a_stiff_one(chosen: list[Entry], entries: list[Entry]) -> list[Entry]:
-    """Members that fade need one to give way to, however little it weighs near the data."""
-    stiff = [entry for entry in entries if not entry.recipe.fades]
-    if not stiff or not all(entry.recipe.fades for entry in chosen):
-        return chosen
-    return [*chosen, min(stiff, key=lambda entry: entry.loss * entry.optimism)]
+def members_among(entries: list[Entry], samples: Samples) -> list[Entry]:
+    """The contenders. Those that fade need stiff ones to give way to, however little they weigh."""
+    if not any(entry.recipe.fades for entry in entries):
+        return contenders(entries, samples)
+    chosen = contenders(entries, samples, _POOLED_SLACK)
+    stiff = sorted((one for one in entries if not one.recipe.fades), key=lambda one: one.fair_loss)
+    return [*chosen, *(one for one in stiff[:_FEWEST_STIFF] if one not in chosen)]
 
 
 def in_turns(entries: list[Entry]) -> list[Entry]:
@@ -58,22 +62,17 @@ def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> li
     return kept
 
 
-def _sharpness(samples: Samples) -> float:
-    """Few samples rank the members poorly, so their weights stay nearer to even."""
-    if samples.n_classes:
-        return 2.0
-    return min(max(len(samples) / 45, 1.0), 2.0) if is_spectral(samples.layout) else 1.0
-
-
 def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
-    """Weighted by the inverse of the loss (Bates and Granger), or of a power of it."""
+    """Weighted by the inverse of the loss (Bates and Granger), for classes of its square."""
     # The first member's k is the default of /neighbours, and that of local PLS is large.
     lead = next((one for one in entries if one.recipe.sole_learner.default_k), entries[0])
     members = [lead, *(one for one in entries if one is not lead)]
     losses = np.array([one.loss * one.optimism**0.5 for one in members]) + 1e-300
     losses += _BRIER_SLACK * bool(samples.n_classes)
-    shares = (losses.min() / losses) ** _sharpness(samples)
+    shares = (losses.min() / losses) ** (2 if samples.n_classes else 1)
     shares /= shares.sum()
-    return join_leaves(
-        [(one.recipe, share) for one, share in zip(members, shares.tolist(), strict=True)]
-    )
+    recipes = [one.recipe for one in members]
+    if any(recipe.fades for recipe in recipes):
+        error = min(max(min(one.loss for one in members) ** 0.5, 1e-100), 1e100)
+        recipes = [recipe.changed(tolerance=error) for recipe in recipes]
+    return join_leaves(list(zip(recipes, shares.tolist(), strict=True)))

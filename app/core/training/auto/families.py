@@ -8,7 +8,7 @@ from ...data.samples import Samples
 from ...methods.recipe import Recipe
 from ...methods.transform import Transform
 from .effort import Effort
-from .preparations import Preparation
+from .preparations import Preparation, of_other_scalings
 from .tuned_pls import tuned_pls
 
 LearnerName: TypeAlias = Literal["knn", "pls", "ridge", "local_pls", "kernel_ridge", "neural_net"]
@@ -18,7 +18,9 @@ _GAUSSIAN: dict[str, object] = {"kind": "kernel_ridge", "kernel": "rbf"}
 _LEARNED: dict[str, object] = {"learner": _GAUSSIAN, "attribute_weights": "learned"}
 _MOST_GENETIC_ROWS = 100
 _PLENTY = 80
-"""Among fewer groups, local fits and a kernel's own weights follow the noise."""
+"""Among fewer groups, a kernel's own weights follow the noise."""
+_CROWDED = 500
+"""Among fewer groups, local fits add nothing to the kernels."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,10 @@ class Family:
 
 @dataclass(frozen=True)
 class Candidates:
+    screened: list[Preparation]
+    """All of them, best first."""
     ranked: list[Preparation]
-    """Best first."""
+    """The best of those, without near copies."""
     regions: list[Preparation]
     """The best of each crop, the uncropped first: learned weights may find bands in any."""
     transforms: list[Transform]
@@ -51,32 +55,36 @@ class Candidates:
 
     def for_amounts(self, samples: Samples) -> Iterator[Family]:
         """Stiff members, which hold far from the data, and flexible ones, which fade there."""
-        family, best = self._family, self._best
-        coarse = [way.by_relevance(32) for way in best(4)]
-        fine = [way.by_relevance(8, 32) for way in best(3)]
-        finest = [way.by_relevance(16, 64) for way in best(2)]
-        yield Family([tuned_pls(samples, self.seed)], 1)
-        yield family(2, [way.recipe(learner="ridge") for way in fine])
-        yield family(1, [way.recipe(learner="ridge") for way in best(6)])
-        yield family(1, [way.recipe(learner=_GAUSSIAN | {"width": 6}) for way in finest])
-        plenty = samples.n_groups >= _PLENTY
-        flexible = [
-            family(3, [way.recipe(learner=_MATERN | {"width": 40}) for way in coarse]),
-            family(2, [way.recipe(learner=_GAUSSIAN | {"width": 2}) for way in coarse]),
-            family(1 + plenty, [self._on_scores(way, samples, 15) for way in coarse[:2]]),
-            family(1, [way.by_relevance(64).recipe(learner=_MATERN) for way in best(1)]),
-            family(1, [way.recipe(learner=_MATERN) for way in best(2)]),
-        ]
-        for scale in self.transforms[:1]:
-            flexible.append(family(1, [fine[0].recipe(learner=_MATERN, transform=scale)]))
-        if plenty and not self.effort.hasty:
-            local = {"learner": "local_pls", "project": _scores("pls", 8, samples)}
-            flexible.append(family(1, [way.recipe(**local) for way in best(1)]))
-            flexible.append(family(1, [way.recipe(**_LEARNED) for way in best(1)]))
-        for one in flexible:
-            yield Family([recipe.changed(fades=True) for recipe in one.recipes], one.places)
+        flexible = [recipe.changed(fades=True) for recipe in self._flexible(samples)]
+        recipes = [*self._stiff(samples), *flexible]
+        # Few samples cannot tell which of these is best, and their mean is better than that one.
+        yield Family(recipes, len(recipes))
         if self.effort.thorough or "kernel_ridge" not in self.learners:
             yield from self._without_kernels(samples)
+
+    def _stiff(self, samples: Samples) -> Iterator[Recipe]:
+        yield tuned_pls(samples, self.seed)
+        for way in self._best(2):
+            yield way.recipe(learner="ridge")
+            yield way.by_relevance(8, 32).recipe(learner="ridge")
+            yield way.by_relevance(16, 64).recipe(learner=_robust(_GAUSSIAN, 6))
+
+    def _flexible(self, samples: Samples) -> Iterator[Recipe]:
+        for others, learner in (1, _robust(_MATERN, 40)), (2, _robust(_GAUSSIAN, 2)):
+            best, more = self._best(3), of_other_scalings(self.screened, self.effort.count(others))
+            for way in best + [way for way in more if way not in best]:
+                yield way.by_relevance(32).recipe(learner=learner)
+        learned = _LEARNED | {"learner": _robust(_GAUSSIAN)}
+        for way in self._best(2):
+            yield way.by_relevance(32).recipe(project=_scores("pca", 15, samples), **learned)
+            yield way.recipe(learner=_robust(_MATERN, 8))
+        for way in self._best(1):
+            for scale in self.transforms[:1]:
+                yield way.by_relevance(32).recipe(learner=_robust(_MATERN, 8), transform=scale)
+            if samples.n_groups >= _PLENTY and not self.effort.hasty:
+                yield way.recipe(**learned)
+            if samples.n_groups >= _CROWDED:
+                yield way.recipe(learner="local_pls", project=_scores("pls", 8, samples))
 
     def for_classes(self, samples: Samples) -> Iterator[Family]:
         family, best = self._family, self._best
@@ -88,13 +96,11 @@ class Candidates:
             ways = [way for way in self.regions if way.standardised == scaled]
             ways = ways[: self.effort.count(7)]
             yield family(2, [way.recipe(**_LEARNED | {"learner": _MATERN}) for way in ways])
-        yield family(1, [self._on_scores(way, samples, 20) for way in best(2)])
+        scores = _scores("pca", 20, samples)
+        yield family(1, [way.recipe(project=scores, **_LEARNED) for way in best(2)])
         if "pls" not in self.learners:
             yield family(1, [way.recipe(learner="ridge") for way in best(5)])
         yield from self._without_kernels(samples)
-
-    def _on_scores(self, way: Preparation, samples: Samples, most: int) -> Recipe:
-        return way.recipe(project=_scores("pca", most, samples), **_LEARNED)
 
     def _without_kernels(self, samples: Samples) -> Iterator[Family]:
         family, best, latent = self._family, self._best, _scores("pls", 8, samples)
@@ -144,6 +150,10 @@ class Candidates:
             for weights in ("given", "learned")
         ]
         yield family(1, neighbours)
+
+
+def _robust(kernel: dict[str, object], width: float | str = "auto") -> dict[str, object]:
+    return kernel | {"width": width, "robust": True}
 
 
 def _scores(kind: str, most: int, samples: Samples) -> dict[str, object]:

@@ -1,9 +1,9 @@
 """The ways to prepare samples that are worth trying."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, zip_longest
 
 from ...data.layout import Layout
 from ...methods.normalise import AnyNormaliser, MinMax, NoNormalising, Relevance, ZScore
@@ -47,6 +47,10 @@ class Preparation:
     def standardised(self) -> bool:
         return self.normaliser == ZScore()
 
+    @property
+    def detrended(self) -> bool:
+        return isinstance(self.before, MultiplicativeScatterCorrection)
+
     def by_relevance(self, *bands: int) -> "Preparation":
         return replace(self, normaliser=Relevance(bands=list(bands), standardise=self.standardised))
 
@@ -60,10 +64,17 @@ def for_tables() -> list[Preparation]:
 
 
 def for_amounts(layout: Layout, effort: Effort) -> Iterator[Preparation]:
-    """Relevance finds the bands later, so crops only keep noisy ends out of SNV and MSC."""
-    trims = _crops(layout, _TRIMS[: 0 if effort.hasty else 3 if effort.thorough else 1])
-    endings = [(None, None), *product(trims, _scatter_corrections(effort))]
-    return _of_spectra(layout, effort, endings, [None])
+    """Relevance finds the bands later, so crops only change what SNV and MSC scale by."""
+    endings = [(None, step) for step in (None, *_scatter_corrections(effort))]
+    yield from _of_spectra(layout, effort, endings, [None])
+    normalisers, windows = [unscaled(layout), ZScore()], _windows(layout.n_channels)
+    crops = _crops(layout, (_TRIMS if effort.thorough else _TRIMS[:1]) + _HALVES)[1:]
+    for step in _usual_derivatives(windows)[: 1 if effort.hasty else 3]:
+        for crop, normaliser in product(crops, normalisers):
+            yield Preparation(normaliser, None, step, crop, _SNV)
+    smooth, slope = (SavitzkyGolay(window=windows[n], derivative=n) for n in (0, 1))
+    for (order, step), normaliser in product([(2, smooth), (5, smooth), (5, slope)], normalisers):
+        yield Preparation(normaliser, MultiplicativeScatterCorrection(order=order), step)
 
 
 def for_classes(layout: Layout, effort: Effort) -> Iterator[Preparation]:
@@ -75,7 +86,7 @@ def for_classes(layout: Layout, effort: Effort) -> Iterator[Preparation]:
 def _of_spectra(
     layout: Layout,
     effort: Effort,
-    endings: list[tuple[Crop | None, AnyStep | None]],
+    endings: Sequence[tuple[Crop | None, AnyStep | None]],
     crops_of_snv_first: list[Crop | None],
 ) -> Iterator[Preparation]:
     normalisers: list[AnyNormaliser] = [unscaled(layout), ZScore()]
@@ -90,13 +101,22 @@ def _scatter_corrections(effort: Effort) -> list[AnyStep]:
     return [_SNV, MultiplicativeScatterCorrection()] if effort.thorough else [_SNV]
 
 
+def _windows(n_channels: int) -> tuple[int, ...]:
+    return (5, 11, 25, 51) if n_channels < 1500 else (11, 25, 51, 101)
+
+
+def _usual_derivatives(windows: tuple[int, ...]) -> list[SavitzkyGolay]:
+    shapes = (windows[1], 1), (windows[2], 1), (windows[2], 2)
+    return [SavitzkyGolay(window=window, derivative=order) for window, order in shapes]
+
+
 def _filters(n_channels: int, effort: Effort) -> list[AnyStep | None]:
-    windows = (5, 11, 25, 51) if n_channels < 1500 else (11, 25, 51, 101)
+    windows = _windows(n_channels)
     shapes = [(windows[1], 0), *((w, 1) for w in windows), *((w, 2) for w in windows[1:])]
+    steps = [SavitzkyGolay(window=window, derivative=order) for window, order in shapes]
     if effort.hasty:
-        shapes = [(windows[1], 1), (windows[2], 1), (windows[2], 2)]
-    filters: list[AnyStep | None] = [None]
-    filters += [SavitzkyGolay(window=w, derivative=d) for w, d in shapes if 2 * w < n_channels]
+        steps = _usual_derivatives(windows)
+    filters: list[AnyStep | None] = [None, *(one for one in steps if 2 * one.window < n_channels)]
     return [*filters, Baseline()] if effort.thorough else filters
 
 
@@ -127,7 +147,9 @@ def varied(ranked: Iterable[Preparation], count: int, most_alike: int = 1) -> li
 
 def of_varied_filters(ranked: Iterable[Preparation], count: int) -> list[Preparation]:
     def limits(one: Preparation) -> dict[str, int]:
-        # Smoothing alone changes little, and nor does a trim.
+        if one.detrended or one.crop:
+            return {"detrended" if one.detrended else "cropped": 1}
+        # Smoothing alone changes little.
         step = (
             None
             if isinstance(one.filter, SavitzkyGolay) and not one.filter.derivative
@@ -136,6 +158,13 @@ def of_varied_filters(ranked: Iterable[Preparation], count: int) -> list[Prepara
         return {f"{step}": 2, f"{step, bool(one.before or one.after), one.standardised}": 1}
 
     return _within(limits, ranked, count)
+
+
+def of_other_scalings(ranked: list[Preparation], count: int) -> list[Preparation]:
+    """The best by extended MSC and by the SNV of a region, in turns. They err unlike the rest."""
+    detrended = [one for one in ranked if one.detrended][:count]
+    cropped = _within(lambda one: {repr(one.crop): 1}, (one for one in ranked if one.crop), count)
+    return [one for pair in zip_longest(detrended, cropped) for one in pair if one]
 
 
 def _within(

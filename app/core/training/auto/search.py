@@ -18,7 +18,7 @@ from ...methods.transform import Transform
 from ...numerics.arrays import Integers
 from ..tuning import needs_only_a_search
 from . import preparations
-from .blend import affordable, contenders, in_turns, mean_of, with_a_stiff_one
+from .blend import affordable, contenders, in_turns, mean_of, members_among
 from .effort import Effort
 from .families import Candidates, Family, LearnerName
 from .preparations import Preparation, best_of_each_crop, is_spectral, of_varied_filters, varied
@@ -42,7 +42,7 @@ class Search:
             # Neighbours gain more from more samples than kernels do, so they start further back.
             hopeful = in_turns(contenders(entries, few, slack=3.0))
             entries = self._rematch(hopeful[: self.effort.count(7)])
-        ordered = in_turns(with_a_stiff_one(contenders(entries, few), entries))
+        ordered = in_turns(members_among(entries, few))
         sound = (entry for entry in ordered if self._suits_all(entry.recipe, few))
         members = affordable(sound, self.samples, self.effort)
         return mean_of(members, self.samples) if members else self._fallback()
@@ -86,11 +86,11 @@ class Search:
         options = self._transforms(), self.learners, self.effort, self.seed
         if not is_spectral(few.layout):
             both = preparations.for_tables()
-            return Candidates(both, both, *options).for_tables()
+            return Candidates(both, both, both, *options).for_tables()
         if not (order := self._ranked(few)):
             return []
         best = (varied if few.n_classes else of_varied_filters)(order, self.effort.count(12))
-        candidates = Candidates(best, best_of_each_crop(order), *options)
+        candidates = Candidates(order, best, best_of_each_crop(order), *options)
         return candidates.for_classes(few) if few.n_classes else candidates.for_amounts(few)
 
     @cached_property

@@ -29,6 +29,10 @@ class Entry:
     optimism: float = 1.0
     """The factor by which `loss` may be too low, as weights were learned on the held-out rows."""
 
+    @property
+    def fair_loss(self) -> float:
+        return self.loss * self.optimism
+
 
 def try_recipe(recipe: Recipe, samples: Samples, folds: Sequence[Integers], seed: int) -> Entry:
     """Features are made once on all rows; the validation of the search repeats that too."""

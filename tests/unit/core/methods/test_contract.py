@@ -43,10 +43,11 @@ FOR_ANY_DATA = {
     "relevance": {"normalise": {"kind": "relevance", "bands": [2, 5]}, "missing_values": "impute"},
     "local pls": {"learner": "local_pls"},
     "kernel ridge": {"learner": "kernel_ridge"},
+    "robust": {"learner": {"kind": "kernel_ridge", "robust": True}},
     "ensemble": {
         "learner": {
             "kind": "ensemble",
-            "members": [{"learner": "pls"}, {"fades": True}],
+            "members": [{"learner": "pls"}, {"fades": True, "tolerance": 0.5}],
             "weights": [1, 3],
         }
     },
@@ -57,6 +58,7 @@ FOR_SPECTRA = {
     "savgol": {"preprocess": [{"kind": "savgol", "window": 5, "derivative": 1}]},
     "snv": {"preprocess": ["snv"]},
     "msc": {"preprocess": ["msc"]},
+    "extended msc": {"preprocess": [{"kind": "msc", "order": 2}]},
     "asls": {"preprocess": ["baseline"]},
     "modpoly": {"preprocess": [{"kind": "baseline", "method": "modpoly", "order": 2}]},
     "unit norm": {"preprocess": ["unit_norm"]},
@@ -182,6 +184,7 @@ MAY_REFUSE = {
     "manual": "is not a feature|there is no channel|No channel lies between",
     "local maxima": "there is none|has no peak",
     **dict.fromkeys(["snv", "msc", "unit norm"], f"{NO_SPECTRUM}|blank or flat"),
+    "extended msc": f"{NO_SPECTRUM}|blank or flat|needs 5 channels",
     **dict.fromkeys(["asls", "modpoly"], f"{NO_SPECTRUM}|at least 10 channels"),
     **dict.fromkeys(["cosine", "correlation"], NOT_CONTINUOUS),
 }

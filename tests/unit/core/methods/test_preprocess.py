@@ -62,6 +62,15 @@ def test_msc_undoes_a_line_fitted_against_the_mean_spectrum():
         assert result == pytest.approx((spectrum - offset) / slope)
 
 
+@pytest.mark.parametrize("order", [1, 5])
+def test_extended_msc_undoes_a_least_squares_fit_of_the_mean_spectrum_and_a_polynomial(order):
+    powers = np.vander((UNEVEN - UNEVEN.mean()) / 50, order + 1)
+    mean, results = SPECTRA.mean(axis=0), processed([{"kind": "msc", "order": order}], axis=UNEVEN)
+    for spectrum, result in zip(SPECTRA, results, strict=True):
+        slope, *baseline = np.linalg.lstsq(np.column_stack([mean, powers]), spectrum)[0]
+        assert result == pytest.approx((spectrum - powers @ baseline) / slope)
+
+
 def test_baseline_agrees_with_pybaselines():
     expected = [one - Baseline().asls(one, lam=1e6, p=0.01)[0] for one in SPECTRA]
     assert processed(["baseline"]) == pytest.approx(np.array(expected), abs=1e-6)

@@ -1,4 +1,4 @@
-"""Ridge regression, scaling by relevance, fading members and imputed gaps."""
+"""Ridge regression, scaling by relevance and imputed gaps."""
 
 import numpy as np
 import pytest
@@ -55,16 +55,6 @@ def test_band_variances_approach_the_optimum_that_scipy_finds(monkeypatch):
     best = minimize(cost, [0, 0, 0, 0, -3]).x[:4]
     found = np.log(relevance.band_variances(rows, y[:, None] / y.std(), [bands])[0][::5])
     assert found - found.mean() == pytest.approx(best - best.mean(), abs=0.3)
-
-
-def test_a_member_that_fades_counts_near_the_data_and_gives_way_far_from_it():
-    x, queries = np.arange(21.0), np.array([10.25, 23, 120])
-    members = [{"k": 1, "fades": True}, {"learner": "pls"}]
-    recipe = {"normalise": "none", "learner": {"kind": "ensemble", "members": members}}
-    model = stored_and_loaded(fit(table_of(x=x, y=2 * x), recipe, "none"))
-    kept = 1 / (1 + np.array([0, 2, 99]) ** 2)
-    expected = (kept * [20, 40, 40] + 2 * queries) / (kept + 1)
-    assert values(model, table_of(x=queries)) == pytest.approx(expected)
 
 
 def with_nearly_empty_rows(n_rows=60):

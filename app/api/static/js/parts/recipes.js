@@ -22,6 +22,7 @@ const nameOf = (kind) => NAMES[kind] ?? kind.replaceAll("_", " ");
 
 function describeStep(step) {
   if (step.kind === "crop") return `crop ${step.ranges.map((ends) => span(ends)).join(", ")}`;
+  if (step.kind === "msc" && step.order) return `extended MSC (order ${step.order})`;
   if (step.kind !== "savgol") return nameOf(step.kind);
   const order = [
     "smoothing",

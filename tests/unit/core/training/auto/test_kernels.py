@@ -46,6 +46,18 @@ def test_kernel_ridge_on_centres_is_close_to_the_exact_fit():
     assert answers(rows, y, queries, learner=learner) == pytest.approx(expected, abs=0.01)
 
 
+def test_a_robust_kernel_is_little_moved_by_wrong_reference_values():
+    (rows, y), (queries, truth) = curved(120, width=2), curved(100, 1, 2)
+    mistyped = y + 3 * (np.arange(120) % 30 == 0)
+
+    def error(targets, robust):
+        learner = {"kind": "kernel_ridge", "width": 0.6, "penalty": 0.01, "robust": robust}
+        return np.std(answers(rows, targets, queries, learner=learner) - truth)
+
+    assert error(mistyped, robust=True) < 0.5 * error(mistyped, robust=False)
+    assert error(y, robust=True) < 1.1 * error(y, robust=False)
+
+
 def test_closed_form_residuals_and_deviance_agree_with_refitting():
     rows, y = curved(14)
     groups = np.array([9, 9, 9, 1, 2, 7, 7, 3, 4, 4, 5, 9, 6, 8])

@@ -47,6 +47,17 @@ def test_auto_follows_a_linear_response_far_beyond_its_samples():
     assert predictor.predict(spectra[y > 80])[1] == pytest.approx(y[y > 80], rel=0.1)
 
 
+def test_a_few_faulty_spectra_do_not_throw_auto_as_far_as_pls():
+    mixtures = Mixtures(channels=120, noise=0.002, gain=0.2, background=0.5)
+    (spectra, y), (queries, truth) = mixtures.draw(60), mixtures.draw(40, 1)
+    samples = training_set(table_of(spectra, y=y)).samples
+    centres = np.linspace(5, 115, 40)[:, None]
+    queries += 0.3 * np.exp(-(((np.arange(120) - centres) / 2) ** 2))
+    predictors = Predictor.fit(AutoRecipe().search(samples, 0), samples, 0), tuned_pls(samples)
+    auto, pls = (samples.task.error(truth, one.predict(queries)[1]) for one in predictors)
+    assert auto < 0.7 * pls
+
+
 def test_targets_share_the_screening_and_get_the_models_that_they_would_alone(monkeypatch):
     (spectra, y), calls, decompose = MIXTURES.draw(20), [], RidgePath.of
     monkeypatch.setattr(RidgePath, "of", lambda *given: calls.append(1) or decompose(*given))
