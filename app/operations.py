@@ -45,7 +45,7 @@ class Operation:
     def name(self) -> str:
         return self.handled_by.rpartition(".")[2]
 
-    @property
+    @cached_property
     def method(self) -> str:
         return self.route.partition(" ")[0]
 

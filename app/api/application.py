@@ -1,9 +1,9 @@
 """Putting the ASGI application together."""
 
 import mimetypes
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -17,6 +17,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from ..core.errors import StorageError, quote
 from ..operations import OPERATIONS, Operation
@@ -43,6 +44,19 @@ _DOCS_FILES = "static-offline-docs"
 
 
 def create_app(settings: Settings) -> FastAPI:
+    """Middleware that a host program adds to it sees every request."""
+    app, observed = _assemble(settings)
+    app.add_middleware(observed)
+    return app
+
+
+def create_closed_app(settings: Settings) -> ASGIApp:
+    """For a server that adds nothing. The observer stands before the framework's own layers."""
+    app, observed = _assemble(settings)
+    return observed(app)
+
+
+def _assemble(settings: Settings) -> tuple[FastAPI, Callable[[ASGIApp], ASGIApp]]:
     metrics, guard, log = Metrics(settings.models), Guard(settings), RequestLog()
     service = Service(settings, metrics=metrics)
 
@@ -77,7 +91,6 @@ def create_app(settings: Settings) -> FastAPI:
         mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
     plain = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
-    app.add_middleware(Observer, metrics=metrics, log=log, endpoints=plain)
 
     @cache
     def document() -> dict[str, Any]:
@@ -86,7 +99,7 @@ def create_app(settings: Settings) -> FastAPI:
         return describe(OPERATIONS)
 
     app.openapi = document  # type: ignore[method-assign]
-    return app
+    return app, partial(Observer, metrics=metrics, log=log, endpoints=plain)
 
 
 async def _page(request: Request) -> Response:

@@ -1,7 +1,7 @@
 """One request: its body, and the options and samples in its body and query string."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -26,14 +26,14 @@ _CHARSET = re.compile(r'charset="?([\w.:-]+)', re.IGNORECASE)
 async def read_body(receive: Receive, headers: dict[str, str], limits: Limits) -> bytes:
     if (encoding := headers.get("content-encoding", "identity")).lower() != "identity":
         raise InputError(f"The Content-Encoding {quote(encoding)} is not read. Send a zip file.")
-    declared = headers.get("content-length", "")
-    if declared.isascii() and declared.isdigit():
-        limits.check("max_body_mb", -(-int(declared[:30]) // MEGABYTE), "The body's size, in MB,")
+    declared, most = headers.get("content-length", ""), limits.max_body_mb * MEGABYTE
+    if declared.isdecimal() and (size := int(declared[:30])) > most:
+        limits.check("max_body_mb", -(-size // MEGABYTE), "The body's size, in MB,")
     chunks, size = [], 0
     while (message := await receive())["type"] == "http.request":
         chunks.append(message.get("body", b""))
-        size += len(chunks[-1])
-        limits.check("max_body_mb", -(-size // MEGABYTE), "The body's size so far, in MB,")
+        if (size := size + len(chunks[-1])) > most:
+            limits.check("max_body_mb", -(-size // MEGABYTE), "The body's size so far, in MB,")
         if not message.get("more_body"):
             large = size > 4 * MEGABYTE
             return await to_thread.run_sync(b"".join, chunks) if large else b"".join(chunks)
@@ -48,10 +48,10 @@ class Call:
     query: bytes
     headers: dict[str, str]
     body: bytes
+    _label: str = field(init=False)
 
-    @property
-    def _label(self) -> str:
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+    def __post_init__(self) -> None:
+        self._label = self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @property
     def is_json(self) -> bool:
@@ -62,11 +62,12 @@ class Call:
 
     def request(self, operation: Operation) -> Request[Any]:
         fields, uploads, references = (self._json(), [], None) if self.is_json else self._form()
-        batch = Batch()
         if operation.takes_samples or operation.takes_file:
             batch = Batch(fields.pop("samples", None), self.body, uploads, (), references)
             if "references" in fields:
                 raise InputError("`references` is a file. Send it as a part of a multipart body.")
+        else:
+            batch = Batch()
         options, header = self._parse(operation.options, fields), self.headers.get
         return Request(options, self.path, batch, header("if-match"), header("idempotency-key"))
 

@@ -11,24 +11,35 @@ from ..service.replies import Accepted, File, Report
 _FILE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
+class _Json(Response):
+    """It sets its own headers, which spares each prediction the work of a general response."""
+
+    background = None
+
+    def __init__(self, reply: object, status: int) -> None:
+        self.status_code, self.body = status, to_json(reply, inf_nan_mode="null")
+        length = b"content-length", b"%d" % len(self.body)
+        self.raw_headers = [length, (b"content-type", b"application/json")]
+
+
 def respond(reply: object, status: int) -> Response:
+    if isinstance(reply, dict):
+        return _Json(reply, status)
     if reply is None:
         return Response(status_code=204)
-    headers = {}
     if isinstance(reply, File):
-        headers["Content-Security-Policy"] = _FILE_POLICY
+        headers = {"Content-Security-Policy": _FILE_POLICY}
         if reply.name:
             headers["Content-Disposition"] = _attachment(reply.name)
         return Response(reply.content, status, headers, reply.media_type)
-    if isinstance(reply, dict):
-        pass  # Spares the most frequent replies the slower checks below.
-    elif isinstance(reply, Accepted):
-        headers["Location"] = f"/jobs/{reply.job}"
+    response = _Json(reply, status)
+    if isinstance(reply, Accepted):
+        response.headers["Location"] = f"/jobs/{reply.job}"
     elif isinstance(reply, Report):
-        headers["ETag"] = f'"{reply.fingerprint}"'
+        response.headers["ETag"] = f'"{reply.fingerprint}"'
         if status == 201:
-            headers["Location"] = f"/models/{reply.model}?version={reply.version}"
-    return Response(to_json(reply, inf_nan_mode="null"), status, headers, "application/json")
+            response.headers["Location"] = f"/models/{reply.model}?version={reply.version}"
+    return response
 
 
 def _attachment(name: str) -> str:

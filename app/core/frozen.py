@@ -1,6 +1,19 @@
-"""The base of every option and reply, and the notice that flags and warnings share."""
+"""What never changes once made: options, replies, notices, and the records of a request."""
+
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import dataclass_transform
+
+Record = TypeVar("Record")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def read_only(cls: type[Record]) -> type[Record]:
+    """A dataclass that mypy holds frozen. One frozen at run time is several times slower to make,
+    and each request makes a dozen."""
+    return dataclass(slots=True)(cls)
 
 
 class Frozen(BaseModel):

@@ -1,9 +1,9 @@
 """Samples sent as JSON: objects of named values, or bare lists that are spectra."""
 
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, groupby
 from typing import Any
 
@@ -21,6 +21,9 @@ from .source import Budget, Faults, Source, apply_options
 
 _SPECTRUM, _AXIS = "spectrum", "axis"
 _NUMBERS = frozenset({int, float})
+_LISTS = frozenset({list})
+_ROUND = bytes(6)
+"""Is found in 0.0 and 1.0 once they are packed, and in few measured values."""
 
 
 def parsed_size(content: bytes) -> int:
@@ -56,8 +59,8 @@ def read_samples(
         )
     limits.check("max_samples", len(samples), "The number of samples")
     faults = Faults(options is not None and options.skip_bad)
-    if all(type(sample) is list for sample in samples):
-        spectra = tuple(_blocks(samples, [None] * len(samples), limits, faults))
+    if _LISTS.issuperset(map(type, samples)):
+        spectra = _blocks(samples, [None] * len(samples), limits, faults)
         table = Table(len(samples), {}, spectra, faults=faults)
     else:
         table = _read_objects(samples, limits, faults, refuse_nested)
@@ -85,9 +88,7 @@ def _read_objects(samples: list[Any], limits: Limits, faults: Faults, refuse_nes
     columns = _gather(rows, limits)
     spectra: tuple[Spectra, ...] = ()
     if (values := _take(columns, _SPECTRUM)) is not None:
-        spectra = tuple(
-            _blocks(values, _take(columns, _AXIS) or [None] * len(rows), limits, faults)
-        )
+        spectra = _blocks(values, _take(columns, _AXIS) or [None] * len(rows), limits, faults)
     refuse_nested = refuse_nested and not spectra
     cells = {name: _cells(name, column, refuse_nested, faults) for name, column in columns.items()}
     return Table(len(rows), cells, spectra, faults=faults)
@@ -157,41 +158,57 @@ def _cells(name: str, column: list[Any], refuse_nested: bool, faults: Faults) ->
 
 def _blocks(
     spectra: list[Any], axes: Sequence[Any], limits: Limits, faults: Faults
-) -> Iterator[Spectra]:
+) -> tuple[Spectra, ...]:
     for row, spectrum in enumerate(spectra):
         if type(spectrum) is not list:
             reason = f"Sample {row} has no list under `{_SPECTRUM}`. Send one for every sample."
             faults.add(row, InputError(reason))
             spectra[row] = []
-    start = 0
+    blocks, start = [], 0
     for (length, axis), alike in groupby(zip(map(len, spectra), axes, strict=True)):
         limits.check("max_channels", length, f"The number of channels of sample {start}")
         if axis is not None and type(axis) is not list:
             raise InputError(f"The `{_AXIS}` of sample {start} must be a list of numbers.")
         end = start + len(list(alike))
         positions = None if axis is None else _numbers([axis], start, _AXIS, faults)[0]
-        yield Spectra(_numbers(spectra[start:end], start, _SPECTRUM, faults), positions)
+        blocks.append(Spectra(_numbers(spectra[start:end], start, _SPECTRUM, faults), positions))
         start = end
+    return tuple(blocks)
 
 
 def _numbers(lists: Sequence[list[Any]], first_row: int, what: str, faults: Faults) -> Floats:
-    numbers = np.empty((len(lists), len(lists[0])))
-    # Twice as quick as numpy's own conversion of a list. Row by row, which lets other threads run.
-    packing = struct.Struct(f"{numbers.shape[1]}d")
-    for row, values in enumerate(lists):
-        with suppress(OverflowError, struct.error):
-            if _NUMBERS.issuperset(map(type, values)):  # True would be packed as 1.
-                packing.pack_into(numbers.data, row * packing.size, *values)
-                continue
-        channel, value = next(
-            (channel, value)
-            for channel, value in enumerate(values)
-            if type(value) not in _NUMBERS or abs(value) > LARGEST_NUMBER
-        )
-        reason = (
-            f"The {what} of sample {first_row + row} holds {quote(to_json(value).decode())} at "
-            f"channel {channel}. Every value must be a number within ±{LARGEST_NUMBER:g}."
-        )
-        faults.add(first_row + row, InputError(reason))
-        numbers[row] = np.nan
-    return numbers
+    """Row by row, which lets other threads run."""
+    width, content = len(lists[0]), bytearray()
+    for row, values in enumerate(lists, first_row):
+        if (packed := _packed(values)) is None:
+            faults.add(row, _not_numbers(values, f"The {what} of sample {row}"))
+            packed = np.full(width, np.nan).tobytes()
+        content += packed
+    return np.ndarray((len(lists), width), float, content)
+
+
+def _packed(values: list[Any]) -> bytes | None:
+    """Three times as quick as numpy's own conversion. None unless all are numbers."""
+    try:
+        packed = _packing(len(values))(*values)
+    except (OverflowError, struct.error):
+        return None
+    # False and True are packed as 0 and 1, so only then are the types worth a look.
+    return None if _ROUND in packed and not _NUMBERS.issuperset(map(type, values)) else packed
+
+
+@lru_cache(16)
+def _packing(count: int) -> Callable[..., bytes]:
+    return struct.Struct(f"{count}d").pack
+
+
+def _not_numbers(values: list[Any], what: str) -> InputError:
+    channel, value = next(
+        (channel, value)
+        for channel, value in enumerate(values)
+        if type(value) not in _NUMBERS or abs(value) > LARGEST_NUMBER
+    )
+    return InputError(
+        f"{what} holds {quote(to_json(value).decode())} at channel {channel}. Every value must be "
+        f"a number within ±{LARGEST_NUMBER:g}."
+    )

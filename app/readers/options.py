@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..core.data.units import AxisUnit, Signal
+from ..core.data.units import UNSTATED, AxisUnit, Signal, Units
 from ..core.frozen import Frozen
 
 
@@ -43,3 +43,7 @@ class ReadOptions(Frozen):
     join: str | None = None
     """The column of `references` that names the samples. Default: `id`'s, else the one that
     matches."""
+
+    @property
+    def units(self) -> Units:
+        return Units(self.axis_unit, self.signal) if self.axis_unit or self.signal else UNSTATED

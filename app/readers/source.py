@@ -11,7 +11,6 @@ from numpy.typing import DTypeLike, NDArray
 from ..core.data.cells import as_text
 from ..core.data.form import with_missing, with_units
 from ..core.data.table import Spectra, Table
-from ..core.data.units import Units
 from ..core.errors import InputError, quote
 from ..core.frozen import Notice
 from ..core.limits import Limits
@@ -142,7 +141,7 @@ def image_table(source: Source, format: str, image: Spectra) -> Table:
 
 def apply_options(table: Table, options: ReadOptions) -> Table:
     """The table under the options that hold for every format, without its bad rows."""
-    table = with_units(table, Units(options.axis_unit, options.signal))
+    table = with_units(table, options.units)
     if options.skip_bad or options.day_first is not None:
         table = replace(table, skip_bad=options.skip_bad, day_first=options.day_first)
     if options.missing is not None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from ..core.data.table import Table
 from ..core.errors import InputError
+from ..core.frozen import read_only
 from ..core.limits import Limits
 from ..readers import (
     ReadOptions,
@@ -25,7 +26,7 @@ from ..readers import (
 from .options import SourceOptions
 
 
-@dataclass(frozen=True)
+@read_only
 class Batch:
     """One of `samples`, `uploads`, `paths` and `table`."""
 

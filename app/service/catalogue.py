@@ -68,7 +68,7 @@ def get_validation(service: Service, request: Request[TargetOptions]) -> HeldOut
     stored = service.store.open(request.name, request.options.version)
     calibration = stored.model.calibration(request.options.target)
     target, predictions = calibration.target.name, held_out(calibration)
-    limits = calibration.reliability.limits(Question.alarm_rate)
+    limits = calibration.reliability.limits(Question().alarm_rate)
     return {
         **naming(stored.identity),
         "target": target,

@@ -8,7 +8,7 @@ import shutil
 import socket
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate
@@ -53,23 +53,23 @@ class Metrics:
                 self._file = MmapedDict(folder / f"{secrets.token_hex(8)}{_SUFFIX}")  # type: ignore[no-untyped-call]
                 self._folder = folder
 
-    def _add(self, key: Key, amount: float = 1) -> None:
+    def _add(self, amounts: Mapping[Key, float]) -> None:
         with self._lock:
-            self._counts[key] += amount
-            if self._file:
-                self._file.write_value(_spelled(key), self._counts[key], 0.0)
+            for key, amount in amounts.items():
+                self._counts[key] += amount
+                if self._file:
+                    self._file.write_value(_spelled(key), self._counts[key], 0.0)
 
     def count_request(self, route: str, method: str, status: int, seconds: float) -> None:
-        self._add(("requests", route, method, status))
-        self._add(("bucket", route, bisect_left(_BUCKETS, seconds)))
-        self._add(("seconds", route), seconds)
+        bucket = "bucket", route, bisect_left(_BUCKETS, seconds)
+        self._add({("requests", route, method, status): 1, bucket: 1, ("seconds", route): seconds})
 
     def count_predictions(self, model: str, verdicts: list[str]) -> None:
         for verdict in set(verdicts):
-            self._add(("predictions", model, verdict), verdicts.count(verdict))
+            self._add({("predictions", model, verdict): verdicts.count(verdict)})
 
     def count_job(self, state: str) -> None:
-        self._add(("jobs", state))
+        self._add({("jobs", state): 1})
 
     def _totals(self) -> dict[Key, float]:
         if self._folder is None:

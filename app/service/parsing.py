@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -21,6 +22,7 @@ REPEATABLE = frozenset({"ignore", "index", "missing", "results"})
 
 _PARTS_A_RECIPE = 40
 _MOST_FAULTS = 5
+_LONGEST_KEPT = 100
 
 
 def from_text(pairs: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any]:
@@ -72,6 +74,22 @@ def parse_options(kind: type[Options], fields: dict[str, Any], limits: Limits) -
         # The exact count comes later. This one spares building a million recipes to count them.
         fewest = to_json(fields["recipe"]).count(b"{") // _PARTS_A_RECIPE
         limits.check("max_recipes", fewest, "At the least, the number of recipes")
+    if all(map(_is_small, fields.values())):
+        return _kept(kind, **fields)  # type: ignore[return-value]
+    return _validated(kind, fields)
+
+
+def _is_small(value: object) -> bool:
+    return len(value) <= _LONGEST_KEPT if isinstance(value, str) else isinstance(value, int | float)
+
+
+@lru_cache(256, typed=True)
+def _kept(kind: type[Frozen], /, **fields: object) -> Frozen:
+    """An instrument sends the same few options with every sample."""
+    return _validated(kind, fields)
+
+
+def _validated(kind: type[Options], fields: dict[str, Any]) -> Options:
     if unknown := [name for name in fields if name not in kind.model_fields]:
         raise InputError(
             f"Unknown option {quote_some(unknown, 5)}.{_guess(unknown[0], kind.model_fields)} "

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..core.data.references import read_references
@@ -20,6 +21,7 @@ from .sheets import answers_as_file
 
 _SECONDS_A_NEIGHBOUR = 2e-5
 _SECONDS_TO_EXPLAIN = 0.005
+_VERDICT = itemgetter("verdict")
 
 
 class _Nearest(NamedTuple):
@@ -35,7 +37,7 @@ async def predict(service: Service, request: Request[PredictOptions]) -> Predict
     found = await predictions(inquiry, question, "predict")
     recorded = await record(inquiry, options, found)
     if service.metrics:
-        service.metrics.count_predictions(options.model, [one["verdict"] for one in found])
+        service.metrics.count_predictions(options.model, list(map(_VERDICT, found)))
     if options.format != "json":
         await service.scheduler.leave_loop()
         return answers_as_file(options.format, inquiry.stored.identity, found)
@@ -77,7 +79,7 @@ async def predictions(inquiry: Inquiry, question: Question, event: str) -> list[
     if question.explain:
         count = n_rows * sum(one.k * len(one.predictor.pipelines) for one in model.calibrations)
         limits.check("max_neighbours", count, "k × the number of samples to explain")
-    if n_classes := sum(len(one.target.classes) for one in model.calibrations):
+    if n_classes := model.n_classes:
         # Of many classes, only those with a vote are listed.
         limits.check_unpacked(64 * min(n_classes, limits.max_classes) * n_rows, "the probabilities")
     work = partial(answers.predict, model, question=question)

@@ -1,11 +1,11 @@
 """What is asked of an operation, by whatever way it came."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Generic, Protocol, TypeVar
 
 from ..core.errors import NotFoundError, PreconditionError, quote
-from ..core.frozen import Frozen
+from ..core.frozen import Frozen, read_only
 from ..store import Store
 from .batch import Batch
 
@@ -16,7 +16,7 @@ class Receipt(Protocol):
     def note_job(self, job: str) -> None: ...
 
 
-@dataclass(frozen=True)
+@read_only
 class Request(Generic[Options]):
     options: Options
     path: Mapping[str, str] = field(default_factory=dict)

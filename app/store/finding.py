@@ -1,14 +1,22 @@
-"""Which models and versions a store holds. Nothing here locks, writes or remembers."""
+"""Which models and versions a store holds. Nothing here locks, writes or remembers what it read."""
 
 import os
 import re
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, quote, quote_some
+from ..core.errors import (
+    ConflictError,
+    InputError,
+    NotFoundError,
+    UnreadableModelError,
+    quote,
+    quote_some,
+)
 from .disk import entries
 from .manifest import MANIFEST, MANIFEST_CHECKSUM
-from .names import is_name
+from .names import check_name, is_name
 
 CURRENT = "current"
 LAST = "last"
@@ -28,7 +36,7 @@ class Identity(NamedTuple):
         return self.checksum.decode("ascii", "replace")
 
 
-def _first_line(path: str) -> bytes:
+def _first_line(path: str | bytes) -> bytes:
     """Empty if it cannot be read. Every request does this twice, hence the bare calls."""
     try:
         descriptor = os.open(path, os.O_RDONLY)
@@ -40,9 +48,17 @@ def _first_line(path: str) -> bytes:
         return b""
 
 
+@lru_cache(1024)
+def _marker(root: str, name: str, version: int | None) -> bytes:
+    """The path of a version's checksum, or else of the current version's number."""
+    check_name(name)
+    file = CURRENT if version is None else f"{version}/{MANIFEST_CHECKSUM}"
+    return os.fsencode(f"{root}/{name}/{file}")
+
+
 class Finder:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self._marker = root, partial(_marker, str(root))
 
     def names(self) -> list[str]:
         return sorted(name for name in entries(self._root) if self.numbers(name))
@@ -70,13 +86,14 @@ class Finder:
 
     def glance(self, name: str, version: int | None) -> Identity | None:
         """The quick way, for a version that is there and in order."""
-        if not is_name(name):
+        try:
+            if version is None:
+                if not (current := _first_line(self._marker(name, None))).isdigit():
+                    return None
+                version = int(current)
+            checksum = _first_line(self._marker(name, version))
+        except InputError:
             return None
-        if version is None:
-            if not (current := _first_line(f"{self._root}/{name}/{CURRENT}")).isdigit():
-                return None
-            version = int(current)
-        checksum = _first_line(f"{self._root}/{name}/{version}/{MANIFEST_CHECKSUM}")
         return Identity(name, version, checksum) if checksum else None
 
     def identify(self, name: str, version: int | None) -> Identity:

@@ -56,11 +56,15 @@ def with_missing(table: Table, texts: tuple[str, ...]) -> Table:
 
 def with_units(table: Table, stated: Units) -> Table:
     """The table with these units wherever its files state none."""
-    if stated == UNSTATED and all(block.units.signal not in SHARES for block in table.spectra):
+    if (stated is UNSTATED or stated == UNSTATED) and not any(map(_is_share, table.spectra)):
         return table
     # The lines of an image are one measurement, however dark some are.
     groups = [table.spectra] if table.shape else [(block,) for block in table.spectra]
     return replace(table, spectra=tuple(one for group in groups for one in _scaled(group, stated)))
+
+
+def _is_share(block: Spectra) -> bool:
+    return block.units.signal in SHARES
 
 
 def _scaled(blocks: Sequence[Spectra], stated: Units) -> list[Spectra]:

@@ -72,11 +72,11 @@ class Layout:
     def of_scores(cls, width: int) -> "Layout":
         return cls(Axis.of(np.arange(float(width))))
 
-    @property
+    @cached_property
     def n_channels(self) -> int:
         return len(self.axis)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.n_channels + len(self.columns)
 

@@ -1,12 +1,13 @@
 """What a model expects of a sample, and encoding queries to fit it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import InputError, quote, quote_some
-from ..frozen import Notice
+from ..frozen import Notice, read_only
 from ..numerics.arrays import Flags, Floats
 from .cells import as_text, find_name, is_missing
 from .columns import Levels, encode_column
@@ -19,7 +20,7 @@ from .target import Target
 _LONGEST_ID = 255
 
 
-@dataclass(frozen=True)
+@read_only
 class Queries:
     values: Floats
     ids: list[str]
@@ -59,9 +60,15 @@ class Schema:
     def levels(self) -> list[Levels]:
         return [Levels(column.levels) for column in self.layout.columns]
 
+    @cached_property
+    def _names(self) -> dict[str, None]:
+        """Of the feature columns, in order."""
+        return dict.fromkeys(column.name for column in self.layout.columns)
+
     def adapt(self, table: Table) -> Table:
         """The table in the form that the model was fitted with."""
-        return with_columns(self.form.apply(table), (one.name for one in self.layout.columns))
+        table = self.form.apply(table)
+        return with_columns(table, self._names) if self._names else table
 
     def encode(self, table: Table, needed: Flags, id_column: str | None = None) -> Queries:
         """The table in the model's layout. `needed` marks the channels that must be covered."""
@@ -73,30 +80,37 @@ class Schema:
             parts, covered = [aligned.values], aligned.covered
             for row, flag in aligned.flags():
                 flags[row].append(flag)
+        if self.layout.columns:
+            parts += self._encode_columns(table, flags)
+        ids = read_ids(table, self.find_id_column(table, id_column))
+        return Queries(parts[0] if len(parts) == 1 else np.hstack(parts), ids, flags, covered)
+
+    def _encode_columns(self, table: Table, flags: list[list[Notice]]) -> Iterator[Floats]:
+        """Each feature as a matrix of one column. Gaps and unseen levels are added to `flags`."""
         for feature, name, levels in zip(
             self.layout.columns, self.find_columns(table), self.levels, strict=True
         ):
             values = encode_column(table, name, feature, levels)
-            parts.append(values[:, None])
-            for row in np.flatnonzero(np.isnan(values)).tolist():
+            for row in np.isnan(values).nonzero()[0].tolist():
                 detail = f"{quote(feature.name)} is missing; the other columns decide."
                 flags[row].append(Notice(code="missing_value", detail=detail))
             if feature.kind == "nominal":
-                for row in np.flatnonzero(values == len(feature.levels)).tolist():
+                for row in (values == len(feature.levels)).nonzero()[0].tolist():
                     level = quote(table.columns[name][row])
                     detail = f"No training sample has {level} as its {quote(feature.name)}."
                     flags[row].append(Notice(code="unseen_level", detail=detail))
-        ids = read_ids(table, self.find_id_column(table, id_column))
-        return Queries(parts[0] if len(parts) == 1 else np.hstack(parts), ids, flags, covered)
+            yield values[:, None]
 
     def find_id_column(self, table: Table, option: str | None) -> str | None:
         if option is not None:
             return table.require(option, "id")
+        if not table.columns:
+            return None
         return find_name(self.id_column or "id", table.columns) or find_name("id", table.columns)
 
     def find_columns(self, table: Table) -> list[str]:
         """The table's name for each feature column."""
-        wanted = dict.fromkeys(column.name for column in self.layout.columns)
+        wanted = self._names
         # A column that matches one feature exactly is no loose match for another (Co, CO).
         spare = [name for name in table.columns if name not in wanted]
         found = {name: name if name in table.columns else find_name(name, spare) for name in wanted}
@@ -120,7 +134,9 @@ class Schema:
 
 def read_ids(table: Table, column: str | None, first_number: int = 0) -> list[str]:
     """From the id column, else the file name, else the row number."""
-    defaults = table.names or map(str, (first_number + table.row_numbers).tolist())
+    numbers = range(first_number, first_number + table.n_rows)
+    sent = numbers if table.sent is None else (first_number + table.row_numbers).tolist()
+    defaults = table.names or map(str, sent)
     if column is None:
         ids = list(defaults)
     else:

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from ..errors import InputError, quote_some
-from ..frozen import Notice
+from ..frozen import Notice, read_only
 from ..numerics.arrays import Flags, Floats
 from .cells import LARGEST_NUMBER
 from .table import Spectra, Table
-from .units import Units, commonest, convert_axis, convert_signal
+from .units import UNSTATED, Units, commonest, convert_axis, convert_signal
 
 Result = TypeVar("Result")
 
@@ -20,14 +21,19 @@ _SAME_POSITION = 0.01
 """Positions this share of a channel apart are equal: exports round the axis."""
 _HOLE = 10
 """A step this many times the usual one is a hole in the axis, not a coarser grid."""
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_RESAMPLED = Notice(
+    code="resampled",
+    detail="The spectrum is on another axis and was interpolated onto the model's.",
+)
 
 
-@dataclass(frozen=True)
+@read_only
 class Aligned:
     """Spectra on one axis, in one signal."""
 
     values: Floats
-    resampled: Flags
+    resampled: list[int]
     """The rows that were interpolated."""
     converted: dict[int, str]
     """The rows whose units were changed, and from what to what."""
@@ -35,18 +41,14 @@ class Aligned:
     """(samples, channels): where each was measured. None for everywhere."""
 
     def flags(self) -> Iterator[tuple[int, Notice]]:
-        notices = {
-            change: Notice(code="converted", detail=f"The spectrum was converted {change}.")
-            for change in set(self.converted.values())
-        }
-        yield from ((row, notices[change]) for row, change in self.converted.items())
-        detail = "The spectrum is on another axis and was interpolated onto the model's."
-        for row in self.resampled.nonzero()[0].tolist():
-            yield row, Notice(code="resampled", detail=detail)
+        for row, change in self.converted.items():
+            yield row, _converted(change)
+        for row in self.resampled:
+            yield row, _RESAMPLED
 
     def warnings(self, axis: Floats, ids: Sequence[str]) -> list[Notice]:
         notices = conversion_warnings((ids[row], flag) for row, flag in self.flags())
-        if count := np.count_nonzero(self.resampled):
+        if count := len(self.resampled):
             detail = (
                 f"The spectra are not all on one axis. {count} were interpolated onto their "
                 f"common range, {axis[0]:.7g} to {axis[-1]:.7g}. Check the calibration of the "
@@ -54,6 +56,11 @@ class Aligned:
             )
             notices.append(Notice(code="resampled", detail=detail))
         return notices
+
+
+@lru_cache(64)
+def _converted(change: str) -> Notice:
+    return Notice(code="converted", detail=f"The spectrum was converted {change}.")
 
 
 def conversion_warnings(flags: Iterable[tuple[str, Notice]]) -> list[Notice]:
@@ -81,27 +88,40 @@ def _each_block(table: Table, work: Callable[[Spectra, str], Result]) -> list[tu
             reasons |= dict.fromkeys(rows if table.skip_bad else rows[:1], str(error))
             if not table.skip_bad:
                 break
-    table.refuse(reasons.items())
+    if reasons:
+        table.refuse(reasons.items())
     return results
 
 
 def check_spectra(table: Table) -> None:
-    table.refuse(_bad_values(table))
+    _check_values(table)
     _each_block(table, _check_block)
+
+
+def _check_values(table: Table) -> None:
+    if not all(map(_holds_numbers, table.spectra)):
+        table.refuse(_bad_values(table))
+
+
+def _holds_numbers(block: Spectra) -> bool:
+    values = block.values
+    return not values.size or (
+        float(np.maximum.reduce(values, None)) <= LARGEST_NUMBER
+        and float(np.minimum.reduce(values, None)) >= -LARGEST_NUMBER
+    )
 
 
 def _bad_values(table: Table) -> Iterator[tuple[int, str]]:
     first_row = 0
     for block in table.spectra:
-        values = block.values
-        if values.size and not max(float(values.max()), -float(values.min())) <= LARGEST_NUMBER:
-            for row, spectrum in enumerate(values, first_row):
+        if not _holds_numbers(block):
+            for row, spectrum in enumerate(block.values, first_row):
                 if (bad := ~(np.abs(spectrum, dtype=float) <= LARGEST_NUMBER)).any():
                     at = int(bad.argmax())
                     name = block.headings[at] if block.headings else f"channel {at}"
                     found = f"The spectrum of {table.place(row)} holds {spectrum[at]} at {name}"
                     yield row, f"{found}. Every value must be a number within ±{LARGEST_NUMBER:g}."
-        first_row += len(values)
+        first_row += len(block.values)
 
 
 def _check_block(block: Spectra, place: str) -> None:
@@ -136,16 +156,10 @@ def _tolerance(axis: Floats) -> float:
 
 def _convert(block: Spectra, units: Units, place: str) -> tuple[Spectra, str]:
     """The block in these units, and what changed, in words."""
-    own, changes = block.units, []
-    if (
-        block.values.dtype.kind != "f"
-        or not block.values.dtype.isnative
-        or block.values.itemsize < 4
-    ):
-        block = replace(
-            block, values=block.values.astype(np.result_type(block.values.dtype.type, np.float32))
-        )
-    if own == units:
+    own, dtype, changes = block.units, block.values.dtype, []
+    if dtype not in _FLOATS:
+        block = replace(block, values=block.values.astype(np.result_type(dtype.type, np.float32)))
+    if own is UNSTATED or own == units:
         return block, ""
     if block.axis is not None and (axis := convert_axis(block.axis, own, units, place)) is not None:
         block = replace(block, axis=axis)
@@ -267,15 +281,15 @@ def align_all(table: Table, axis: Floats, descending: bool, needed: Flags, units
         block, change = _convert(block, units, place)
         return change, *_align(block, axis, descending, needed, place)
 
-    table.refuse(_bad_values(table))
+    _check_values(table)
     parts, converted, covered = [], {}, None
-    resampled = np.zeros(table.n_rows, bool)
+    resampled: list[int] = []
     for rows, (change, values, own) in _each_block(table, align):
         parts.append(values)
         if change:
             converted.update(dict.fromkeys(rows, change))
         if own is not None:
-            resampled[rows.start : rows.stop] = True
+            resampled += rows
         if own is not None and not own.all():
             covered = np.ones((table.n_rows, len(axis)), bool) if covered is None else covered
             covered[rows.start : rows.stop] = own

@@ -1,7 +1,7 @@
 """Samples as they arrived, before a model gives their columns a meaning."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from itertools import islice
 from typing import TypeVar, overload
@@ -9,7 +9,7 @@ from typing import TypeVar, overload
 import numpy as np
 
 from ..errors import InputError, quote, quote_some
-from ..frozen import Frozen, Notice
+from ..frozen import Frozen, Notice, read_only
 from ..numerics.arrays import Floats, Integers
 from .cells import Cell, find_name
 from .layout import Kind
@@ -70,7 +70,7 @@ class LazyTexts(Sequence[str]):
         return self._make(self._rows[index])
 
 
-@dataclass(frozen=True)
+@read_only
 class Spectra:
     """Consecutive samples that share an axis."""
 
@@ -84,7 +84,7 @@ class Spectra:
     """The channels' names where they have a prefix (wl1), as a model may know them by those."""
 
 
-@dataclass(frozen=True)
+@read_only
 class Table:
     n_rows: int
     columns: dict[str, list[Cell]] = field(default_factory=dict)

@@ -50,6 +50,13 @@ class Target(Frozen):
     def within_bounds(self, values: Floats) -> Floats:
         return values if self.bounds is None else np.clip(values, *self.bounds)
 
+    def bounded(self, value: float) -> float:
+        """The same for one value. NaN stays."""
+        low, high = self.bounds or (None, None)
+        if low is not None and value < low:
+            return low
+        return high if high is not None and value > high else value
+
     def label(self, y: float) -> Label:
         return self.classes[int(y)] if self.classes else y
 

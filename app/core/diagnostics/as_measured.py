@@ -45,24 +45,33 @@ class AsMeasured:
         centre = Design.fit(layout, layout.weights, first._scaled(values)).centre
         return cls(first.state | {"centre": centre}, samples.layout, needed)
 
+    def _channels_of(self, values: Floats) -> Floats:
+        """In one type and order, so that a row is rounded alike in any batch."""
+        whole = values.shape[-1] == self.layout.n_channels
+        return np.ascontiguousarray(values if whole else values[..., self.channels], float)
+
     def _spectra(self, values: Floats) -> Floats:
-        spectra = np.asarray(values[:, self.channels], float)
+        spectra = self._channels_of(values)
         if not self.shape_only:
             return spectra
-        shapes: Floats = spectra / (np.sqrt(row_squares(spectra)) + TINY)[:, None]
+        shapes: Floats = spectra / (np.sqrt(row_squares(spectra)) + TINY)[..., None]
         return shapes
 
     def _scaled(self, values: Floats) -> Floats:
         spectra = self._spectra(values)
         if not self.layout.columns:
             return spectra
-        scaled: Floats = np.hstack([spectra, values[:, self.named]]) / self.state["spread"]
+        scaled: Floats = np.concatenate([spectra, values[..., self.named]], -1)
+        scaled /= self.state["spread"]
         return scaled
 
     def vectors(self, values: Floats) -> Floats:
-        """Beside named columns they are centred and weighted, and a missing value is the mean."""
-        scaled = self._scaled(values)
-        return self._design.apply(scaled) if self.layout.columns else scaled
+        """Along the last axis. Beside named columns they are centred and weighted, and a missing
+        value is the mean."""
+        if not self.layout.columns:
+            return self._spectra(values)
+        scaled = self._scaled(values).reshape(-1, self.layout.width)
+        return self._design.apply(scaled).reshape(*values.shape[:-1], -1)
 
     def coarser(self, values: Floats) -> Floats:
         """With every second channel interpolated."""
@@ -72,6 +81,6 @@ class AsMeasured:
 
     def without_offset(self, values: Floats) -> tuple[Floats, Floats]:
         """Spectra less their own means, and their squared lengths: the squares of intensities."""
-        spectra = values[:, self.channels]
+        spectra = self._channels_of(values)
         centred = spectra - np.vecdot(spectra, self._mean)[:, None]
         return centred, row_squares(centred)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
-from typing import NamedTuple
 
 import numpy as np
 
 from ..data.duplicates import join_copies, originals
 from ..data.folds import make_folds
 from ..data.samples import Samples
+from ..frozen import read_only
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.pipeline import Pipeline
 from ..training.predictor import Answers, Predictor
@@ -29,10 +29,11 @@ _FEWEST_GROUPS = 10
 _MOST_INTERPOLATED = 40
 
 
-class Reading(NamedTuple):
+@read_only
+class Reading:
     """Of one query. Plain numbers, as numpy's calls would cost more than all their arithmetic."""
 
-    checks: list[float]
+    checks: tuple[float, ...]
     estimates: tuple[float, ...]
     """One for each linear model."""
     hard: float
@@ -126,31 +127,36 @@ class Checks:
         rows: Iterable[int] = range(count)
         if count < len(values):
             rows, values = placed.nonzero()[0].tolist(), values[placed]
-        novelty, linear, zeros = self.novelty, self.linear, [0.0] * count
+        novelty, measured, linear = self.novelty, self.novelty.measured, self.linear
         vectors, statistical = novelty.measure(values, lookup.neighbours.rows)
-        if resampled is not None and "interpolation" in novelty.state:
-            statistical[resampled[placed]] /= novelty.state["interpolation"]
         estimates = [linear.estimate(vectors)] if linear.state else []
-        unusual = beyond = missing = gap_errors = zeros
-        if novelty.measured.has_spectrum:
-            centred, squares = novelty.measured.without_offset(values)
-            sizes, (weak, strong) = [sqrt(one) + TINY for one in squares.tolist()], self.intensities
-            unusual = [max(size / strong, weak / size) for size in sizes]
+        unusual = beyond = missing = gap_errors = [0.0] * count
+        if measured.has_spectrum:
+            centred, squares = measured.without_offset(values)
+            sizes = list(map(_intensity, squares.tolist()))
+            unusual = list(map(self._unusual, sizes))
             if linear.state:
                 estimates.append(linear.estimate_by_shape(centred, sizes))
-        if self.samples.layout.columns:
-            named = values[:, novelty.measured.named]
+        if measured.layout.columns:
+            named = values[:, measured.named]
             gaps, beyond = np.isnan(named), novelty.beyond_range(values).max(axis=1).tolist()
             missing = self.missing.share(gaps).tolist()
             gap_errors = self.missing.added_error(gaps | (named == self._unseen)).tolist()
         if resampled is not None:
+            if "interpolation" in novelty.state:
+                growth = np.where(resampled[placed], novelty.state["interpolation"][:, None], 1)
+                statistical = (statistical / growth).tolist()
             added = resampled[placed] * self.state.get("interpolation_error", 0.0)
             gap_errors = np.hypot(gap_errors, added).tolist()
         each = list(zip(*estimates, strict=True)) or [()] * count
-        fixed = zip(unusual, beyond, missing, map(self._overshoot, each), strict=True)
-        checks = [[*own, *more] for own, more in zip(statistical.tolist(), fixed, strict=True)]
+        overshoots = map(self._overshoot, each)
+        checks = zip(*statistical, unusual, beyond, missing, overshoots, strict=True)
         readings = map(Reading, checks, each, linear.hard(vectors), gap_errors)
         return dict(zip(rows, readings, strict=True))
+
+    def _unusual(self, intensity: float) -> float:
+        weak, strong = self.intensities
+        return max(intensity / strong, weak / intensity)
 
     @cached_property
     def _unseen(self) -> Floats:
@@ -162,8 +168,14 @@ class Checks:
         """How far one lies outside the target's range, past its own error, as a share of it."""
         (low, high), most = self.target_range, 0.0
         for estimate, usual in zip(estimates, self.linear.estimators, strict=True):
-            most = max(most, (max(estimate - high, low - estimate) - usual.error) / (high - low))
+            if not low <= estimate <= high:
+                beyond = max(estimate - high, low - estimate) - usual.error
+                most = max(most, beyond / (high - low))
         return most
+
+
+def _intensity(square: float) -> float:
+    return sqrt(square) + TINY
 
 
 def _in_groups(samples: Samples) -> tuple[Samples, Samples]:

@@ -1,5 +1,7 @@
 """A sample against the training set's principal components: Hotelling's T², and the Q residual."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..data.folds import others
@@ -10,6 +12,32 @@ from .as_measured import FEWEST_CHANNELS, TINY
 _MOST_AXES = 20
 _ABOVE_NOISE = 3
 _MOST_BETWEEN = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    centre: Floats
+    axes: Floats
+    precisions: Floats
+    band_noise: Floats | None = None
+    """Of a spectrum: the usual height of each residual band."""
+
+    def project(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """T² and the residuals, of as many leading dimensions as the components have."""
+        residuals = vectors[:, : len(self.centre)] - self.centre
+        # Row by row, as a matrix product would round a query differently beside others.
+        scores = np.matvec(self.axes, residuals)
+        residuals -= np.vecmat(scores, self.axes)
+        scores *= scores
+        return np.vecdot(scores, self.precisions), residuals
+
+    def measure(self, vectors: Floats) -> tuple[list[float], list[float], Floats | None]:
+        """T², Q, and a spectrum's residual bands as multiples of what is usual at each."""
+        (t2, residuals), bands = self.project(vectors), None
+        if self.band_noise is not None:
+            bands = _bands(residuals, len(self.band_noise))
+            bands /= self.band_noise
+        return t2.tolist(), row_squares(residuals).tolist(), bands
 
 
 def fit_components(
@@ -41,11 +69,11 @@ def fit_components(
     state, held_out = fit(vectors), np.zeros((len(vectors), 3))
     residuals = np.empty(vectors.shape)
     for held in folds:
-        rest = fit(vectors[others(held, len(vectors))])
-        held_out[held, 0], residuals[held] = _project(rest, vectors[held])
+        rest = Components(**fit(vectors[others(held, len(vectors))]))
+        held_out[held, 0], residuals[held] = rest.project(vectors[held])
     held_out[:, 1] = np.maximum(row_squares(residuals), floor)
     if n_channels >= FEWEST_CHANNELS:
-        bands = _bands(residuals[:, :n_channels])
+        bands = _bands(residuals, n_channels - 2)
         for held in folds:
             tallest = (bands[held] / usual(bands[others(held, len(bands))])).max(axis=1)
             held_out[held, 2] = np.maximum(tallest, 1.0)
@@ -62,24 +90,8 @@ def between_groups(
     return np.array([t2, q, np.sqrt(q)])
 
 
-def measure_components(state: Arrays, vectors: Floats) -> tuple[Floats, Floats, Floats | None]:
-    """T², Q, and a spectrum's residual bands as multiples of what is usual at each."""
-    t2, residuals = _project(state, vectors)
-    noise = state.get("band_noise")
-    bands = None if noise is None else _bands(residuals[:, : len(noise) + 2]) / noise
-    return t2, row_squares(residuals), bands
-
-
-def _project(state: Arrays, vectors: Floats) -> tuple[Floats, Floats]:
-    residuals = vectors - state["centre"]
-    # Row by row, as a matrix product would round a query differently beside others.
-    scores = np.matvec(state["axes"], residuals)
-    residuals -= np.vecmat(scores, state["axes"])
-    return np.vecdot(scores * scores, state["precisions"]), residuals
-
-
-def _bands(residuals: Floats) -> Floats:
-    """Sums of three channels, in which a peak stands out from the noise."""
-    sums = residuals[:, :-2] + residuals[:, 1:-1]
-    sums += residuals[:, 2:]
-    return np.abs(sums, out=sums)
+def _bands(residuals: Floats, count: int) -> Floats:
+    """The first sums of three channels, in which a peak stands out from the noise."""
+    sums = residuals[:, :count] + residuals[:, 1 : count + 1]
+    sums += residuals[:, 2 : count + 2]
+    return np.abs(sums, sums)

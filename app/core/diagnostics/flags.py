@@ -92,17 +92,21 @@ def outlier_reasons(checks: Checks, query: Floats, ratios: list[float]) -> Itera
 
 def out_of_range(measured: AsMeasured, values: Floats) -> list[tuple[int, Notice]]:
     """Named values beyond those of the training set, and spectra that mostly are."""
-    low, high, details = measured.state["low"], measured.state["high"], []
-    outside = (values < low) | (values > high)
-    if not (count := np.count_nonzero(outside)):
+    layout, low, high = measured.layout, measured.state["low"], measured.state["high"]
+    n_judged = 0 if measured.shape_only else layout.n_channels
+    if not (n_judged or layout.columns):
         return []
-    if 4 * count > measured.layout.n_channels > 0 and not measured.shape_only:
+    outside = (values < low) | (values > high)
+    count, flags = np.count_nonzero(outside), []
+    if 4 * count > n_judged > 0:
         shares = outside[:, measured.channels].mean(axis=1)
-        for row in (shares > 0.25).nonzero()[0]:
+        for row in (shares > 0.25).nonzero()[0].tolist():
             detail = f"{shares[row]:.0%} of the channels are outside the training range."
-            details.append((row, detail))
-    for index, column in enumerate(measured.layout.columns, measured.named.start):
-        for row in outside[:, index].nonzero()[0] if column.is_amount else ():
+            flags.append((row, Notice(code="out_of_range", detail=detail)))
+    if not (count and layout.columns):
+        return flags
+    for index, column in enumerate(layout.columns, measured.named.start):
+        for row in outside[:, index].nonzero()[0].tolist() if column.is_amount else ():
             numbers = np.array([values[row, index], low[index], high[index]])
             value, first, last = (
                 [f"{one:.7g}" for one in numbers]
@@ -112,5 +116,5 @@ def out_of_range(measured: AsMeasured, values: Floats) -> list[tuple[int, Notice
             detail = (
                 f"{quote(column.name)} is {value}, outside the training range of {first} to {last}."
             )
-            details.append((row, detail))
-    return [(int(row), Notice(code="out_of_range", detail=detail)) for row, detail in details]
+            flags.append((row, Notice(code="out_of_range", detail=detail)))
+    return flags

@@ -59,7 +59,7 @@ class Intervals:
     def scale(self, value: float) -> float:
         """How the error grows with the value."""
         power, floor = self._shape
-        return float(max(value, floor) ** power)
+        return float(max(value, floor) ** power) if power else 1.0
 
     def quantile(self, confidence: float) -> float:
         """The half-width, before its scale."""

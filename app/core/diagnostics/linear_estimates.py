@@ -5,8 +5,11 @@ model goes on. One sees samples as they were measured, and one their shapes, wha
 A third learns which samples the recipe gets wrong, such as those of another instrument.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
+from operator import add, truediv
 from typing import NamedTuple
 
 import numpy as np
@@ -101,14 +104,14 @@ class LinearEstimates:
         names = self.state.keys() & {"vectors", "shapes", "hard"}
         return {name: (self.state[name][:-1], float(self.state[name][-1])) for name in names}
 
-    def estimate(self, vectors: Floats) -> list[float]:
+    def estimate(self, vectors: Floats) -> Iterator[float]:
         slopes, intercept = self._models["vectors"]
-        return [one + intercept for one in np.vecdot(vectors, slopes).tolist()]
+        return map(add, np.vecdot(vectors, slopes).tolist(), repeat(intercept))
 
-    def estimate_by_shape(self, centred: Floats, intensities: list[float]) -> list[float]:
+    def estimate_by_shape(self, centred: Floats, intensities: list[float]) -> Iterator[float]:
         slopes, intercept = self._models["shapes"]
-        products = zip(np.vecdot(centred, slopes).tolist(), intensities, strict=True)
-        return [product / intensity + intercept for product, intensity in products]
+        products = map(truediv, np.vecdot(centred, slopes).tolist(), intensities)
+        return map(add, products, repeat(intercept))
 
     def hard(self, vectors: Floats) -> list[float]:
         """For those like the samples with large errors, a 95% half-width before its scale."""

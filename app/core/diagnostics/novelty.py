@@ -1,14 +1,15 @@
 """How unlike the training set a sample is, check by check."""
 
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
 from ..data.samples import Samples
-from ..numerics.arrays import Arrays, Floats, Integers, nest, row_squares, unnest
+from ..numerics.arrays import Arrays, Floats, Integers, nest, row_squares, take_rows, unnest
 from .as_measured import TINY, AsMeasured
-from .components import between_groups, fit_components, measure_components
-from .limits import DISTANCE, N_STATISTICAL, PEAK, T2, Q
+from .components import Components, between_groups, fit_components
+from .limits import DISTANCE, N_STATISTICAL, T2
 from .training_neighbours import TrainingNeighbours
 
 _NEAREST = 3
@@ -18,7 +19,8 @@ _FEWEST_ROWS = 4
 class Novelty:
     def __init__(self, state: Arrays, measured: AsMeasured, samples: Samples) -> None:
         self.state, self.measured, self._values = state, measured, samples.values
-        self._components, self._k = unnest("components", state), int(state["k"])
+        components, self._k = unnest("components", state), int(state["k"])
+        self._components = Components(**components) if components else None
 
     @classmethod
     def fit(
@@ -59,36 +61,33 @@ class Novelty:
     def _cost_of_interpolation(self, values: Floats, rows: Integers) -> Floats:
         """The factor by which each check grows where every second channel is interpolated."""
         coarse = self.measured.coarser(values)
-        grown, usual = self.measure(coarse, rows)[1], self.state["held_out"]
+        grown, usual = np.transpose(self.measure(coarse, rows)[1]), self.state["held_out"]
         factors: Floats = np.median(grown, axis=0) / (np.median(usual, axis=0) + TINY)
         return np.clip(factors, 1, 1 / TINY)
 
-    def _place(self, values: Floats, rows: Integers) -> tuple[Floats, Floats]:
+    def _place(self, values: Floats, rows: Integers) -> tuple[Floats, list[float]]:
         """Queries as vectors, and how far each is from the closest of its nearest `rows`."""
-        rows, count = rows[:, : self._k], len(values)
-        near = self._values[rows.ravel()]
-        if self.measured.layout.columns:
+        measured, near = self.measured, take_rows(self._values, rows[:, : self._k])
+        if measured.layout.columns:
             # A gap is not a novelty: it has a check of its own.
-            values = np.where(np.isnan(values), near[:: rows.shape[1]], values)
-        vectors = self.measured.vectors(np.concatenate([values, near]))
-        squares = row_squares(vectors[count:].reshape(*rows.shape, -1) - vectors[:count, None])
-        return vectors[:count], np.sqrt(np.minimum.reduce(squares, axis=1))
+            values = np.where(np.isnan(values), near[:, 0], values)
+        vectors, differences = measured.vectors(values), measured.vectors(near)
+        differences -= vectors[:, None]
+        return vectors, list(map(sqrt, map(min, row_squares(differences).tolist())))
 
-    def measure(self, values: Floats, rows: Integers) -> tuple[Floats, Floats]:
-        """The queries as vectors, and their statistical checks."""
-        checks = np.zeros((len(values), N_STATISTICAL))
-        vectors, checks[:, DISTANCE] = self._place(values, rows)
+    def measure(self, values: Floats, rows: Integers) -> tuple[Floats, list[list[float]]]:
+        """The queries as vectors, and for each statistical check their values."""
+        vectors, distances = self._place(values, rows)
+        t2 = q = peaks = [0.0] * len(values)
         if self._components:
-            amounts = vectors[:, : self.measured.n_amounts]
-            checks[:, T2], checks[:, Q], bands = measure_components(self._components, amounts)
+            t2, q, bands = self._components.measure(vectors)
             if bands is not None:
-                checks[:, PEAK] = np.maximum.reduce(bands, axis=1)
-        return vectors, checks
+                peaks = np.maximum.reduce(bands, 1).tolist()
+        return vectors, [distances, t2, q, peaks]
 
     def tallest_band(self, query: Floats) -> float:
         """Its position on the axis."""
-        amounts = self.measured.vectors(query[None])[:, : self.measured.n_amounts]
-        bands = measure_components(self._components, amounts)[2]
+        bands = self._components and self._components.measure(self.measured.vectors(query[None]))[2]
         channel = 0 if bands is None else bands.argmax() + 1
         return float(self.measured.layout.axis.positions[channel])
 

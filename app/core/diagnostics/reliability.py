@@ -8,7 +8,7 @@ from operator import truediv
 import numpy as np
 
 from ..data.samples import Samples
-from ..frozen import Notice
+from ..frozen import Notice, read_only
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, nest, unnest
 from ..training.predictor import Answers, Predictor
 from ..training.validation import HeldOut
@@ -26,21 +26,34 @@ _USUAL_SHARE = 0.06
 _WORTH_A_FLAG = 1.5
 _MOST_WITHHELD = 2.0
 _FORMAT_1_NEEDED = "novelty.needed"
-_RATES_KEPT = 16
-_UNPLACED = [nan, nan, 0.0, nan, *[nan] * len(CHECKS)]
+_CRITERIA_KEPT = 16
+
+
+@read_only
+class Assessment:
+    """Plain lists with an entry for each query, from which its answer is made."""
+
+    half_widths: list[float]
+    """Of the intervals; NaN where there is none."""
+    novelty: list[float]
+    """The highest ratio of a check to its limit. Above 1 is an outlier."""
+    checks: list[tuple[float, ...]]
+    """In the order of `limits`; NaN for an unusable query."""
+    limits: dict[str, float]
+    """Infinite for a check that does not apply."""
+    flags: list[tuple[int, Notice]]
+    """Each with its query's row."""
 
 
 @dataclass(frozen=True)
-class Assessment:
-    lower: Floats
-    """NaN where there is no interval."""
-    upper: Floats
-    novelty: Floats
-    """The highest ratio of a check to its limit. Above 1 is an outlier."""
-    checks: dict[str, tuple[Floats, float]]
-    """The values of each check that applies, NaN for an unusable query, and its limit."""
-    flags: list[tuple[int, Notice]]
-    """Each with its query's row."""
+class _Criteria:
+    """What a confidence and an alarm rate ask of every query."""
+
+    limits: dict[str, float]
+    quantile: float
+    """The usual half-width, before its scale."""
+    caveat: Notice | None
+    """What every interval must say of itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +103,35 @@ class Reliability:
             checks = Checks.fit(samples, predictor, held, intervals, needed, neighbours)
         return cls(samples, predictor, needed, intervals, checks, widens=not format_1)
 
-    @cached_property
-    def _by_rate(self) -> dict[float, list[float]]:
-        return {}
-
-    def _limits(self, alarm_rate: float) -> list[float]:
-        if (limits := self._by_rate.get(alarm_rate)) is None:
-            limits = (self.checks.limits.at(alarm_rate) * self.allowed).tolist()
-            if len(self._by_rate) < _RATES_KEPT:
-                self._by_rate[alarm_rate] = limits
-        return limits
+    def _limits(self, alarm_rate: float) -> dict[str, float]:
+        limits = self.checks.limits.at(alarm_rate) * self.allowed
+        return dict(zip(CHECKS, limits.tolist(), strict=True))
 
     def limits(self, alarm_rate: float) -> dict[str, float]:
         """Of the checks that apply."""
-        pairs = zip(CHECKS, self._limits(alarm_rate), strict=True)
-        return {name: limit for name, limit in pairs if limit < inf}
+        return {name: limit for name, limit in self._limits(alarm_rate).items() if limit < inf}
+
+    @cached_property
+    def _known_criteria(self) -> dict[tuple[float, float], _Criteria]:
+        return {}
+
+    def _criteria(self, confidence: float, alarm_rate: float) -> _Criteria:
+        if criteria := self._known_criteria.get((confidence, alarm_rate)):
+            return criteria
+        limits, n_groups = self._limits(alarm_rate), self.intervals.n_groups
+        if not self._widening:
+            criteria = _Criteria(limits, nan, None if self.samples.n_classes else words.NO_INTERVAL)
+        else:
+            exact = n_groups >= groups_needed(confidence)
+            criteria = _Criteria(
+                limits if self.widens else limits | {"widening": _MOST_WITHHELD},
+                self.intervals.quantile(confidence),
+                None if exact else words.approximate_interval(confidence, n_groups),
+            )
+        if len(self._known_criteria) >= _CRITERIA_KEPT:
+            self._known_criteria.clear()
+        self._known_criteria[confidence, alarm_rate] = criteria
+        return criteria
 
     def usual(self, check: str) -> Floats:
         """For each training sample, its value while held out; NaN where it was not measured."""
@@ -149,51 +176,47 @@ class Reliability:
         resampled: Flags | None = None,
     ) -> Assessment:
         """`resampled` marks the spectra that were interpolated, if there are any."""
-        limits, widening, checks = self._limits(alarm_rate), self._widening, self.checks
+        criteria = self._criteria(confidence, alarm_rate)
+        limits, widening, checks, count = criteria.limits, self._widening, self.checks, len(values)
         flags = words.out_of_range(checks.novelty.measured, values)
-        flags += self._incomplete_neighbours(answers)
+        if len(self._sparse_rows):
+            flags += self._incomplete_neighbours(answers)
         predicted, members = answers.values.tolist(), answers.members
-        spreads = [0.0] * len(values) if members is None else members[..., 0].std(axis=0).tolist()
-        quantile = self.intervals.quantile(confidence) if widening else nan
-        rows = [_UNPLACED] * len(values)
+        spreads = [0.0] * count if members is None else members[..., 0].std(axis=0).tolist()
+        half_widths, highest = [nan] * count, [0.0] * count
+        measures = [(nan,) * len(limits)] * count
         for row, reading in checks.read(values, answers, resampled).items():
-            value, width, factor = predicted[row], nan, 1.0
-            ratios = list(map(truediv, reading.checks, limits))
-            if (novelty := max(ratios)) > 1:
-                reasons = words.outlier_reasons(checks, values[row], ratios)
-                flags += [(row, reason) for reason in reasons]
+            ratios = list(map(truediv, reading.checks, limits.values()))
+            measures[row], novelty = reading.checks, max(ratios)
+            if novelty > 1:
+                for reason in words.outlier_reasons(checks, values[row], ratios):
+                    flags.append((row, reason))
             if widening:
-                scale = self.intervals.scale(value)
-                factor, cause = widening.of(reading, value, scale, spreads[row])
-                width = quantile * scale * (factor if self.widens else 1)
+                scale = self.intervals.scale(predicted[row])
+                factor, cause = widening.of(reading, predicted[row], scale, spreads[row])
+                half_widths[row] = criteria.quantile * scale * (factor if self.widens else 1)
                 if self.widens and factor > _WORTH_A_FLAG:
                     flags.append((row, words.wide_interval(factor, cause)))
                 elif not self.widens:
                     if factor > _MOST_WITHHELD and novelty <= 1:
                         flags.append((row, words.narrow_interval(factor, cause)))
                     novelty = max(novelty, factor / _MOST_WITHHELD)
-            rows[row] = [value - width, value + width, novelty, factor, *reading.checks]
-        if not self.samples.n_classes:
-            flags += self._notes_on_values(predicted, confidence)
-        lower, upper, highest, factors, *columns = np.array(rows).T
-        named = zip(CHECKS, columns, limits, strict=True)
-        applying = {name: (column, limit) for name, column, limit in named if limit < inf}
-        if widening and not self.widens:
-            applying["widening"] = factors, _MOST_WITHHELD
-        return Assessment(lower, upper, highest, applying, flags)
+                    measures[row] += (factor,)
+            highest[row] = novelty
+        low, high = self._known_values
+        for row, value in enumerate(predicted):
+            if value < low or value > high:
+                flags.append((row, words.EXTRAPOLATED))
+            if criteria.caveat:
+                flags.append((row, criteria.caveat))
+        return Assessment(half_widths, highest, measures, limits, flags)
 
-    def _notes_on_values(self, values: list[float], confidence: float) -> list[tuple[int, Notice]]:
-        (low, high), n_groups = self.checks.target_range, self.intervals.n_groups
-        margin = 0.05 * (high - low) + 1e-9 * max(-low, high)
-        flags = [
-            (row, words.EXTRAPOLATED)
-            for row, value in enumerate(values)
-            if value < low - margin or value > high + margin
-        ]
-        if n_groups >= groups_needed(confidence):
-            return flags
-        notice = words.approximate_interval(confidence, n_groups) if n_groups else words.NO_INTERVAL
-        return flags + [(row, notice) for row in range(len(values))]
+    @cached_property
+    def _known_values(self) -> tuple[float, float]:
+        """Beyond these, an amount is extrapolated."""
+        low, high = self.checks.target_range
+        margin = inf if self.samples.n_classes else 0.05 * (high - low) + 1e-9 * max(-low, high)
+        return low - margin, high + margin
 
     @cached_property
     def _sparse_rows(self) -> Integers:
@@ -204,7 +227,7 @@ class Reliability:
 
     def _incomplete_neighbours(self, answers: Answers) -> list[tuple[int, Notice]]:
         lookup, placed = answers.places[0]
-        if not len(self._sparse_rows) or not len(lookup.features):
+        if not len(lookup.features):
             return []
         found, rows, ids = lookup.neighbours, placed.nonzero()[0].tolist(), self.samples.ids
         sparse = np.isin(found.rows, self._sparse_rows) & (found.distances < np.inf)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 
 from .checks import Reading
+from .limits import N_STATISTICAL
 from .linear_estimates import Estimator
 
 _USUAL_DISSENT, _PER_DISSENT = 1.25, 4.0
@@ -28,15 +29,16 @@ class Widening:
     def of(self, reading: Reading, value: float, scale: float, spread: float) -> tuple[float, str]:
         """The factor, and its chief cause. `spread` is that of the members' answers."""
         width = self.half_width * scale
-        distance, t2, q, peak, *_ = reading.checks
+        distance, t2, q, peak = reading.checks[:N_STATISTICAL]
         for_distance, for_t2, for_q, for_peak = self.bounds
         unlike = max(distance / for_distance, t2 / for_t2, sqrt(q / for_q), peak / for_peak)
         dissent = 1.0
         for estimate, usual in zip(reading.estimates, self.estimators, strict=True):
             gap = abs(estimate - value)
-            dissent = max(dissent, 1 + _PER_DISSENT * (gap / (usual.gap * scale) - _USUAL_DISSENT))
-            beyond = max(estimate - usual.high, usual.low - estimate)
-            if beyond > 0 and usual.error < _COMPARABLE * width:
+            if (excess := gap / (usual.gap * scale) - _USUAL_DISSENT) > 0:
+                dissent = max(dissent, 1 + _PER_DISSENT * excess)
+            if not usual.low <= estimate <= usual.high and usual.error < _COMPARABLE * width:
+                beyond = max(estimate - usual.high, usual.low - estimate)
                 # A line fitted to part of the range falls behind, the more so if it is rough.
                 behind = beyond * min(_MOST_BEHIND, _BEHIND * usual.error / self.span)
                 dissent = max(dissent, (gap + usual.error + behind) / width)

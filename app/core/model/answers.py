@@ -1,20 +1,24 @@
 """From a model's arrays to the answers that clients read."""
 
-from dataclasses import dataclass
-from math import isfinite, isnan
+from itertools import repeat
+from math import inf, isfinite, isnan
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.cells import as_text
 from ..data.schema import Queries
+from ..data.target import Target
 from ..diagnostics.explain import distances_and_causes, weighted_neighbours
+from ..diagnostics.reliability import Assessment
 from ..frozen import Notice
-from ..numerics.arrays import Floats, Integers
+from ..numerics.arrays import Flags, Floats, Integers
 from ..training.predictor import Answers
 from .calibration import Calibration
 from .estimates import Estimates
 from .model import Model
 from .replies import (
+    Check,
     ExplainedNeighbour,
     HeldOutSample,
     Neighbour,
@@ -23,15 +27,15 @@ from .replies import (
     TargetAnswer,
 )
 
-_UNUSABLE = (
-    "No distance can be computed: the spectrum is blank or flat, or the sample shares no known "
-    "value with the training set. Measure it again."
+_UNUSABLE = Notice(
+    code="unusable",
+    detail="No distance can be computed: the spectrum is blank or flat, or the sample shares no "
+    "known value with the training set. Measure it again.",
 )
 _SEVERITY = {"ok": 0, "outlier": 1, "unusable": 2}
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """What is asked about each sample."""
 
     confidence: float = 0.95
@@ -42,12 +46,18 @@ class Question:
 
 def predict(model: Model, queries: Queries, question: Question) -> list[Prediction]:
     """For one of the model's `blocks`."""
-    names = [calibration.target.name for calibration in model.calibrations]
-    columns = [_answer(calibration, queries, question) for calibration in model.calibrations]
-    return [
-        _prediction(sample, flags, dict(zip(names, answers, strict=True)))
-        for sample, flags, *answers in zip(queries.ids, queries.flags, *columns, strict=True)
-    ]
+    targets: list[dict[str, TargetAnswer]] = [{} for _ in queries.ids]
+    resampled = _resampled(queries) if any(queries.flags) else None
+    for calibration in model.calibrations:
+        name = calibration.target.name
+        for row, answer in enumerate(_answer(calibration, queries.values, question, resampled)):
+            targets[row][name] = answer
+    return list(map(_prediction, queries.ids, queries.flags, targets))
+
+
+def _resampled(queries: Queries) -> Flags | None:
+    resampled = [any(flag.code == "resampled" for flag in own) for own in queries.flags]
+    return np.array(resampled) if any(resampled) else None
 
 
 def _prediction(sample: str, flags: list[Notice], targets: dict[str, TargetAnswer]) -> Prediction:
@@ -77,53 +87,56 @@ def _prediction(sample: str, flags: list[Notice], targets: dict[str, TargetAnswe
     return prediction
 
 
-def _answer(calibration: Calibration, queries: Queries, question: Question) -> list[TargetAnswer]:
-    resampled = [any(flag.code == "resampled" for flag in own) for own in queries.flags]
-    estimates = calibration.estimate(
-        queries.values,
-        question.confidence,
-        question.alarm_rate,
-        np.array(resampled) if any(resampled) else None,
-    )
+def _answer(
+    calibration: Calibration, values: Floats, question: Question, resampled: Flags | None
+) -> list[TargetAnswer]:
+    estimates = calibration.estimate(values, question.confidence, question.alarm_rate, resampled)
     target, assessment = calibration.target, estimates.assessment
-    lower, upper = target.within_bounds(assessment.lower), target.within_bounds(assessment.upper)
-    columns = estimates.values, lower, upper, assessment.novelty
-    answers: list[TargetAnswer] = [
-        {
-            "value": target.label(value) if isfinite(value) else None,
-            "interval": None if isnan(low) or not isfinite(value) else (low, high),
-            "probabilities": None,
-            "unit": target.unit,
-            "verdict": "unusable" if not isfinite(value) else "outlier" if novelty > 1 else "ok",
-            "novelty": min(novelty, 1e300) if isfinite(value) else None,
-            "flags": [],
-        }
-        for value, low, high, novelty in zip(*(column.tolist() for column in columns), strict=True)
-    ]
+    columns = estimates.values.tolist(), assessment.half_widths, assessment.novelty
+    answers = list(map(_target_answer, repeat(target), *columns))
     if target.classes:
         _add_votes(answers, calibration, estimates.answers)
-    for answer, finding in zip(answers, estimates.findings, strict=False):
+    for row, finding in enumerate(estimates.findings):
         named = calibration.samples.y[finding.rows[0]] if finding.n_fitting == 1 else None
-        answer["decision"] = finding.decision
-        answer["identity"] = None if named is None else target.label(named)
+        answers[row]["decision"] = finding.decision
+        answers[row]["identity"] = None if named is None else target.label(named)
     for row, notice in assessment.flags:
         answers[row]["flags"].append(notice)
     for row, answer in enumerate(answers):
         if unusable := answer["verdict"] == "unusable":
             answer["probabilities"] = None
-            answer["flags"].append(Notice(code="unusable", detail=_UNUSABLE))
+            answer["flags"].append(_UNUSABLE)
         if question.diagnostics:
-            answer["diagnostics"] = {
-                name: {
-                    "value": float(values[row]) if isfinite(values[row]) else None,
-                    "limit": limit,
-                }
-                for name, (values, limit) in assessment.checks.items()
-            }
+            answer["diagnostics"] = _diagnostics(assessment, row)
         if question.explain:
-            query = queries.values[row]
+            query = values[row]
             answer["neighbours"] = [] if unusable else _explain(calibration, query, estimates, row)
     return answers
+
+
+def _target_answer(target: Target, value: float, half_width: float, novelty: float) -> TargetAnswer:
+    low, high = value - half_width, value + half_width
+    if target.bounds:
+        value, low, high = map(target.bounded, (value, low, high))
+    usable = isfinite(value)
+    return {
+        "value": target.label(value) if usable else None,
+        "interval": (low, high) if usable and not isnan(low) else None,
+        "probabilities": None,
+        "unit": target.unit,
+        "verdict": "unusable" if not usable else "outlier" if novelty > 1 else "ok",
+        "novelty": min(novelty, 1e300) if usable else None,
+        "flags": [],
+    }
+
+
+def _diagnostics(assessment: Assessment, row: int) -> dict[str, Check]:
+    checks = zip(assessment.limits.items(), assessment.checks[row], strict=True)
+    return {
+        name: {"value": value if isfinite(value) else None, "limit": limit}
+        for (name, limit), value in checks
+        if limit < inf
+    }
 
 
 def _add_votes(answers: list[TargetAnswer], calibration: Calibration, votes: Answers) -> None:
@@ -179,7 +192,7 @@ def neighbourhoods(calibration: Calibration, queries: Queries, k: int) -> list[N
         {
             "id": sample,
             "neighbours": _describe(calibration, rows, distances),
-            "flags": flags if len(rows) else [*flags, Notice(code="unusable", detail=_UNUSABLE)],
+            "flags": flags if len(rows) else [*flags, _UNUSABLE],
         }
         for sample, flags, (rows, distances) in zip(queries.ids, queries.flags, found, strict=True)
     ]

@@ -80,7 +80,7 @@ class Calibration:
         """For one of the model's `blocks`."""
         answers = self.predictor.answer(values)
         assessment = self.reliability.assess(values, answers, confidence, alarm_rate, resampled)
-        estimates = Estimates(self.target.within_bounds(answers.values), assessment, answers)
+        estimates = Estimates(answers.values, assessment, answers)
         if not self.identifier:
             return estimates
         findings = self.identifier.find(values[:, : self.samples.layout.n_channels], 1, alarm_rate)

@@ -1,13 +1,15 @@
 """A calibration's answers as arrays, and what identification adds to those about classes."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import add
 
 import numpy as np
 
 from ..data.target import Target
 from ..diagnostics.reliability import Assessment
 from ..errors import quote, quote_some
-from ..frozen import Notice
+from ..frozen import Notice, read_only
 from ..identification.finding import Finding
 from ..identification.identifier import Identifier
 from ..numerics.arrays import Floats
@@ -17,14 +19,14 @@ _CONTRADICTED = 2.0
 """The novelty of a value that identification rules out."""
 
 
-@dataclass(frozen=True)
+@read_only
 class Estimates:
     values: Floats
-    """Amounts within the target's bounds, or the indices of classes; NaN where unusable."""
+    """Amounts, not yet within the target's bounds, or indices of classes; NaN where unusable."""
     assessment: Assessment
     answers: Answers
     """How the predictor came to them."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: Sequence[Finding] = ()
     """Of the identifier, if there is one."""
 
 
@@ -63,13 +65,14 @@ def with_identities(
             )
             flags.append((row, Notice(code="other_identity", detail=detail)))
             ratios[row] = _CONTRADICTED
-    checks = {"identity": (ratios, 1.0)}
+    limits, checks = {"identity": 1.0}, [(ratio,) for ratio in ratios.tolist()]
     if in_library:
         flags += [(row, notice) for row, notice in assessment.flags if ratios[row] > 1]
     else:
-        checks, flags = assessment.checks | checks, assessment.flags + flags
+        limits, flags = assessment.limits | limits, assessment.flags + flags
+        checks = list(map(add, assessment.checks, checks))
         ratios = np.fmax(ratios, assessment.novelty)
-    assessment = replace(assessment, novelty=ratios, checks=checks, flags=flags)
+    assessment = Assessment(assessment.half_widths, ratios.tolist(), checks, limits, flags)
     return replace(estimates, assessment=assessment, findings=findings)
 
 

@@ -49,7 +49,7 @@ class CorrectedCalibration(Calibration):
         assessment, flags = first.assessment, list(first.assessment.flags)
         corrected = self.correction.predict(values, first.answers.values)
         # No instrument is trusted to do better than the one that the calibration was made on.
-        widths = np.maximum((assessment.upper - assessment.lower) / 2, self._half_width(confidence))
+        widths = np.maximum(assessment.half_widths, self._half_width(confidence))
         if len(self.errors) < confidence / (1 - confidence) - 1e-9:
             detail = (
                 f"The interval is estimated from the errors of only {len(self.errors)} standards."
@@ -57,10 +57,8 @@ class CorrectedCalibration(Calibration):
             flags = [(row, flag) for row, flag in flags if flag.code != "approximate_interval"]
             notice = Notice(code="approximate_interval", detail=detail)
             flags += [(row, notice) for row in np.flatnonzero(~np.isnan(widths)).tolist()]
-        assessment = replace(
-            assessment, lower=corrected - widths, upper=corrected + widths, flags=flags
-        )
-        return replace(first, values=self.target.within_bounds(corrected), assessment=assessment)
+        assessment = replace(assessment, half_widths=widths.tolist(), flags=flags)
+        return replace(first, values=corrected, assessment=assessment)
 
     def _half_width(self, confidence: float) -> float:
         """Student's, as the standards are too few for a quantile of their own."""

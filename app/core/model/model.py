@@ -88,6 +88,11 @@ class Model:
         return self.calibrations[self.training.schema.target_number(target)]
 
     @cached_property
+    def n_classes(self) -> int:
+        """Of all targets together."""
+        return sum(len(calibration.target.classes) for calibration in self.calibrations)
+
+    @cached_property
     def query_seconds(self) -> float:
         return sum(calibration.query_seconds for calibration in self.calibrations)
 

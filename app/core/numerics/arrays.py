@@ -33,6 +33,11 @@ def row_squares(rows: Floats) -> Floats:
     return squares
 
 
+def take_rows(values: Floats, rows: Integers) -> Floats:
+    """`take` is much quicker than indexing, but would first copy an array with gaps whole."""
+    return values.take(rows, 0) if values.flags.c_contiguous else values[rows]
+
+
 def column_range(values: Floats) -> tuple[Floats, Floats]:
     """Each column's lowest and highest value, ignoring missing ones; 0 where all are missing."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)

@@ -73,7 +73,7 @@ class FeatureMaker:
         return self.chain.layout.take(self.mask)
 
     def _keep(self, values: Floats) -> Floats:
-        return values if self.layout.width == len(self.mask) else values.compress(self.mask, axis=1)
+        return values if values.shape[1] == self.layout.width else values.compress(self.mask, 1)
 
     def apply(self, values: Floats) -> Floats:
         return self._keep(self.normaliser.apply(self.scaling, self.chain.apply(values)))

@@ -15,17 +15,23 @@ from .learner import Learner
 _TRIED = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50)
 
 
+@np.errstate(invalid="ignore")
 def neighbour_weights(distances: Floats, weighting: Weighting) -> Floats:
-    """Each row sums to 1, or is NaN where the query has no neighbour."""
-    nearest = distances.min(axis=1, keepdims=True)
-    with np.errstate(invalid="ignore"):
-        if weighting == "uniform":
-            weights = (distances < np.inf) * 1.0
-        else:
-            # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
-            weights = np.where(distances == 0, 1.0, nearest / distances)
-        shares: Floats = weights / weights.cumsum(axis=1)[:, -1:]  # padding cannot round it
-    return shares
+    """Each row, nearest first, sums to 1, or is NaN where the query has no neighbour."""
+    if weighting == "uniform":
+        weights = (distances < np.inf) * 1.0
+    else:
+        # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
+        weights = distances[:, :1] / distances
+        if np.count_nonzero(distances) < distances.size:
+            weights[distances == 0] = 1
+    weights /= _row_sums(weights)
+    return weights
+
+
+def _row_sums(terms: Floats) -> Floats:
+    """From left to right, so that a row's padding cannot round it."""
+    return np.add.accumulate(terms, 1)[:, -1:]
 
 
 class NearestNeighbours(Learner):
@@ -69,7 +75,6 @@ class NearestNeighbours(Learner):
 def _combine(state: Arrays, neighbours: Neighbours, weighting: Weighting) -> Floats:
     weights, y = neighbour_weights(neighbours.distances, weighting), state["y"][neighbours.rows]
     if not (n_classes := int(state["n_classes"])):
-        means: Floats = (weights * y).cumsum(axis=1)[:, -1:]  # padding cannot round it
-        return means
+        return _row_sums(weights * y)
     cells = y.astype(int) + n_classes * np.arange(len(y))[:, None]
     return sum_by(cells.ravel(), weights.ravel(), len(y) * n_classes).reshape(-1, n_classes)

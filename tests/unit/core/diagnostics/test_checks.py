@@ -122,6 +122,6 @@ def test_allowances_make_another_instruments_samples_ordinary(model):
     before, after = (
         one.assess(other, predictor.answer(other), 0.95, 0.01) for one in (first, second)
     )
-    assert np.mean(before.novelty > 1) > 0.9
-    assert np.mean(after.novelty > 1) < 0.05
+    assert np.mean(np.greater(before.novelty, 1)) > 0.9
+    assert np.mean(np.greater(after.novelty, 1)) < 0.05
     assert (second.allowed >= 1).all()
