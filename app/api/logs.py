@@ -8,7 +8,8 @@ import json
 import logging
 import sys
 import time
-from datetime import UTC, datetime
+from functools import lru_cache
+from typing import TextIO
 
 from starlette.types import Scope
 
@@ -19,10 +20,16 @@ from ..service.sheets import plain
 _LATEST_SECONDS = 0.03
 
 
+@lru_cache(1)
+def _second(since_1970: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(since_1970))
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        seconds, milliseconds = divmod(int(1000 * record.created), 1000)
         entry = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "time": f"{_second(seconds)}.{milliseconds:03}+00:00",
             "level": record.levelname.lower(),
             "message": record.getMessage(),
             "request_id": request_id.get(),
@@ -48,6 +55,24 @@ class TerminalFormatter(logging.Formatter):
         return "\n".join(map(plain, lines))
 
 
+class _Handler(logging.StreamHandler[TextIO]):
+    """A record that says it is `followed` is written together with the next."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            self._lines.append(self.format(record) + self.terminator)
+            if not getattr(record, "followed", False):
+                lines, self._lines = self._lines, []
+                self.stream.write("".join(lines))
+                self.flush()
+        except Exception:
+            self.handleError(record)
+
+
 class RequestLog:
     """Lines are written a few at a time, as one alone takes a tenth of a prediction's time."""
 
@@ -66,17 +91,18 @@ class RequestLog:
 
     def write(self) -> None:
         waiting, self._waiting = self._waiting, []
-        for scope, status, seconds, ended, own_id in waiting:
+        for count, (scope, status, seconds, ended, own_id) in enumerate(waiting, 1):
             fields = {
                 "request_id": own_id,
                 "method": scope["method"],
                 "path": scope["path"][:200],
                 "status": status,
-                "ms": round(1000 * seconds, 2),
+                "ms": round(100_000 * seconds) / 100,
                 "client": (scope.get("client") or [None])[0],
             }
             record = logger.makeRecord(logger.name, logging.INFO, __file__, 0, "request", (), None)
             record.created, record.fields = ended, fields | scope.get("vicinal.fields", {})
+            record.followed = count < len(waiting)
             logger.handle(record)
 
 
@@ -90,7 +116,7 @@ def start_logging(level: str) -> None:
     # It repeats, unescaped, what the reply to a malformed form says.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     if not logger.handlers:
-        handler = logging.StreamHandler()
+        handler = _Handler()
         handler.setFormatter(formatter())
         logger.addHandler(handler)
         logger.propagate = False

@@ -2,6 +2,7 @@
 
 import random
 import re
+from binascii import hexlify
 from collections.abc import Mapping
 from http import HTTPMethod
 from time import perf_counter
@@ -38,7 +39,7 @@ class Observer:
         started, status = perf_counter(), 500
         own_id = dict(scope["headers"]).get(b"x-request-id")
         if not (own_id and _ID.fullmatch(own_id)):
-            own_id = b"%016x" % self._ids.getrandbits(64)
+            own_id = hexlify(self._ids.getrandbits(64).to_bytes(8))
         request_id.set(own_id.decode())
 
         async def send_with_headers(message: Message) -> None:

@@ -75,7 +75,7 @@ class Pipeline:
         if self.space.projected and self.maker.layout.columns:
             usable &= ~np.isnan(features).all(axis=1)
             usable &= np.isfinite(features[:, : self.maker.layout.n_channels].sum(axis=1))
-        if np.count_nonzero(usable) < len(usable):
+        if not all(usable.tolist()):
             lookup = Lookup(self.space, features[usable], lookup.k, lookup.weighting)
         return lookup, usable
 

@@ -22,8 +22,9 @@ def neighbour_weights(distances: Floats, weighting: Weighting) -> Floats:
         weights = (distances < np.inf) * 1.0
     else:
         # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
-        weights = distances[:, :1] / distances
-        if np.count_nonzero(distances) < distances.size:
+        nearest = distances[:, :1]
+        weights = nearest / distances
+        if [0.0] in nearest.tolist():
             weights[distances == 0] = 1
     weights /= _row_sums(weights)
     return weights
