@@ -3,15 +3,13 @@
 A bound only nominates candidates, so it may be loose, but it must never be too high.
 """
 
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..numerics.arrays import Arrays, Flags, Floats, Integers, blocks, row_squares
 from .embedding import Embedding
 from .metric import Metric
-
-Rows: TypeAlias = slice | Integers
 
 SLOTS = 32
 """The most dimensions that one nominal column takes."""
@@ -36,7 +34,11 @@ class Bounds(NamedTuple):
 
 
 class Factors(NamedTuple):
-    """Queries, ready for a `ProductScan`: their `values` times its columns are `Bounds`."""
+    """Queries, ready for a `ProductScan`: their `values` times its columns are `Bounds`.
+
+    A lone query may come as a vector. Whatever has an axis of queries then lacks it, here and in
+    what takes `Factors`: numpy is several times quicker with scalars than with arrays of one.
+    """
 
     values: Floats
     offsets: Floats
@@ -54,7 +56,7 @@ def _limits(ceilings: Floats, offsets: Floats | float, unit: float, scores: Floa
 
 
 class Scan(Protocol):
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds: ...
+    def bounds(self, queries: Floats, rows: slice) -> Bounds: ...
 
 
 class ProductScan:
@@ -73,6 +75,9 @@ class ProductScan:
         self._embedding = Embedding(metric.layout, metric.weights, SLOTS)
         self._scale = float(state["scale"])
         self._factors = self._embedding.scales / self._scale
+        basis = state.get("basis")
+        # A row of zeros keeps a place among the scores for the length of what is left.
+        self._basis = None if basis is None else np.pad(basis, ((0, 1), (0, 0)))
 
     @classmethod
     def build(cls, metric: Metric, points: Floats, basis: Floats | None = None) -> "ProductScan":
@@ -87,43 +92,44 @@ class ProductScan:
         if basis is not None:
             state["basis"] = basis
         scan = cls(metric, state)
-        width = len(centre) if basis is None else len(basis) + 1
-        # Short rows are scanned faster column by column; long ones must be quick to pick out.
-        by_column = basis is None and width < 3 * _SKETCH_WIDTHS[0]
-        matrix = np.empty((len(points), width + 1), np.float32, "F" if by_column else "C")
-        for rows in blocks(len(points), len(centre), _CACHED_VALUES):
-            matrix[rows, :-1], matrix[rows, -1] = scan._vectors(points[rows])
-        state["matrix"] = matrix
+        scan.fill(points)
         return scan
+
+    def fill(self, points: Floats, order: Integers | None = None) -> None:
+        """Makes the matrix: a row for each point, or for those in `order`."""
+        n_rows = len(points if order is None else order)
+        width = len(self._factors if self._basis is None else self._basis)
+        # Short rows are scanned faster column by column; others must be quick to pick out.
+        by_column = self._basis is None and width < 3 * _SKETCH_WIDTHS[0]
+        matrix = np.empty((n_rows, width + 1), np.float32, "F" if by_column else "C")
+        for rows in blocks(n_rows, len(self._factors), _CACHED_VALUES):
+            own = points[rows if order is None else order[rows]]
+            matrix[rows, :-1], matrix[rows, -1] = self._vectors(own)
+        self.state["matrix"] = matrix
 
     def _vectors(self, points: Floats) -> tuple[Floats, Floats]:
         vectors = self._embedding.expand(points) - self.state["centre"]
         vectors *= self._factors
-        if (basis := self.state.get("basis")) is not None:
-            scores = vectors @ basis.T
-            vectors -= scores @ basis
-            vectors = np.concatenate([scores, np.sqrt(row_squares(vectors))[:, None]], axis=1)
-        return vectors, row_squares(vectors) * (1 - 4 * (vectors.shape[1] + 4) * 2.0**-24)
+        if self._basis is not None:
+            scores = vectors @ self._basis.T
+            vectors -= scores @ self._basis
+            scores[..., -1] = row_squares(vectors) ** 0.5
+            vectors = scores
+        return vectors, row_squares(vectors) * (1 - 4 * (vectors.shape[-1] + 4) * 2.0**-24)
 
     def factors(self, queries: Floats) -> Factors:
         vectors, squares = self._vectors(queries)
-        if squares.max() > 1e24:
+        if (squares.max() if squares.ndim else squares) > 1e24:
             # A query too remote for float32 gets no bound at all.
             remote = squares > 1e24
-            vectors[remote], squares[remote] = 0, -np.inf
-        values = np.empty((len(vectors), vectors.shape[1] + 1), np.float32)
-        values[:, :-1], values[:, -1] = -2 * vectors, 1
+            vectors[remote], squares = 0, np.where(remote, -1e37, squares)
+        values = np.empty((*vectors.shape[:-1], vectors.shape[-1] + 1), np.float32)
+        values[..., :-1], values[..., -1] = -2 * vectors, 1
         # The last term covers float32 underflow.
         return Factors(values, squares - 1e-30, self._scale**2)
 
-    def scores(self, factors: Floats, rows: Rows) -> Floats:
-        """Of one query's factors, or of several's."""
-        matrix: Floats = self.state["matrix"]
-        if not isinstance(rows, slice):
-            parts = blocks(len(rows), matrix.shape[1], _CACHED_VALUES)
-            each = [factors @ matrix.take(rows[part], axis=0).T for part in parts]
-            return np.concatenate(each, axis=-1) if each else factors[..., :0]
-        matrix = matrix[rows]
+    def _scores(self, factors: Floats, rows: slice) -> Floats:
+        matrix: Floats = self.state["matrix"][rows]
         if factors.size > matrix.shape[1] or not matrix.flags.c_contiguous:
             return factors @ matrix.T
         # One query waits on memory, which is quicker to read in several places at once.
@@ -132,9 +138,9 @@ class ProductScan:
         products = (streams @ factors.ravel()).T.ravel(), matrix[even:] @ factors.ravel()
         return np.concatenate(products).reshape(*factors.shape[:-1], -1)
 
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+    def bounds(self, queries: Floats, rows: slice) -> Bounds:
         factors, offsets, unit = self.factors(queries)
-        return Bounds(self.scores(factors, rows), offsets, unit)
+        return Bounds(self._scores(factors, rows), offsets, unit)
 
 
 def spaced(points: Floats) -> Floats:
@@ -189,7 +195,7 @@ class MaskedScan:
         # The margin for rounding is that of ProductScan, in float64.
         return known, vectors, self._pooled(vectors**2) * (1 - 1e-15 * (3 * vectors.shape[1] + 6))
 
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+    def bounds(self, queries: Floats, rows: slice) -> Bounds:
         known, vectors, squares = self._terms(queries)
         sums = np.hstack([squares, -2 * vectors, known]) @ self._rows[rows].T
         observed = (self._known(queries) * self._shares) @ self._present[rows].T
@@ -204,7 +210,7 @@ class ManhattanScan:
         self._embedding = Embedding(metric.layout, metric.weights, SLOTS, power=1)
         self._rows = self._embedding.expand(points)
 
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+    def bounds(self, queries: Floats, rows: slice) -> Bounds:
         from scipy.spatial.distance import cdist
 
         vectors = self._embedding.expand(queries)
@@ -217,7 +223,7 @@ class DirectScan:
     def __init__(self, metric: Metric, points: Floats) -> None:
         self._metric, self._points = metric, points
 
-    def bounds(self, queries: Floats, rows: Rows) -> Bounds:
+    def bounds(self, queries: Floats, rows: slice) -> Bounds:
         points = self._points[rows]
         parts = [
             self._metric.between(queries[:, None], points[part])

@@ -30,9 +30,9 @@ class Embedding:
         """(samples, dimensions), not yet multiplied by `scales`."""
         if not self._nominal:
             return points
-        parts = [points[:, self._numeric]]
+        parts = [points[..., self._numeric]]
         for index, slots in self._slots.items():
-            codes = points[:, index, None]
+            codes = points[..., index, None]
             seen = codes < len(self._nominal[index].levels)
             parts.append(((codes % slots == np.arange(slots)) & seen) + codes * 0)
-        return np.hstack(parts)
+        return np.concatenate(parts, axis=-1)

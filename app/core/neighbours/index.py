@@ -35,8 +35,10 @@ class Index:
         state: Arrays = {"points": self.points}
         by_product = self.metric.distance != "manhattan" and not self._incomplete
         if by_product and self.points.size > _LARGE_VALUES:
-            state |= nest("full", self._full.state)
-            state |= nest("cells", self._cells.state if self._cells else {})
+            if self._cells:
+                state |= nest("sketches", self._cells.state) | nest("sorted", self._full.state)
+            else:
+                state |= nest("full", self._full.state)
         return state
 
     @cached_property
@@ -45,16 +47,21 @@ class Index:
 
     @cached_property
     def _full(self) -> ProductScan:
-        if stored := unnest("full", self._state):
+        """Of the whole rows. Where there are cells, it is in their order."""
+        if stored := unnest("sorted" if self._cells else "full", self._state):
             return ProductScan(self.metric, stored)
+        if self._cells:
+            return self._cells.whole_scan(self.metric, self.points)
         return ProductScan.build(self.metric, self.points)
 
     @cached_property
     def _cells(self) -> Cells | None:
-        if stored := unnest("cells", self._state):
+        if stored := unnest("sketches", self._state):
             return Cells(self.metric, stored)
-        if "full.matrix" in self._state and "sketch.matrix" not in self._state:
-            return None  # As it was found when stored. Format 1 has a sketch with no cells.
+        # Earlier releases stored their sketches under these names, in forms that are built anew.
+        sketched = "sketch.matrix" in self._state or "cells.columns" in self._state
+        if "full.matrix" in self._state and not sketched:
+            return None  # As it was found when stored.
         if len(self.points) < _FEWEST_SKETCHED_ROWS or self.points.size <= _LARGE_VALUES:
             return None
         basis = sketch_basis(self.metric, self.points)
@@ -81,7 +88,7 @@ class Index:
             return size * (6 if distance == "euclidean" else 25)
         if distance == "manhattan":
             return 4 * size
-        sketches = self._state.get("cells.columns")
+        sketches = self._state.get("sketches.columns")
         return size if sketches is None else sketches.size
 
     def query_blocks(self, n_queries: int) -> Iterator[slice]:

@@ -111,7 +111,8 @@ class Metric:
             return np.sqrt(sums) if self.distance == "euclidean" else sums
         # Between unit vectors, 1 − cos is half the squared distance, with no cancellation.
         distances = np.where(sums > 2 * _PARALLEL, sums / 2, 0.0)
-        if training_side is None:
+        # A blank row is at right angles to any other. Most rows show at once that they are not.
+        if training_side is None or training_side[..., 0].all():
             return distances
         return np.where(training_side.any(axis=-1), distances, 1.0)
 

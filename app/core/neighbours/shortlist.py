@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Integers, blocks
-from .bounds import Factors, ProductScan, Rows, Scan
+from ..numerics.arrays import Floats, Integers, blocks
+from .bounds import Factors, ProductScan, Scan
 from .cells import Cells
 from .metric import Metric
 from .nearest import TIE, Neighbours
@@ -20,12 +20,10 @@ Apart: TypeAlias = tuple[Integers, Integers] | None
 
 _MOST_SCORES = 1 << 22
 _GROUP = 32
-_FEW_ROWS = 80
+_FEW_ROWS = 150
 """Up to this many beyond 2k, measuring the rows is quicker than a second bound."""
-_SHARING_QUERIES = 32
-_PICKING, _READING = 25, 10
-"""Picking a row out, or reading it in turn, costs as much as its products with so many queries."""
 _MOST_BROWSED = 1 << 25
+_CACHED_VALUES = 1 << 15
 
 
 class Shortlist:
@@ -36,80 +34,72 @@ class Shortlist:
     ) -> None:
         self._metric, self._points, self._queries = metric, points, queries
         self._k, self._apart = k, apart
-        self._ceilings = np.full(len(queries), np.inf)
-        self._which: list[Integers] = []
-        self._rows: list[Integers] = []
+        self._listed: list[tuple[Integers, Integers, Floats]] = []
+        """Queries, rows and the distances between them. No pair is there twice."""
 
-    def _add(self, which: Integers, rows: Integers) -> None:
-        self._which.append(which)
-        self._rows.append(rows)
-
-    def scan(self, scan: Scan, members: Integers, among: Integers | None = None) -> None:
-        """With bounds that are close to the truth, over all rows or those `among`."""
-        n_rows = len(self._points if among is None else among)
-        for part in blocks(n_rows, len(members), _MOST_SCORES):
-            rows = part if among is None else among[part]
-            hits = self._hits(scan, members, rows, again=part.start > 0)
+    def scan(self, scan: Scan, members: Integers) -> None:
+        """With bounds that are close to the truth, over all rows."""
+        queries, k, ceilings = self._queries[members], self._k, np.full(len(members), np.inf)
+        for rows in blocks(len(self._points), len(members), _MOST_SCORES):
+            bounds = scan.bounds(queries, rows)
+            if self._apart:
+                bounds.scores[self._apart[0][members, None] == self._apart[1][rows]] = np.inf
+            # The ceilings from earlier rows are kept if they let few enough through.
+            if not rows.start or np.count_nonzero(hits := bounds.under(ceilings)) > 2 * k * len(
+                members
+            ):
+                if bounds.scores.shape[1] >= k:
+                    tried = self._try(members, _low_places(bounds.scores, k) + rows.start)
+                    ceilings = np.minimum(ceilings, self._ceilings(tried))
+                hits = bounds.under(ceilings)
             which, places = np.divmod(hits.ravel().nonzero()[0], hits.shape[1])
-            places += part.start
-            self._add(members[which], places if among is None else among[places])
+            self._add(members[which], places + rows.start)
+            del bounds, hits
 
     def browse(self, cells: Cells, full: ProductScan, members: Integers) -> None:
         """With the sketches' loose bounds first. Where they leave many rows, with close ones."""
-        for part in blocks(len(members), len(self._points), _MOST_BROWSED):
-            some, k = members[part], self._k
-            sketches = cells.scan.factors(self._queries.take(some, axis=0))
-            gaps = cells.gaps(sketches)
-            # Where a query skips its own group, that may hold its likeliest rows.
-            if (
-                likely := cells.likely(sketches, gaps, 4 * k + 4 if self._apart else k)
-            ) is not None:
-                self._lower_ceilings(some, likely)
-            listed = cells.under(sketches, gaps, self._ceilings[some])
-            if self._apart:
-                own, groups = self._apart[0][some], self._apart[1]
-                kept = (groups[rows] != group for (rows, _), group in zip(listed, own, strict=True))
-                listed = [(r[keep], s[keep]) for (r, s), keep in zip(listed, kept, strict=True)]
-            lists = self._narrow(some, sketches, listed, _FEW_ROWS + 2 * k)
-            if sum(map(len, lists)) > _FEW_ROWS + 2 * k * len(some):
-                some, lists = self._rescan(full, some, lists)
-            if lists:
-                self._add(some.repeat(list(map(len, lists))), np.concatenate(lists))
+        if len(members) > max(1, _MOST_BROWSED // len(self._points)):
+            for half in np.array_split(members, 2):
+                self.browse(cells, full, half)
+            return
+        queries = self._queries[members if len(members) > 1 else members.item()]
+        sketches = cells.scan.factors(queries)
+        nearness = cells.planes.scores(sketches)
+        likely = self._likely(cells, members, sketches.values, nearness)
+        ceilings = self._ceilings(self._try(members, likely))
+        marks = cells.under(sketches, nearness, ceilings)
+        if len(marks.hits) <= _FEW_ROWS + 2 * self._k * len(members):
+            which, places = marks.pairs()
+            self._add(members.take(which), cells.rows.take(places))
+        else:
+            close = full.factors(queries)
+            scored = marks.rescored(full.state["matrix"], close, ceilings)
+            self._narrow(members, close, [(cells.rows.take(p), s) for p, s in scored])
+
+    def _likely(
+        self, cells: Cells, members: Integers, factors: Floats, nearness: Floats
+    ) -> Integers:
+        if factors.ndim == 1:
+            apart = self._apart and (self._apart[0][members.item()], self._apart[1])
+            return cells.likely(factors, nearness, self._k, apart)
+        each = zip(members, factors, nearness, strict=True)
+        return np.array([self._likely(cells, *one) for one in each])
 
     def _narrow(
-        self, members: Integers, queries: Factors, listed: list[tuple[Integers, Floats]], few: int
-    ) -> list[Integers]:
-        """Of more than a `few` rows, those with the lowest scores put a new ceiling on the rest."""
-        if not (long := [n for n, (rows, _) in enumerate(listed) if len(rows) > few]):
-            return [rows for rows, _ in listed]
-        best = [listed[n][0].take(listed[n][1].argpartition(self._k)[: self._k]) for n in long]
-        self._lower_ceilings(members[long], np.array(best))
-        limits = queries.limits(self._ceilings[members])
-        return [rows[scores <= limit] for (rows, scores), limit in zip(listed, limits, strict=True)]
-
-    def _rescan(
-        self, full: ProductScan, members: Integers, lists: list[Integers]
-    ) -> tuple[Integers, list[Integers]]:
-        """Gives back the shortened lists, but for queries in a crowd, which share a scan."""
-        n_rows, alone = len(self._points), list[int]()
-        order = sorted(range(len(lists)), key=lambda n: -len(lists[n]))
-        for part in blocks(len(order), 1, _SHARING_QUERIES):
-            sharing = order[part]
-            apiece = _PICKING * sum(len(lists[n]) for n in sharing)
-            if (everything := n_rows * (_READING + len(sharing))) < 8 * apiece:
-                union = _union([lists[n] for n in sharing], n_rows)
-                if min(picked := len(union) * (_PICKING + len(sharing)), everything) < apiece:
-                    self.scan(full, members[sharing], union if picked < everything else None)
-                    continue
-            alone += sharing
-        if not alone:
-            return members[:0], []
-        queries = full.factors(self._queries.take(members := members[alone], axis=0))
-        listed = [
-            (lists[n], full.scores(own, lists[n]))
-            for n, own in zip(alone, queries.values, strict=True)
-        ]
-        return members, self._narrow(members, queries, listed, self._k)
+        self, members: Integers, queries: Factors, listed: list[tuple[Integers, Floats]]
+    ) -> None:
+        """Lists each query's k rows with the lowest scores, then any others under their ceiling."""
+        best = np.empty((len(members), self._k), int)
+        for number, (rows, scores) in enumerate(listed):
+            if self._apart:
+                scores[self._apart[1].take(rows) == self._apart[0][members[number]]] = np.inf
+            lowest = scores.argpartition(self._k - 1)[: self._k]
+            best[number], scores[lowest] = rows.take(lowest), np.inf
+        measured = self._add(members.repeat(self._k), best.ravel())
+        limits = queries.limits(self._ceilings(measured.reshape(best.shape)))
+        rest = [rows[scores <= limit] for (rows, scores), limit in zip(listed, limits, strict=True)]
+        if any(counts := list(map(len, rest))):
+            self._add(members.repeat(counts), np.concatenate(rest))
 
     def climb(self, tree: Tree, members: Integers) -> Integers:
         """Gives back the queries with more ties or near misses than the tree was asked for."""
@@ -118,40 +108,23 @@ class Shortlist:
             tried = self._try(members, rows)
             settled = bounds[:, -1] > self._past(np.sort(tried, axis=1)[:, self._k - 1])
             which, places = ((tried < np.inf) & settled[:, None]).nonzero()
-            self._add(members[which], rows[which, places])
+            self._listed.append((members[which], rows[which, places], tried[which, places]))
             if not len(members := members[~settled]):
                 break
         return members
 
-    def _hits(self, scan: Scan, members: Integers, rows: Rows, *, again: bool = False) -> Flags:
-        """(members, rows): true for every neighbour, and for some others.
-
-        `again`, the ceilings from earlier rows are kept if they let few enough through.
-        """
-        bounds = scan.bounds(self._queries[members], rows)
-        if self._apart:
-            bounds.scores[self._apart[0][members, None] == self._apart[1][rows]] = np.inf
-        if again:
-            hits = bounds.under(self._ceilings[members])
-            if np.count_nonzero(hits) <= 2 * self._k * len(members):
-                return hits
-        if bounds.scores.shape[1] >= self._k:
-            places = _low_places(bounds.scores, self._k)
-            chosen = places + (rows.start or 0) if isinstance(rows, slice) else rows[places]
-            self._lower_ceilings(members, chosen)
-        return bounds.under(self._ceilings[members])
-
-    def _lower_ceilings(self, members: Integers, rows: Integers) -> None:
-        """By measuring (members, k or more) distinct rows."""
-        kth = np.sort(self._try(members, rows), axis=1)[:, self._k - 1]
-        self._ceilings[members] = np.minimum(self._ceilings[members], self._past(kth))
+    def _add(self, which: Integers, rows: Integers) -> Floats:
+        distances = self._measure(which, rows)
+        self._listed.append((which, rows, distances))
+        return distances
 
     def _try(self, members: Integers, rows: Integers) -> Floats:
-        """The distances to (members, any number) rows; infinite within a query's own group."""
-        tried = self._measure(members.repeat(rows.shape[1]), rows.ravel()).reshape(rows.shape)
-        if self._apart:
-            tried[self._apart[0][members, None] == self._apart[1][rows]] = np.inf
-        return tried
+        """The distances to (members, any number) rows, which are not listed."""
+        return self._measure(members.repeat(rows.shape[-1]), rows.ravel()).reshape(rows.shape)
+
+    def _ceilings(self, distances: Floats) -> Floats:
+        """From the distances to (queries, k) distinct rows."""
+        return self._past(np.maximum.reduce(distances, axis=-1))
 
     def _past(self, distances: Floats) -> Floats:
         """The sums past which no row can tie with one at these distances."""
@@ -159,18 +132,24 @@ class Shortlist:
         return self._metric.as_sum(widened + 1e-27 if self._metric.angular else widened)
 
     def _measure(self, which: Integers, rows: Integers) -> Floats:
-        queries, distances = self._queries, np.empty(len(rows))
-        for part in blocks(len(rows), queries.shape[1], budget=1 << 15):
-            own = queries if len(queries) == 1 else queries.take(which[part], axis=0)
-            distances[part] = self._metric.between(own, self._points[rows[part]])
+        """Infinite within a query's own group."""
+        queries = self._queries
+        if len(rows) > max(1, _CACHED_VALUES // queries.shape[1]):
+            parts = blocks(len(rows), queries.shape[1], _CACHED_VALUES)
+            return np.concatenate([self._measure(which[part], rows[part]) for part in parts])
+        own = queries if len(queries) == 1 else queries.take(which, axis=0)
+        distances = self._metric.between(own, self._points[rows])
+        if self._apart:
+            distances[self._apart[0][which] == self._apart[1][rows]] = np.inf
         return distances
 
     def decide(self) -> Neighbours:
-        which, rows = np.concatenate(self._which), np.concatenate(self._rows)
-        measured = self._measure(which, rows)
+        which, rows, measured = self._listed[0]
+        if len(self._listed) > 1:
+            which, rows, measured = map(np.concatenate, zip(*self._listed, strict=True))
         order = np.lexsort((rows, measured, which))
         if len(self._queries) == 1 and len(rows) >= self._k:
-            return Neighbours(rows[None, order], measured[None, order]).nearest(self._k)
+            return Neighbours(rows.take(order)[None], measured.take(order)[None]).nearest(self._k)
         which, counts = which[order], np.bincount(which, minlength=len(self._queries))
         places = np.arange(len(rows)) - (counts.cumsum() - counts)[which]
         shape = len(counts), max(self._k, int(counts.max()))
@@ -190,9 +169,3 @@ def _low_places(scores: Floats, k: int) -> Integers:
     within = grouped[np.arange(len(scores))[:, None], :, groups].argmin(axis=2)
     places: Integers = within * stride + groups
     return places
-
-
-def _union(lists: list[Integers], n_rows: int) -> Integers:
-    listed = np.zeros(n_rows, bool)
-    listed[np.concatenate(lists)] = True
-    return listed.nonzero()[0]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.core.data.layout import Axis, Feature, Layout
-from app.core.neighbours import bounds, cells, index, shortlist, tree
+from app.core.neighbours import bounds, cells, index, marks, planes, shortlist, tree
 from app.core.neighbours.index import Index
 
 from .libraries import SPECTRA, mixed_table
@@ -22,13 +22,17 @@ def force(monkeypatch, path):
     monkeypatch.setattr(shortlist, "_MOST_SCORES", 4000)
     monkeypatch.setattr(shortlist, "_FEW_ROWS", 2)
     monkeypatch.setattr(shortlist, "_GROUP", 4)
-    monkeypatch.setattr(shortlist, "_SHARING_QUERIES", 5)
+    monkeypatch.setattr(shortlist, "_CACHED_VALUES", 3000)
     monkeypatch.setattr(bounds, "_SAMPLED_ROWS", 200)
     monkeypatch.setattr(bounds, "_CACHED_VALUES", 3000)
     if path == "sketch":
-        monkeypatch.setattr(cells, "_CELL_ROWS", 16)
+        monkeypatch.setattr(cells, "_FEWEST_CELL_ROWS", 16)
         monkeypatch.setattr(cells, "_HOME_ROWS", 30)
-        monkeypatch.setattr(cells, "_PAIRS_AT_ONCE", 100)
+        monkeypatch.setattr(cells, "_CACHED_VALUES", 2000)
+        monkeypatch.setattr(marks, "_CACHED_VALUES", 1000)
+        monkeypatch.setattr(planes, "_MOST_ANCHORS", 60)
+        monkeypatch.setattr(planes, "_CACHED_VALUES", 1000)
+        monkeypatch.setattr(shortlist, "_MOST_BROWSED", 12_000)
         monkeypatch.setattr(index, "_LARGE_VALUES", 0)
         monkeypatch.setattr(index, "_FEWEST_SKETCHED_ROWS", 0)
         monkeypatch.setattr(bounds, "_LEAST_HELD", 0)
