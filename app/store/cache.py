@@ -26,7 +26,10 @@ class Cache(Generic[Key, Value]):
 
     def peek(self, key: Key) -> Value | None:
         with self._lock:
-            return self._entries.get(key)
+            try:
+                return self._entries[key]
+            except KeyError:
+                return None
 
     def get(self, key: Key, load: Callable[[Key], Value]) -> Value:
         """Threads that want the same key share one `load`."""

@@ -18,6 +18,7 @@ from .table import Table
 from .target import Target
 
 _LONGEST_ID = 255
+_ALL = slice(None)
 
 
 @read_only
@@ -29,6 +30,8 @@ class Queries:
     """(samples, channels): where each spectrum was measured. None for everywhere."""
 
     def __getitem__(self, rows: slice) -> "Queries":
+        if rows == _ALL:
+            return self
         covered = None if self.covered is None else self.covered[rows]
         return Queries(self.values[rows], self.ids[rows], self.flags[rows], covered)
 

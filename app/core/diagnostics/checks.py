@@ -167,10 +167,10 @@ class Checks:
     def _overshoot(self, estimates: tuple[float, ...]) -> float:
         """How far one lies outside the target's range, past its own error, as a share of it."""
         (low, high), most = self.target_range, 0.0
-        for estimate, usual in zip(estimates, self.linear.estimators, strict=True):
+        for number, estimate in enumerate(estimates):
             if not low <= estimate <= high:
-                beyond = max(estimate - high, low - estimate) - usual.error
-                most = max(most, beyond / (high - low))
+                error = self.linear.estimators[number].error
+                most = max(most, (max(estimate - high, low - estimate) - error) / (high - low))
         return most
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from math import hypot, sqrt
+from operator import truediv
 
 from .checks import Reading
-from .limits import N_STATISTICAL
 from .linear_estimates import Estimator
 
 _USUAL_DISSENT, _PER_DISSENT = 1.25, 4.0
@@ -12,6 +12,13 @@ _COMPARABLE = 1.5
 """A linear model with a larger error than this many half-widths is not believed at the ends."""
 _BEHIND, _MOST_BEHIND = 15.0, 3.0
 _PER_SPREAD = 3.0
+_CAUSES = (
+    "values are missing, new or interpolated",
+    "the sample is less like the training set than most",
+    "the recipe's members disagree",
+    "the model erred more on samples like it",
+    "a linear estimate differs from the value, or lies beyond the known range",
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +36,10 @@ class Widening:
     def of(self, reading: Reading, value: float, scale: float, spread: float) -> tuple[float, str]:
         """The factor, and its chief cause. `spread` is that of the members' answers."""
         width = self.half_width * scale
-        distance, t2, q, peak = reading.checks[:N_STATISTICAL]
-        for_distance, for_t2, for_q, for_peak = self.bounds
-        unlike = max(distance / for_distance, t2 / for_t2, sqrt(q / for_q), peak / for_peak)
+        distance, t2, q, peak = map(truediv, reading.checks, self.bounds)
         dissent = 1.0
-        for estimate, usual in zip(reading.estimates, self.estimators, strict=True):
-            gap = abs(estimate - value)
+        for number, estimate in enumerate(reading.estimates):
+            usual, gap = self.estimators[number], abs(estimate - value)
             if (excess := gap / (usual.gap * scale) - _USUAL_DISSENT) > 0:
                 dissent = max(dissent, 1 + _PER_DISSENT * excess)
             if not usual.low <= estimate <= usual.high and usual.error < _COMPARABLE * width:
@@ -42,12 +47,13 @@ class Widening:
                 # A line fitted to part of the range falls behind, the more so if it is rough.
                 behind = beyond * min(_MOST_BEHIND, _BEHIND * usual.error / self.span)
                 dissent = max(dissent, (gap + usual.error + behind) / width)
-        factor, cause = max(
-            (unlike, "the sample is less like the training set than most"),
-            (dissent, "a linear estimate differs from the value, or lies beyond the known range"),
-            (_PER_SPREAD * spread / width, "the recipe's members disagree"),
-            (reading.hard / self.half_width, "the model erred more on samples like it"),
-            (hypot(1, reading.gap_error / self.error), "values are missing, new or interpolated"),
+        factors = (
+            hypot(1, reading.gap_error / self.error),
+            max(distance, t2, sqrt(q), peak),
+            _PER_SPREAD * spread / width,
+            reading.hard / self.half_width,
+            dissent,
         )
+        factor = max(factors)
         # Wider than the known range says nothing more.
-        return min(factor, 2 + 2 * self.span / width), cause
+        return min(factor, 2 + 2 * self.span / width), _CAUSES[factors.index(factor)]
