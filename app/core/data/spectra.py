@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError, quote_some
 from ..frozen import Notice, read_only
-from ..numerics.arrays import Flags, Floats
+from ..numerics.arrays import Flags, Floats, blocks
 from .cells import LARGEST_NUMBER
 from .table import Spectra, Table
 from .units import UNSTATED, Units, commonest, convert_axis, convert_signal
@@ -104,11 +104,13 @@ def _check_values(table: Table) -> None:
 
 
 def _holds_numbers(block: Spectra) -> bool:
-    values = block.values
-    return not values.size or (
-        float(np.maximum.reduce(values, None)) <= LARGEST_NUMBER
-        and float(np.minimum.reduce(values, None)) >= -LARGEST_NUMBER
-    )
+    """`argmax` finds a NaN first, and is quicker than `max`. It may copy, hence the parts."""
+    for rows in blocks(*block.values.shape) if block.values.size else ():
+        part = block.values[rows]
+        lowest, highest = part.item(part.argmin()), part.item(part.argmax())
+        if not -LARGEST_NUMBER <= lowest <= highest <= LARGEST_NUMBER:
+            return False
+    return True
 
 
 def _bad_values(table: Table) -> Iterator[tuple[int, str]]:

@@ -24,6 +24,8 @@ class AsMeasured:
         self.state, self.shape_only = state, bool(state["shape_only"])
         self.layout = layout.take(np.append(needed, np.ones(len(layout.columns), bool)))
         self.channels = slice(len(needed)) if needed.all() else needed.nonzero()[0]
+        self.low, self.high = state["low"][None], state["high"][None]
+        """The training range, as rows."""
         self.named = slice(len(needed), None)
         self.has_spectrum = self.layout.n_channels >= FEWEST_CHANNELS
         self.n_amounts = self.layout.width - len(self.layout.nominal)

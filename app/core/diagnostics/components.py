@@ -24,7 +24,7 @@ class Components:
 
     def project(self, vectors: Floats) -> tuple[Floats, Floats]:
         """T² and the residuals, of as many leading dimensions as the components have."""
-        residuals = vectors[:, : len(self.centre)] - self.centre
+        residuals = vectors[:, : self.centre.size] - self.centre
         # Row by row, as a matrix product would round a query differently beside others.
         scores = np.matvec(self.axes, residuals)
         residuals -= np.vecmat(scores, self.axes)
@@ -35,7 +35,7 @@ class Components:
         """T², Q, and a spectrum's residual bands as multiples of what is usual at each."""
         (t2, residuals), bands = self.project(vectors), None
         if self.band_noise is not None:
-            bands = _bands(residuals, len(self.band_noise))
+            bands = _bands(residuals, self.band_noise.size)
             bands /= self.band_noise
         return t2.tolist(), row_squares(residuals).tolist(), bands
 

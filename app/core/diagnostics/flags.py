@@ -7,7 +7,7 @@ import numpy as np
 from ..data.columns import decode_column
 from ..errors import quote, quote_some
 from ..frozen import Notice
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, count_true
 from .as_measured import AsMeasured
 from .checks import Checks
 from .intervals import groups_needed
@@ -92,12 +92,12 @@ def outlier_reasons(checks: Checks, query: Floats, ratios: list[float]) -> Itera
 
 def out_of_range(measured: AsMeasured, values: Floats) -> list[tuple[int, Notice]]:
     """Named values beyond those of the training set, and spectra that mostly are."""
-    layout, low, high = measured.layout, measured.state["low"], measured.state["high"]
+    layout, low, high = measured.layout, measured.low, measured.high
     n_judged = 0 if measured.shape_only else layout.n_channels
     if not (n_judged or layout.columns):
         return []
     outside = (values < low) | (values > high)
-    count, flags = np.count_nonzero(outside), []
+    count, flags = count_true(outside), []
     if 4 * count > n_judged > 0:
         shares = outside[:, measured.channels].mean(axis=1)
         for row in (shares > 0.25).nonzero()[0].tolist():
@@ -107,7 +107,7 @@ def out_of_range(measured: AsMeasured, values: Floats) -> list[tuple[int, Notice
         return flags
     for index, column in enumerate(layout.columns, measured.named.start):
         for row in outside[:, index].nonzero()[0].tolist() if column.is_amount else ():
-            numbers = np.array([values[row, index], low[index], high[index]])
+            numbers = np.array([values[row, index], low[0, index], high[0, index]])
             value, first, last = (
                 [f"{one:.7g}" for one in numbers]
                 if column.kind == "continuous"

@@ -6,7 +6,17 @@ from math import sqrt
 import numpy as np
 
 from ..data.samples import Samples
-from ..numerics.arrays import Arrays, Floats, Integers, nest, row_squares, take_rows, unnest
+from ..numerics.arrays import (
+    Arrays,
+    Floats,
+    Integers,
+    as_rows,
+    nest,
+    row_maxima,
+    row_squares,
+    take_rows,
+    unnest,
+)
 from .as_measured import TINY, AsMeasured
 from .components import Components, between_groups, fit_components
 from .limits import DISTANCE, N_STATISTICAL, T2
@@ -20,7 +30,7 @@ class Novelty:
     def __init__(self, state: Arrays, measured: AsMeasured, samples: Samples) -> None:
         self.state, self.measured, self._values = state, measured, samples.values
         components, self._k = unnest("components", state), int(state["k"])
-        self._components = Components(**components) if components else None
+        self._components = Components(**as_rows(components)) if components else None
 
     @classmethod
     def fit(
@@ -82,7 +92,7 @@ class Novelty:
         if self._components:
             t2, q, bands = self._components.measure(vectors)
             if bands is not None:
-                peaks = np.maximum.reduce(bands, 1).tolist()
+                peaks = row_maxima(bands)
         return vectors, [distances, t2, q, peaks]
 
     def tallest_band(self, query: Floats) -> float:

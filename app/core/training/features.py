@@ -17,7 +17,7 @@ from ..methods.recipe import Recipe
 from ..methods.selection.selector import Evidence, Fitness
 from ..methods.transform import transformed
 from ..neighbours.metric import Metric
-from ..numerics.arrays import Arrays, Flags, Floats, nest, unnest
+from ..numerics.arrays import Arrays, Flags, Floats, as_rows, nest, unnest
 from .tuning import best_trial, tune
 
 MOST_WRAPPED_ROWS = 200
@@ -72,11 +72,15 @@ class FeatureMaker:
     def layout(self) -> Layout:
         return self.chain.layout.take(self.mask)
 
+    @cached_property
+    def _scaling(self) -> Arrays:
+        return as_rows(self.scaling)
+
     def _keep(self, values: Floats) -> Floats:
         return values if values.shape[1] == self.layout.width else values.compress(self.mask, 1)
 
     def apply(self, values: Floats) -> Floats:
-        return self._keep(self.normaliser.apply(self.scaling, self.chain.apply(values)))
+        return self._keep(self.normaliser.apply(self._scaling, self.chain.apply(values)))
 
 
 def _fitness(recipe: Recipe, scaled: Samples, seed: int) -> Fitness:

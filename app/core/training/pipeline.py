@@ -1,7 +1,7 @@
 """One recipe with one learner, fitted."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -67,10 +67,18 @@ class Pipeline:
             learned |= learner.derive(learned, space)
         return cls(recipe, maker, space, learned, samples.task)
 
+    @cached_property
+    def _places_any(self) -> bool:
+        """Encoded spectra are finite. Only a step, an angle or a gap can leave one undefined."""
+        layout = self.maker.layout
+        return not (self.recipe.preprocess or self.space.metric.angular or layout.columns)
+
     def place(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
         """The queries that have a place in the space, and which those are."""
         recipe, features = self.recipe, self.maker.apply(values)
         lookup = Lookup(self.space, features, k or int(recipe.k or 0), recipe.weighting)
+        if self._places_any:
+            return lookup, _all_of(len(features))
         usable = self.space.metric.usable(lookup.points)
         if self.space.projected and self.maker.layout.columns:
             usable &= ~np.isnan(features).all(axis=1)
@@ -82,6 +90,12 @@ class Pipeline:
     def predict(self, lookup: Lookup) -> Floats:
         outputs = self.recipe.sole_learner.predict(self.learned, lookup)
         return self.task.tidy(restored(outputs, self.recipe.transform))
+
+
+@lru_cache(16)
+def _all_of(count: int) -> Flags:
+    """Shared, and so read-only."""
+    return np.frombuffer(b"\x01" * count, bool)
 
 
 def _features(recipe: Recipe, maker: FeatureMaker, samples: Samples) -> Samples:

@@ -6,26 +6,25 @@ import numpy as np
 from ...data.samples import Samples
 from ...neighbours.index import Neighbours
 from ...neighbours.metric import Distance
-from ...numerics.arrays import Arrays, Floats, sum_by
+from ...numerics.arrays import Arrays, Floats, sum_by, take_rows
 from ..selection.fitness import MOST_SCORED_ROWS, neighbour_fitness
 from ..selection.selector import Fitness
 from ..space import Lookup, Space, Weighting
 from .learner import Learner
 
 _TRIED = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50)
+_INDIVISIBLE = frozenset({0.0, np.inf})
 
 
-@np.errstate(invalid="ignore")
 def neighbour_weights(distances: Floats, weighting: Weighting) -> Floats:
     """Each row, nearest first, sums to 1, or is NaN where the query has no neighbour."""
     if weighting == "uniform":
-        weights = (distances < np.inf) * 1.0
-    else:
-        # Scaled by the nearest: where that is at 0, the others get 0 and it gets 1.
-        nearest = distances[:, :1]
-        weights = nearest / distances
-        if [0.0] in nearest.tolist():
-            weights[distances == 0] = 1
+        distances = np.where(distances < np.inf, 1.0, np.inf)
+    if not _INDIVISIBLE.isdisjoint(distances[:, 0].tolist()):
+        # Perfect matches share all the weight.
+        nearest, matches = distances[:, :1], np.where(distances == 0, 1.0, np.inf)
+        distances = np.where(nearest == 0, matches, np.where(nearest == np.inf, np.nan, distances))
+    weights = distances[:, :1] / distances
     weights /= _row_sums(weights)
     return weights
 
@@ -74,7 +73,8 @@ class NearestNeighbours(Learner):
 
 
 def _combine(state: Arrays, neighbours: Neighbours, weighting: Weighting) -> Floats:
-    weights, y = neighbour_weights(neighbours.distances, weighting), state["y"][neighbours.rows]
+    weights = neighbour_weights(neighbours.distances, weighting)
+    y = take_rows(state["y"], neighbours.rows)
     if not (n_classes := int(state["n_classes"])):
         return _row_sums(weights * y)
     cells = y.astype(int) + n_classes * np.arange(len(y))[:, None]
