@@ -82,8 +82,10 @@ async def predictions(inquiry: Inquiry, question: Question, event: str) -> list[
     if n_classes := model.n_classes:
         # Of many classes, only those with a vote are listed.
         limits.check_unpacked(64 * min(n_classes, limits.max_classes) * n_rows, "the probabilities")
-    work = partial(answers.predict, model, question=question)
-    found = await inquiry.answer(work, question, _SECONDS_TO_EXPLAIN * question.explain)
+    seconds = _SECONDS_TO_EXPLAIN * question.explain
+    found = await inquiry.answer(
+        lambda queries: answers.predict(model, queries, question), question, seconds
+    )
     await inquiry.audit(event, lambda: {"predictions": list(map(_audited, found))})
     return found
 

@@ -27,7 +27,7 @@ SMALL_BYTES = 128 * 1024
 
 _LOOP_SECONDS = 0.004
 """Longer work leaves the event loop."""
-_ALONE = 32
+_ALONE = 16
 """After a task that found no company, so many do not spend a turn of the loop to look."""
 _LARGE_AT_ONCE = 4
 _WATCHFUL_SECONDS = 0.5

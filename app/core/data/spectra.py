@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -277,16 +277,20 @@ def common_axis(table: Table, units: Units) -> tuple[Floats, bool]:
     return shared, descending
 
 
-def align_all(table: Table, axis: Floats, descending: bool, needed: Flags, units: Units) -> Aligned:
-    def align(block: Spectra, place: str) -> tuple[str, Floats, Flags | None]:
-        _check_block(block, place)
-        block, change = _convert(block, units, place)
-        return change, *_align(block, axis, descending, needed, place)
+def _conform(
+    target: Floats, descending: bool, needed: Flags, units: Units, block: Spectra, place: str
+) -> tuple[str, tuple[Floats, Flags | None]]:
+    _check_block(block, place)
+    block, change = _convert(block, units, place)
+    return change, _align(block, target, descending, needed, place)
 
+
+def align_all(table: Table, axis: Floats, descending: bool, needed: Flags, units: Units) -> Aligned:
     _check_values(table)
     parts, converted, covered = [], {}, None
     resampled: list[int] = []
-    for rows, (change, values, own) in _each_block(table, align):
+    conform = partial(_conform, axis, descending, needed, units)
+    for rows, (change, (values, own)) in _each_block(table, conform):
         parts.append(values)
         if change:
             converted.update(dict.fromkeys(rows, change))
