@@ -162,9 +162,11 @@ def sketch_basis(metric: Metric, points: Floats) -> Floats | None:
     widths = [width for width in _SKETCH_WIDTHS if 3 * width <= sample.shape[1]]
     if not widths or held[widths[-1] - 1] < _LEAST_HELD * row_squares(sample).sum():
         return None
-    # The narrowest sketch past which more axes hold hardly more than any others, as with noise.
+    # The narrowest sketch past which more axes hold hardly more than any others, as with noise:
+    # under a fifth of what is left, for each 16 of them.
     left = (row_squares(sample).sum() - held) / np.maximum(len(axes) - np.arange(len(held)), 1)
-    width = next((w for w in widths[:-1] if left[2 * w + 1] > 0.8 * left[w - 1]), widths[-1])
+    enough = (w for w in widths[:-1] if left[2 * w + 1] > 0.8 ** ((w + 2) / 16) * left[w - 1])
+    width = next(enough, widths[-1])
     return np.ascontiguousarray((axes @ rotation[:, ::-1][:, :width]).T)
 
 

@@ -8,14 +8,14 @@ from ..numerics.arrays import Arrays, Flags, Floats, Integers, blocks, nest, unn
 from .bounds import Factors, ProductScan
 from .marks import Marks
 from .metric import Metric
+from .nearest import Apart
 from .planes import Planes
 
 _FEWEST_CELL_ROWS = 64
-_MOST_CELLS_A_ROW = 32
-"""Cells grow with the root of the library, as a query meets every cell but reads only a few."""
 _HOME_ROWS = 400
 _SAMPLED_ROWS = 256
 _CACHED_VALUES = 1 << 16
+_STACKED_VALUES = 1 << 17
 _BARRED, _FILLER = 1e38, 2e38
 """The scores of a row that a query must skip, and of the copies that fill the last cell."""
 
@@ -35,9 +35,9 @@ class Cells:
     @classmethod
     def build(cls, metric: Metric, points: Floats, basis: Floats) -> "Cells":
         state = ProductScan.build(metric, points, basis).state
-        matrix, size = state.pop("matrix"), _FEWEST_CELL_ROWS
-        while len(points) > _MOST_CELLS_A_ROW * size**2:
-            size *= 2
+        # A query meets every cell but reads only a few, so both grow with the root of the library.
+        size = max(_FEWEST_CELL_ROWS, 16 * round(len(points) ** 0.5 / 64))
+        matrix = state.pop("matrix")
         order = _in_leaves(matrix[:, :-1].copy(), size)
         rows = np.pad(order, (0, -len(order) % size), "edge").reshape(-1, size)
         matrix = matrix[rows]
@@ -55,28 +55,31 @@ class Cells:
         return scan
 
     def likely(
-        self, factors: Floats, nearness: Floats, k: int, apart: tuple[int, Integers] | None
+        self, factors: Floats, nearness: Floats, k: int, apart: Apart, depth: int = 1
     ) -> Integers:
-        """Of one query: the k rows with the lowest bounds in the cells with the nearest centres."""
-        n_homes = (_HOME_ROWS + 8 * k) // self._size + 2
-        while True:
-            homes = nearness.argpartition(min(n_homes, len(nearness)) - 1)[:n_homes]
-            rows, scores = self.rows.take(homes, axis=0), self._scores(factors, homes)
-            if apart:
-                scores[apart[1].take(rows.ravel()) == apart[0]] = _BARRED
-            lowest = scores.argpartition(k - 1)[:k]
-            if not apart or scores[lowest[-1]] < _BARRED or n_homes >= len(nearness):
-                return rows.take(lowest)
-            n_homes *= 4  # Its own group fills the nearest.
-
-    def _scores(self, factors: Floats, cells: Integers) -> Floats:
-        """Of one query. A few cells at a time, so that their copy stays in the cache."""
-        if len(cells) * self._values <= _CACHED_VALUES:
-            return (factors @ self._columns.take(cells, axis=0)[:, :-1]).ravel()
-        scores = np.empty((len(cells), self._size), np.float32)
-        for part in blocks(len(cells), self._values, _CACHED_VALUES):
-            np.matmul(factors, self._columns.take(cells[part], axis=0)[:, :-1], out=scores[part])
-        return scores.ravel()
+        """(queries, k): the rows with the lowest bounds in the cells with the nearest centres."""
+        n_homes = min(depth * ((_HOME_ROWS + 8 * k) // self._size + 2), len(self.rows))
+        if factors.ndim > 1 and len(factors) > max(1, _STACKED_VALUES // (n_homes * self._values)):
+            parts = blocks(len(factors), n_homes * self._values, _STACKED_VALUES)
+            return np.concatenate(
+                [
+                    self.likely(
+                        factors[p], nearness[p], k, apart and (apart[0][p], apart[1]), depth
+                    )
+                    for p in parts
+                ]
+            )
+        homes = nearness.argpartition(n_homes - 1)[..., :n_homes]
+        scores = factors[..., None, None, :] @ self._columns.take(homes, axis=0)[..., :-1, :]
+        scores, rows = scores.reshape(*homes.shape[:-1], -1), self.rows.take(homes, axis=0)
+        if apart:
+            scores[apart[1].take(rows).reshape(scores.shape) == apart[0][..., None]] = _BARRED
+            if n_homes < len(self.rows) and ((scores < _BARRED).sum(axis=-1) < k).any():
+                return self.likely(factors, nearness, k, apart, 4 * depth)
+        lowest = scores.argpartition(k - 1)[..., :k]
+        if factors.ndim > 1:
+            lowest += np.arange(0, scores.size, scores.shape[1])[:, None]
+        return rows.take(lowest)
 
     def under(self, queries: Factors, nearness: Floats, ceilings: Floats) -> Marks:
         """The rows whose sums may be within each query's ceiling."""
@@ -84,15 +87,21 @@ class Cells:
         # covered here, and the query's by what is spare in the margin of a `ProductScan`.
         room = np.minimum(ceilings, 1e37 * queries.unit) / queries.unit * 1.0001
         reached = self.planes.reached(queries, nearness, room**0.5)
-        limits = (room - queries.offsets).astype(np.float32)
-        if reached.ndim == 1:
-            cells = reached.nonzero()[0]
-            which, under = np.zeros(len(cells), int), self._scores(queries.values, cells) <= limits
-        else:
-            which, cells, under = self._visit(np.column_stack([queries.values, -limits]), reached)
-        return Marks(which, cells, under.nonzero()[0], self._size)
+        limits = np.float32(room - queries.offsets)
+        if reached.ndim > 1:
+            return self._visit(np.column_stack([queries.values, -limits]), reached)
+        cells = reached.nonzero()[0]
+        hits = (self._scores(queries.values, cells) <= limits).nonzero()[0]
+        return Marks(np.zeros(len(cells), int), cells, hits, self._size)
 
-    def _visit(self, factors: Floats, reached: Flags) -> tuple[Integers, Integers, Flags]:
+    def _scores(self, factors: Floats, cells: Integers) -> Floats:
+        """Of one query. A few cells at a time, so that their copy stays in the cache."""
+        scores = np.empty((len(cells), self._size), np.float32)
+        for part in blocks(len(cells), self._values, _CACHED_VALUES):
+            np.matmul(factors, self._columns.take(cells[part], axis=0)[:, :-1], out=scores[part])
+        return scores.ravel()
+
+    def _visit(self, factors: Floats, reached: Flags) -> Marks:
         """Each cell's product with just its own visitors. Cells with as many go as one stack."""
         counts = reached.sum(axis=1, dtype=np.min_scalar_type(len(factors)))
         order = counts.argsort(kind="stable")
@@ -102,7 +111,7 @@ class Cells:
             visitors = factors.take(which[visits].reshape(-1, count), axis=0)
             scores = visitors @ self._columns.take(cells[visits][::count], axis=0)
             np.less_equal(scores.reshape(-1, self._size), 0, out=under[visits])
-        return which, cells, under.ravel()
+        return Marks(which, cells, under.ravel().nonzero()[0], self._size)
 
 
 def _stacks(counts: Integers, size: int, values: int) -> Iterator[tuple[slice, int]]:

@@ -9,8 +9,8 @@ from ..numerics.arrays import Arrays, Floats, Integers, blocks, nest, unnest
 from .bounds import DirectScan, ManhattanScan, MaskedScan, ProductScan, Scan, sketch_basis
 from .cells import Cells
 from .metric import Metric
-from .nearest import TIE, Neighbours
-from .shortlist import Apart, Shortlist
+from .nearest import TIE, Apart, Neighbours
+from .shortlist import Shortlist
 from .tree import Tree
 
 __all__ = ["TIE", "Index", "Neighbours"]

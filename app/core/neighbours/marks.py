@@ -11,9 +11,9 @@ from .bounds import Factors
 Scored: TypeAlias = tuple[Integers, Floats]
 """Places, which count through the rows of all cells in turn, and their scores."""
 
-_PICKING, _READING = 30, 20
+_PICKING, _READING = 20, 25
 """Picking a row out, or reading it in turn, costs as much as its products with so many queries."""
-_CACHED_VALUES = 1 << 15
+_CACHED_VALUES = 1 << 16
 
 
 class Marks(NamedTuple):

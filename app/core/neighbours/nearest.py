@@ -1,10 +1,14 @@
-"""What a search finds."""
+"""What a search finds, and what it skips."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from ..numerics.arrays import Floats, Integers
+
+Apart: TypeAlias = tuple[Integers, Integers] | None
+"""The groups of the queries and of the rows, where a query must skip its own group."""
 
 TIE = 1e-9
 """Distances that differ by less than this share are equal."""

@@ -64,10 +64,10 @@ class Planes:
         anchors = of_anchors.argmin(axis=-1)
         level = np.minimum.reduce(of_anchors, axis=-1) + self._margin * abs(queries.offsets)
         highest = self._slopes.take(anchors, axis=0).T
-        highest *= radii.astype(np.float32)
+        highest *= np.float32(radii)
         highest += self._tops.take(anchors, axis=0).T
-        highest += level.astype(np.float32)
-        reached: Flags = scores.T <= highest
+        highest += np.float32(level)
+        reached: Flags = highest >= scores.T
         return reached
 
 

@@ -4,23 +4,18 @@ The true distances to any k rows put a ceiling on the k-th nearest. Only rows wh
 under that ceiling are listed, and only listed rows are measured.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from ..numerics.arrays import Floats, Integers, blocks
 from .bounds import Factors, ProductScan, Scan
 from .cells import Cells
 from .metric import Metric
-from .nearest import TIE, Neighbours
+from .nearest import TIE, Apart, Neighbours
 from .tree import Tree
-
-Apart: TypeAlias = tuple[Integers, Integers] | None
-"""The groups of the queries and of the rows, where a query must skip its own group."""
 
 _MOST_SCORES = 1 << 22
 _GROUP = 32
-_FEW_ROWS = 150
+_FEW_ROWS = 90
 """Up to this many beyond 2k, measuring the rows is quicker than a second bound."""
 _MOST_BROWSED = 1 << 25
 _CACHED_VALUES = 1 << 15
@@ -62,10 +57,11 @@ class Shortlist:
             for half in np.array_split(members, 2):
                 self.browse(cells, full, half)
             return
-        queries = self._queries[members if len(members) > 1 else members.item()]
+        own = members if len(members) > 1 else members.item()  # A lone query goes as a vector.
+        queries, apart = self._queries[own], self._apart and (self._apart[0][own], self._apart[1])
         sketches = cells.scan.factors(queries)
         nearness = cells.planes.scores(sketches)
-        likely = self._likely(cells, members, sketches.values, nearness)
+        likely = cells.likely(sketches.values, nearness, self._k, apart)
         ceilings = self._ceilings(self._try(members, likely))
         marks = cells.under(sketches, nearness, ceilings)
         if len(marks.hits) <= _FEW_ROWS + 2 * self._k * len(members):
@@ -75,15 +71,6 @@ class Shortlist:
             close = full.factors(queries)
             scored = marks.rescored(full.state["matrix"], close, ceilings)
             self._narrow(members, close, [(cells.rows.take(p), s) for p, s in scored])
-
-    def _likely(
-        self, cells: Cells, members: Integers, factors: Floats, nearness: Floats
-    ) -> Integers:
-        if factors.ndim == 1:
-            apart = self._apart and (self._apart[0][members.item()], self._apart[1])
-            return cells.likely(factors, nearness, self._k, apart)
-        each = zip(members, factors, nearness, strict=True)
-        return np.array([self._likely(cells, *one) for one in each])
 
     def _narrow(
         self, members: Integers, queries: Factors, listed: list[tuple[Integers, Floats]]
@@ -133,12 +120,14 @@ class Shortlist:
 
     def _measure(self, which: Integers, rows: Integers) -> Floats:
         """Infinite within a query's own group."""
-        queries = self._queries
+        queries, points = self._queries, self._points
         if len(rows) > max(1, _CACHED_VALUES // queries.shape[1]):
             parts = blocks(len(rows), queries.shape[1], _CACHED_VALUES)
             return np.concatenate([self._measure(which[part], rows[part]) for part in parts])
         own = queries if len(queries) == 1 else queries.take(which, axis=0)
-        distances = self._metric.between(own, self._points[rows])
+        # `take` is quicker to start, but would first copy all of an array that is not contiguous.
+        picked = points.take(rows, axis=0) if points.flags.c_contiguous else points[rows]
+        distances = self._metric.between(own, picked)
         if self._apart:
             distances[self._apart[0][which] == self._apart[1][rows]] = np.inf
         return distances

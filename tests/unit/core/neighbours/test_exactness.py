@@ -48,10 +48,12 @@ def check_all_ways(draws, searched, rows, fresh):
     own = draws.permutation(np.flatnonzero(metric.usable(searched.points)))[:6]
     queries = np.vstack([fresh[metric.usable(metric.prepare(fresh))], rows[own]])
     assert_exact(searched, rows, queries, int(draws.choice([1, 3, 10])))
-    assert_exact(searched, rows, queries[:1], 3)
+    for lone in queries[0], queries[-len(own) - 1]:
+        assert_exact(searched, rows, lone[None], 3)
     assert_exact(searched, rows, queries[-2:], len(rows) - int(draws.integers(-1, 3)))
     groups = draws.permutation(len(rows)) // draws.choice([1, 4, len(rows) - 2])
     assert_exact(searched, rows, rows[own], 3, (groups[own], groups))
+    assert_exact(searched, rows, rows[own[:1]], 3, (groups[own[:1]], groups))
 
 
 @pytest.mark.parametrize("path", SHAPES)
