@@ -97,7 +97,8 @@ class Novelty:
 
     def tallest_band(self, query: Floats) -> float:
         """Its position on the axis."""
-        bands = self._components and self._components.measure(self.measured.vectors(query[None]))[2]
+        vectors = self.measured.vectors(query[None])
+        bands = self._components.measure(vectors)[2] if self._components else None
         channel = 0 if bands is None else bands.argmax() + 1
         return float(self.measured.layout.axis.positions[channel])
 

@@ -17,6 +17,8 @@ PairLoss: TypeAlias = Callable[[Floats, float], tuple[float, Floats, float]]
 
 MOST_ROWS = 600
 _MOST_WIDE_ROWS = 400
+_MOST_SPECTRA = 300
+"""Bands and scores gain nothing from more."""
 MOST_BANDS = 32
 _ITERATIONS = 30
 
@@ -28,7 +30,8 @@ def learn_weights(samples: Samples, kernel: Kernel | None, seed: int) -> Floats:
     of soft neighbours. Neighbouring channels share a weight, and a prior pulls all together.
     """
     layout, given = samples.layout, samples.layout.weights
-    samples = thin(samples, MOST_ROWS if layout.width <= 200 else _MOST_WIDE_ROWS, seed)
+    most = MOST_ROWS if layout.width <= 200 else _MOST_WIDE_ROWS
+    samples = thin(samples, most if layout.columns else _MOST_SPECTRA, seed)
     design = Design.fit(layout, given, samples.values)
     rows, targets = design.apply(samples.values), samples.targets
     spread, targets = row_squares(rows).mean(), targets - targets.mean(axis=0)

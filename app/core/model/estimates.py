@@ -65,7 +65,8 @@ def with_identities(
             )
             flags.append((row, Notice(code="other_identity", detail=detail)))
             ratios[row] = _CONTRADICTED
-    limits, checks = {"identity": 1.0}, [(ratio,) for ratio in ratios.tolist()]
+    limits = {"identity": 1.0}
+    checks: list[tuple[float, ...]] = [(ratio,) for ratio in ratios.tolist()]
     if in_library:
         flags += [(row, notice) for row, notice in assessment.flags if ratios[row] > 1]
     else:

@@ -80,7 +80,10 @@ class FeatureMaker:
         return values if values.shape[1] == self.layout.width else values.compress(self.mask, 1)
 
     def apply(self, values: Floats) -> Floats:
-        return self._keep(self.normaliser.apply(self._scaling, self.chain.apply(values)))
+        return self.finish(self.chain.apply(values))
+
+    def finish(self, preprocessed: Floats) -> Floats:
+        return self._keep(self.normaliser.apply(self._scaling, preprocessed))
 
 
 def _fitness(recipe: Recipe, scaled: Samples, seed: int) -> Fitness:

@@ -75,7 +75,10 @@ class Pipeline:
 
     def place(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
         """The queries that have a place in the space, and which those are."""
-        recipe, features = self.recipe, self.maker.apply(values)
+        return self.place_preprocessed(self.maker.chain.apply(values), k)
+
+    def place_preprocessed(self, values: Floats, k: int | None = None) -> tuple[Lookup, Flags]:
+        recipe, features = self.recipe, self.maker.finish(values)
         lookup = Lookup(self.space, features, k or int(recipe.k or 0), recipe.weighting)
         if self._places_any:
             return lookup, _all_of(len(features))

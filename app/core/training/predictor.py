@@ -95,7 +95,18 @@ class Predictor:
 
     def answer(self, values: Floats) -> Answers:
         """For one of `blocks`."""
-        return self.combine([pipeline.place(values) for pipeline in self.pipelines])
+        places, preprocessed = [], {}
+        for pipeline, first in zip(self.pipelines, self._first_alike, strict=True):
+            if first not in preprocessed:
+                preprocessed[first] = pipeline.maker.chain.apply(values)
+            places.append(pipeline.place_preprocessed(preprocessed[first]))
+        return self.combine(places)
+
+    @cached_property
+    def _first_alike(self) -> list[int]:
+        """For each pipeline, the first that has the same preprocessing."""
+        steps = [pipeline.recipe.preprocess for pipeline in self.pipelines]
+        return list(map(steps.index, steps))
 
     def combine(self, places: list[tuple[Lookup, Flags]]) -> Answers:
         n_queries = len(places[0][1])

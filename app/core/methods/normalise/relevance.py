@@ -1,5 +1,6 @@
 """Scaling each band of the spectrum by how much it tells of the target."""
 
+from math import isqrt
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..design import Design
 from .scaling import Rescale, ZScore
 
 _MOST_ROWS = 300
+_MOST_PRODUCTS = 25_000_000
+"""Of two rows, in all bands together."""
 
 
 class Relevance(Rescale):
@@ -28,14 +31,15 @@ class Relevance(Rescale):
 
     def cost(self, n_rows: int, width: int) -> float:
         rows = min(n_rows, _MOST_ROWS)
-        return len(self.bands) * (2e-3 + rows * width * (6e-8 + 7e-10 * rows))
+        return len(self.bands) * (2e-3 + rows * width * (6e-8 + 1e-10 * rows) + 4e-7 * rows**2)
 
     def fit(self, samples: Samples, seed: int) -> Arrays:
         layout, state = samples.layout, ZScore().fit(samples, seed)
         spread = state["spread"][: layout.n_channels]
         if not self.standardise and (varied := np.isfinite(spread)).any():
             spread[varied] = np.sqrt(np.mean(spread[varied] ** 2))
-        few = thin(samples, _MOST_ROWS, seed)
+        n_bands = min(max(self.bands), layout.n_channels) + len(layout.columns)
+        few = thin(samples, min(_MOST_ROWS, isqrt(_MOST_PRODUCTS // n_bands)), seed)
         scaled = self.apply(state, few.values)
         design = Design.fit(layout, layout.weights, scaled)
         rows, targets = _unit(design.apply(scaled)), _unit(few.targets - few.targets.mean(axis=0))

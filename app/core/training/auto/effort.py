@@ -28,10 +28,14 @@ class Effort:
     def _rows(self, usual: int, values: int, fewest: int) -> int:
         return int(self.level ** (1 / 3) * max(fewest, min(usual, values / self.width)))
 
-    @property
-    def screened_rows(self) -> int:
+    def screened_rows(self, classes: bool) -> int:
         """Every preprocessing is ranked on at most this many."""
-        return self._rows(200, _SCREENED_VALUES, 100)
+        return self._rows(200 if classes else 120, _SCREENED_VALUES, 100)
+
+    @property
+    def judged_rows(self) -> int:
+        """Members for amounts in spectra are all averaged, so this many tell enough of each."""
+        return self._rows(250, _MOST_VALUES, 150)
 
     @property
     def searched_rows(self) -> int:
@@ -50,7 +54,7 @@ class Effort:
 
     def seconds(self, n_rows: int) -> float:
         """A rough time for one search and the fit of what it finds."""
-        screened, searched = min(n_rows, self.screened_rows), min(n_rows, self.searched_rows)
+        screened, searched = min(n_rows, self.screened_rows(True)), min(n_rows, self.searched_rows)
         search = 0.6 + 7e-6 * screened * self.width
         search += searched**2 * (6e-6 + 3e-8 * min(self.width, 600))
         return math.pow(self.level, 0.6) * search + min(1e-3 * n_rows, 2 * self.fit_seconds)

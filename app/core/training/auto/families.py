@@ -19,7 +19,7 @@ _LEARNED: dict[str, object] = {"learner": _GAUSSIAN, "attribute_weights": "learn
 _MOST_GENETIC_ROWS = 100
 _PLENTY = 80
 """Among fewer groups, a kernel's own weights follow the noise."""
-_CROWDED = 500
+_CROWDED = 1000
 """Among fewer groups, local fits add nothing to the kernels."""
 
 
@@ -53,9 +53,12 @@ class Candidates:
     def _family(self, places: int, recipes: list[Recipe]) -> Family:
         return Family(recipes, self.effort.count(places * (1 + (len(self.learners) == 1))))
 
-    def for_amounts(self, samples: Samples) -> Iterator[Family]:
-        """Stiff members, which hold far from the data, and flexible ones, which fade there."""
-        flexible = [recipe.changed(fades=True) for recipe in self._flexible(samples)]
+    def for_amounts(self, samples: Samples, n_groups: int) -> Iterator[Family]:
+        """Stiff members, which hold far from the data, and flexible ones, which fade there.
+
+        `n_groups` is that of the whole set, of which `samples` may be a part.
+        """
+        flexible = [recipe.changed(fades=True) for recipe in self._flexible(samples, n_groups)]
         recipes = [*self._stiff(samples), *flexible]
         # Few samples cannot tell which of these is best, and their mean is better than that one.
         yield Family(recipes, len(recipes))
@@ -69,7 +72,7 @@ class Candidates:
             yield way.by_relevance(8, 32).recipe(learner="ridge")
             yield way.by_relevance(16, 64).recipe(learner=_robust(_GAUSSIAN, 6))
 
-    def _flexible(self, samples: Samples) -> Iterator[Recipe]:
+    def _flexible(self, samples: Samples, n_groups: int) -> Iterator[Recipe]:
         for others, learner in (1, _robust(_MATERN, 40)), (2, _robust(_GAUSSIAN, 2)):
             best, more = self._best(3), of_other_scalings(self.screened, self.effort.count(others))
             for way in best + [way for way in more if way not in best]:
@@ -81,9 +84,9 @@ class Candidates:
         for way in self._best(1):
             for scale in self.transforms[:1]:
                 yield way.by_relevance(32).recipe(learner=_robust(_MATERN, 8), transform=scale)
-            if samples.n_groups >= _PLENTY and not self.effort.hasty:
+            if n_groups >= _PLENTY and not self.effort.hasty:
                 yield way.recipe(**learned)
-            if samples.n_groups >= _CROWDED:
+            if n_groups >= _CROWDED:
                 yield way.recipe(learner="local_pls", project=_scores("pls", 8, samples))
 
     def for_classes(self, samples: Samples) -> Iterator[Family]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.folds import class_ranks, make_folds, thin
+from ...data.folds import class_ranks, make_folds, spread_rows, thin
 from ...data.samples import Samples
 from ...data.statistics import varies
 from ...errors import InputError
@@ -64,11 +64,14 @@ class Search:
     def _finalists(self, few: Samples) -> list[Entry]:
         folds, finalists = make_folds(few, 5, self.seed), []
         rule = {"missing_values": self._rule_for_gaps(few, folds)}
+        averaged = is_spectral(few.layout) and not few.n_classes
+        judged = spread_rows(few, self.effort.judged_rows if averaged else len(few), self.seed)
         for family in self._families(few):
             entries = []
             for recipe in filter(self._allows, family.recipes):
                 with suppress(InputError):  # these samples cannot support this recipe
-                    entries.append(try_recipe(recipe.changed(**rule), few, folds, self.seed))
+                    trial = try_recipe(recipe.changed(**rule), few, folds, judged, self.seed)
+                    entries.append(trial)
             finalists += sorted(entries, key=lambda entry: entry.rank)[: family.places]
         return [entry for entry in finalists if np.isfinite(entry.loss)]
 
@@ -91,7 +94,9 @@ class Search:
             return []
         best = (varied if few.n_classes else of_varied_filters)(order, self.effort.count(12))
         candidates = Candidates(order, best, best_of_each_crop(order), *options)
-        return candidates.for_classes(few) if few.n_classes else candidates.for_amounts(few)
+        if few.n_classes:
+            return candidates.for_classes(few)
+        return candidates.for_amounts(few, self.samples.n_groups)
 
     @cached_property
     def _at_set_levels(self) -> bool:
@@ -114,7 +119,7 @@ class Search:
 
     def _ranked(self, few: Samples) -> list[Preparation]:
         ways = preparations.for_classes if few.n_classes else preparations.for_amounts
-        most = self.effort.screened_rows
+        most = self.effort.screened_rows(bool(few.n_classes))
         screened = self._thinned(most) if len(few) > most else few
         order = ranked(list(ways(few.layout, self.effort)), screened, self.seed)
         if screened is few or not few.n_classes:
