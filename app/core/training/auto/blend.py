@@ -17,6 +17,7 @@ _BRIER_SLACK = 0.005
 _MOST_HELD_VALUES = 40_000_000
 """Each member keeps a copy of the features while it is fitted."""
 _MOST_MEMBERS = 32
+_FEW_SAMPLES = 45
 _FEWEST_STIFF = 3
 """Enough for a faulty spectrum to make them disagree."""
 
@@ -63,16 +64,19 @@ def affordable(entries: Iterable[Entry], samples: Samples, effort: Effort) -> li
 
 
 def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
-    """Weighted by the inverse of the loss (Bates and Granger), for classes of its square."""
+    """Weighted by a power of the inverse of the loss (Bates and Granger)."""
     # The first member's k is the default of /neighbours, and that of local PLS is large.
     lead = next((one for one in entries if one.recipe.sole_learner.default_k), entries[0])
     members = [lead, *(one for one in entries if one is not lead)]
-    losses = np.array([one.loss * one.optimism**0.5 for one in members]) + 1e-300
-    losses += _BRIER_SLACK * bool(samples.n_classes)
-    shares = (losses.min() / losses) ** (2 if samples.n_classes else 1)
-    shares /= shares.sum()
-    recipes = [one.recipe for one in members]
+    recipes, losses = [one.recipe for one in members], np.array([one.loss for one in members])
     if any(recipe.fades for recipe in recipes):
-        error = min(max(min(one.loss for one in members) ** 0.5, 1e-100), 1e100)
+        error = min(max(float(losses.min()) ** 0.5, 1e-100), 1e100)
         recipes = [recipe.changed(tolerance=error) for recipe in recipes]
-    return join_leaves(list(zip(recipes, shares.tolist(), strict=True)))
+        # Few samples rank the members poorly, so their weights stay nearer to even.
+        power = min(max(len(samples) / _FEW_SAMPLES, 1), 2)
+    else:
+        losses *= np.sqrt([one.optimism for one in members])
+        power = 2 if samples.n_classes else 1
+    losses += 1e-300 + _BRIER_SLACK * bool(samples.n_classes)
+    shares = (losses.min() / losses) ** power
+    return join_leaves(list(zip(recipes, (shares / shares.sum()).tolist(), strict=True)))

@@ -8,7 +8,7 @@ from ...data.samples import Samples
 from ...methods.recipe import Recipe
 from ...methods.transform import Transform
 from .effort import Effort
-from .preparations import Preparation, of_other_scalings
+from .preparations import Preparation, of_other_scalings, without_scatter_correction
 from .tuned_pls import tuned_pls
 
 LearnerName: TypeAlias = Literal["knn", "pls", "ridge", "local_pls", "kernel_ridge", "neural_net"]
@@ -69,8 +69,13 @@ class Candidates:
         yield tuned_pls(samples, self.seed)
         for way in self._best(2):
             yield way.recipe(learner="ridge")
-            yield way.by_relevance(8, 32).recipe(learner="ridge")
             yield way.by_relevance(16, 64).recipe(learner=_robust(_GAUSSIAN, 6))
+        # Where Beer's law holds, a few bands as they were measured can beat all else.
+        measured = without_scatter_correction(self.screened)[: self.effort.count(2)]
+        for way in measured + [way for way in self._best(1) if way not in measured]:
+            yield way.by_relevance(8, 32).recipe(learner="ridge")
+        for way in measured:
+            yield way.by_relevance(16, 64).recipe(learner="ridge")
 
     def _flexible(self, samples: Samples, n_groups: int) -> Iterator[Recipe]:
         for others, learner in (1, _robust(_MATERN, 40)), (2, _robust(_GAUSSIAN, 2)):

@@ -51,6 +51,10 @@ class Preparation:
     def detrended(self) -> bool:
         return isinstance(self.before, MultiplicativeScatterCorrection)
 
+    @property
+    def derivative(self) -> int:
+        return self.filter.derivative if isinstance(self.filter, SavitzkyGolay) else 0
+
     def by_relevance(self, *bands: int) -> "Preparation":
         return replace(self, normaliser=Relevance(bands=list(bands), standardise=self.standardised))
 
@@ -149,12 +153,8 @@ def of_varied_filters(ranked: Iterable[Preparation], count: int) -> list[Prepara
     def limits(one: Preparation) -> dict[str, int]:
         if one.detrended or one.crop:
             return {"detrended" if one.detrended else "cropped": 1}
-        # Smoothing alone changes little.
-        step = (
-            None
-            if isinstance(one.filter, SavitzkyGolay) and not one.filter.derivative
-            else one.filter
-        )
+        smoothed = isinstance(one.filter, SavitzkyGolay) and not one.derivative
+        step = None if smoothed else one.filter  # Smoothing alone changes little.
         return {f"{step}": 2, f"{step, bool(one.before or one.after), one.standardised}": 1}
 
     return _within(limits, ranked, count)
@@ -165,6 +165,13 @@ def of_other_scalings(ranked: list[Preparation], count: int) -> list[Preparation
     detrended = [one for one in ranked if one.detrended][:count]
     cropped = _within(lambda one: {repr(one.crop): 1}, (one for one in ranked if one.crop), count)
     return [one for pair in zip_longest(detrended, cropped) for one in pair if one]
+
+
+def without_scatter_correction(ranked: list[Preparation]) -> list[Preparation]:
+    """The best for each order of derivative, from the lowest up."""
+    plain = (one for one in ranked if not (one.before or one.after))
+    best = _within(lambda one: {str(one.derivative): 1}, plain, len(ranked))
+    return sorted(best, key=lambda one: one.derivative)
 
 
 def _within(
