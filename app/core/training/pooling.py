@@ -44,16 +44,18 @@ class Pooling:
     def _by_agreement(self, weights: Floats, outputs: Floats) -> Floats:
         if (stiff := weights * ~self.fades).any():
             # They agree on a concentration beyond the range, but not on a spectrum with a fault.
-            scatter = (stiff * self._misses(stiff, outputs)).sum(axis=0) / stiff.sum(axis=0)
-            weights = weights / (1 + ~self.fades * scatter)
+            misses = _misses(stiff, outputs, self.strictness)
+            scatter = (stiff * misses).sum(axis=0) / stiff.sum(axis=0)
+            weights = weights / (1 + ~self.fades * scatter / 2)
         # Rounds of a pseudo-Huber mean, in which one wild member pulls only so far.
-        robust = weights
+        robust, strictest = weights, self.strictness.max(keepdims=True)
         for _ in range(_ROUNDS):
-            robust = weights / np.sqrt(1 + self._misses(robust, outputs) / 4)
+            robust = weights / np.sqrt(1 + _misses(robust, outputs, strictest) / 4)
         return robust
 
-    def _misses(self, weights: Floats, outputs: Floats) -> Floats:
-        """Each member's squared distance from the weighted mean, in its tolerances."""
-        mean = (weights[..., None] * outputs).sum(axis=0) / weights.sum(axis=0)[:, None]
-        gaps = np.abs(outputs - mean) * self.strictness[..., None]
-        return row_squares(np.minimum(gaps, _FARTHEST))
+
+def _misses(weights: Floats, outputs: Floats, strictness: Floats) -> Floats:
+    """Each member's squared distance from the weighted mean, in tolerances."""
+    mean = (weights[..., None] * outputs).sum(axis=0) / weights.sum(axis=0)[:, None]
+    gaps = np.abs(outputs - mean) * strictness[..., None]
+    return row_squares(np.minimum(gaps, _FARTHEST))

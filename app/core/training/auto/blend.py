@@ -11,8 +11,8 @@ from .trials import Entry
 
 _SLACK = 1.5**2
 """A member's root mean square error may be half as high again as the best."""
-_POOLED_SLACK = 2.0**2
-"""Or twice as high, where members that stray from the others lose their weight."""
+_POOLED_SLACK = 1.75**2
+"""Or more, where members that stray from the others lose their weight."""
 _BRIER_SLACK = 0.005
 _MOST_HELD_VALUES = 40_000_000
 """Each member keeps a copy of the features while it is fitted."""
@@ -70,8 +70,8 @@ def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
     members = [lead, *(one for one in entries if one is not lead)]
     recipes, losses = [one.recipe for one in members], np.array([one.loss for one in members])
     if any(recipe.fades for recipe in recipes):
-        error = min(max(float(losses.min()) ** 0.5, 1e-100), 1e100)
-        recipes = [recipe.changed(tolerance=error) for recipe in recipes]
+        errors = np.clip(np.sqrt(losses), 1e-100, 1e100).tolist()
+        recipes = [one.changed(tolerance=error) for one, error in zip(recipes, errors, strict=True)]
         # Few samples rank the members poorly, so their weights stay nearer to even.
         power = min(max(len(samples) / _FEW_SAMPLES, 1), 2)
     else:

@@ -43,6 +43,13 @@ def test_far_away_stiff_members_are_followed_only_if_they_agree():
     assert pooled([50, 80, 35], flexible, remoteness=4) == pytest.approx(20, abs=1)
 
 
+def test_a_rough_stiff_members_usual_error_does_not_count_against_a_precise_one():
+    members = [Recipe(tolerance=0.1), Recipe(tolerance=3), Recipe(tolerance=0.5, fades=True)]
+    outputs = np.array([10.0, 13.0, 10.5])[:, None, None]
+    weights = Pooling.of(members, [0.9, 0.01, 0.09]).weights(outputs, np.zeros(1))
+    assert weights[0, 0] > 0.9
+
+
 @pytest.mark.parametrize("unit", [1e-30, 1e30])
 def test_the_unit_of_the_target_does_not_matter(unit):
     stiff, flexible = np.array([3, 5, 9]), np.array([4, 4.5])
