@@ -72,7 +72,7 @@ class Recipe(Frozen):
     fades: bool = False
     """In an ensemble, give way to the other members for a query far from the training samples."""
     tolerance: Annotated[float, Field(ge=1e-100, le=1e100)] | None = None
-    """In an ensemble, lose weight for a query where the members differ by more than this."""
+    """A member's usual error. It loses weight for a query where the members differ by more."""
     learner: AnyLearner = NearestNeighbours.model_construct()
 
     @model_validator(mode="after")

@@ -173,15 +173,15 @@ def _record(client, name, holds, classes, recipe):
     return {"queries": queries, "answers": answers(client, name, queries), "instruments": others}
 
 
-def make_fixtures(folder):
+def make_fixtures(folder, names):
     if folder.exists():
         raise SystemExit(f"{folder} exists. Fixtures are never made again: give another name.")
     with tempfile.TemporaryDirectory() as scratch:
         with TestClient(create_app(Settings(models=scratch, log_level="warning"))) as client:
-            expected = {name: _record(client, name, *case) for name, case in CASES.items()}
+            expected = {name: _record(client, name, *CASES[name]) for name in names}
         folder.mkdir(parents=True)
         with zipfile.ZipFile(folder / "models.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            for name in CASES:
+            for name in names:
                 for path in sorted(filter(Path.is_file, Path(scratch, name).rglob("*"))):
                     archive.write(path, path.relative_to(scratch))
     (folder / "expected.json").write_bytes(json.dumps(expected).encode() + b"\n")
@@ -190,4 +190,6 @@ def make_fixtures(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", nargs="?", default=f"format-{FORMAT_VERSION}")
-    make_fixtures(FIXTURES / parser.parse_args().name)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help="default: all")
+    options = parser.parse_args()
+    make_fixtures(FIXTURES / options.name, options.cases)

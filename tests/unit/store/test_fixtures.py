@@ -87,17 +87,16 @@ def test_the_fixtures_cover_every_method(manifests):
     }
     assert len(learned) == 2 * len({kind for kind, _ in learned})
     arrays = {name for manifest in found for name in manifest.arrays}
-    assert any(".cells." in name for name in arrays)
+    assert any(".sketches." in name for name in arrays)
     methods = {each.method for one in summaries for each in one.instruments.values()}
     assert methods == set(get_args(TransferMethod))
 
 
-def test_fixtures_are_made_once_and_never_overwritten(tmp_path, monkeypatch):
-    monkeypatch.setattr(make_fixtures, "CASES", {"classic": make_fixtures.CASES["classic"]})
-    make_fixtures.make_fixtures(tmp_path / "new")
+def test_fixtures_are_made_once_and_never_overwritten(tmp_path):
+    make_fixtures.make_fixtures(tmp_path / "new", ["classic"])
     assert json.loads((tmp_path / "new" / "expected.json").read_bytes())["classic"]["answers"]
     with pytest.raises(SystemExit, match="exists"):
-        make_fixtures.make_fixtures(tmp_path / "new")
+        make_fixtures.make_fixtures(tmp_path / "new", ["classic"])
 
 
 def test_the_manual_names_every_field_and_group_of_arrays(manifests):

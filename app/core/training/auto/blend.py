@@ -68,7 +68,8 @@ def mean_of(entries: list[Entry], samples: Samples) -> Recipe:
     # The first member's k is the default of /neighbours, and that of local PLS is large.
     lead = next((one for one in entries if one.recipe.sole_learner.default_k), entries[0])
     members = [lead, *(one for one in entries if one is not lead)]
-    recipes, losses = [one.recipe for one in members], np.array([one.loss for one in members])
+    recipes = [one.recipe for one in members]
+    losses = np.array([one.loss for one in members], float)
     if any(recipe.fades for recipe in recipes):
         errors = np.clip(np.sqrt(losses), 1e-100, 1e100).tolist()
         recipes = [one.changed(tolerance=error) for one, error in zip(recipes, errors, strict=True)]

@@ -8,7 +8,7 @@ from app.core.methods.recipe import Recipe
 from app.core.training.auto import AutoRecipe
 from app.core.training.auto.blend import affordable, contenders, mean_of
 from app.core.training.auto.effort import Effort
-from app.core.training.auto.trials import Entry
+from app.core.training.auto.trials import Entry, try_recipe
 from app.core.training.predictor import Predictor
 from tests.support.datasets import DataSet
 from tests.support.making import (
@@ -56,6 +56,23 @@ def test_auto_beats_tuned_pls_where_the_response_is_curved():
         rmse(p, np.tanh(2 * queries), truth) for p in (searched(samples), tuned_pls(samples))
     )
     assert auto < 0.75 * pls
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_band_among_many_interferents_is_not_averaged_away(seed):
+    draws, axis = np.random.default_rng(seed), np.linspace(0, 1, 200)
+    bands = np.exp(-(((axis - np.r_[0.1, draws.uniform(0.25, 1, 60)][:, None]) / 0.015) ** 2))
+    amounts = draws.uniform(1, 2, (240, len(bands)))
+    spectra, y = amounts @ bands + draws.normal(0, 1e-3, (240, 200)), amounts[:, 0]
+    samples = training_set(table_of(spectra[:40], y=y[:40])).samples
+    assert rmse(searched(samples), spectra[40:], y[40:]) < 1e-3
+    assert rmse(tuned_pls(samples), spectra[40:], y[40:]) > 1e-2
+
+
+def test_a_penalty_chosen_on_some_rows_is_eased_for_all():
+    samples, some = training_set(spectra_table(80)).samples, np.arange(0, 80, 2)
+    recipe = Recipe.model_validate({"learner": {"kind": "ridge", "penalty": 0.01}})
+    assert try_recipe(recipe, samples, [], some, 0).recipe.learner.penalty == 0.005
 
 
 @needs_data
