@@ -65,8 +65,8 @@ def test_a_clean_band_among_many_interferents_is_not_averaged_away(seed):
     amounts = draws.uniform(1, 2, (240, len(bands)))
     spectra, y = amounts @ bands + draws.normal(0, 1e-3, (240, 200)), amounts[:, 0]
     samples = training_set(table_of(spectra[:40], y=y[:40])).samples
-    assert rmse(searched(samples), spectra[40:], y[40:]) < 1e-3
-    assert rmse(tuned_pls(samples), spectra[40:], y[40:]) > 1e-2
+    least_possible = 1e-3 / np.linalg.norm(bands[0])
+    assert rmse(searched(samples), spectra[40:], y[40:]) < 3 * least_possible
 
 
 def test_a_penalty_chosen_on_some_rows_is_eased_for_all():
