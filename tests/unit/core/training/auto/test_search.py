@@ -235,3 +235,11 @@ def test_the_better_member_weighs_more_but_local_pls_does_not_lead():
         ("pls", 0.25),
         ("local_pls", 0.75),
     ]
+
+
+@pytest.mark.parametrize(("n_rows", "share"), [(30, 4 / 5), (90, 16 / 17)])
+def test_pooled_members_keep_their_own_errors_and_part_more_with_more_samples(n_rows, share):
+    entries = [Entry(Recipe(fades=True), 1, 0), Entry(Recipe(learner="pls"), 4, 0)]
+    recipe = mean_of(entries, training_set(spectra_table(n_rows)).samples)
+    assert [leaf.tolerance for leaf in leaves(recipe)] == [1, 2]
+    assert recipe.learner.weights[0] == pytest.approx(share)
