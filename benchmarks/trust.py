@@ -17,6 +17,7 @@ from app.core.model.model import Model
 from app.core.numerics.arrays import Floats
 from app.core.training.auto import AutoRecipe
 from app.core.training.plan import Plan
+from app.jobs.cores import pin_blas
 
 from .report import markdown_table, publish
 from .situations import Case, cases, in_three_groups, with_gross_faults
@@ -135,6 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--effort", choices=["low", "default", "high"], default="low")
     effort = parser.parse_args().effort
+    pin_blas()
     plans: list[Plan] = [Recipe(), AutoRecipe(effort=effort)]
     results, legend = run(cases(), plans), f"Each cell is kNN / auto, at the effort `{effort}`."
     publish("trust.md", "situations", legend, situations_table(results))
