@@ -64,6 +64,6 @@ def band_variances(
 
 def _first_noise(rows: Floats, targets: Floats) -> float:
     """With all bands alike. It is only where the steps start, so some of the rows will do."""
-    some = slice(None, None, -(-len(rows) // _FIRST_ROWS))
+    some = row_squares(rows).argsort()[:: -(-len(rows) // _FIRST_ROWS)]  # In any order of rows.
     path = RidgePath.of(rows[some] @ rows[some].T + OFFSET, np.array(PENALTIES))
     return PENALTIES[int(path.deviances(targets[some]).argmin())]

@@ -86,3 +86,15 @@ def test_auto_does_not_let_nearly_empty_rows_be_everybody_s_neighbour():
         found = neighbours(fit(named(rows, y=y), recipe, "none"), named(queries), 1)
         shares.append(np.mean([one[0]["target"] in y[:5] for one in found]))
     assert shares[0] > 0.6 > 0.3 > shares[1]
+
+
+def test_band_variances_do_not_depend_on_the_order_of_many_rows():
+    draws = np.random.default_rng(0)
+    rows, order = draws.normal(size=(200, 12)) / 12**0.5, draws.permutation(200)
+    # Every second target is noisy, so a stride through the rows would misjudge the noise.
+    y = 3 * rows[:, :1] + draws.normal(size=(200, 1)) * (np.arange(200) % 2)[:, None]
+    first, second = (
+        relevance.band_variances(rows[some], y[some], [np.arange(12) // 3])[0]
+        for some in (np.arange(200), order)
+    )
+    assert first == pytest.approx(second, rel=1e-6)
