@@ -19,7 +19,7 @@ _SKETCH_WIDTHS = (14, 30, 62)
 _LEAST_HELD = 0.7
 """The share of the variance that a sketch must hold to be worth a scan."""
 _CACHED_VALUES = 1 << 17
-_STREAMS = 8
+_STREAMS = 4
 
 
 class Bounds(NamedTuple):
