@@ -1,6 +1,9 @@
 """Looking at stored models."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from ...core.data.statistics import Validation
@@ -28,6 +31,7 @@ from ..request import Request
 class Brief(StoredVersion):
     task: TaskName
     target: str
+    unit: str | None
     targets: list[str]
     instruments: list[str]
     n_samples: int
@@ -41,6 +45,13 @@ class Brief(StoredVersion):
         return cls(**fields | {key: list(fields[key]) for key in ("targets", "instruments")})
 
 
+class ListedModel(Brief):
+    released: bool
+    """Whether the model has been released, so that its changes make candidates."""
+    candidate: int | None
+    """The newest candidate since the last release, from which the next change starts."""
+
+
 class Damaged(Frozen):
     model: str
     version: int | None
@@ -48,7 +59,7 @@ class Damaged(Frozen):
 
 
 class Models(Frozen):
-    models: list[Brief]
+    models: list[ListedModel]
     """The current version of each model."""
     damaged: list[Damaged]
     record: bool
@@ -76,13 +87,22 @@ class VersionImportance(Importance):
     fingerprint: str
 
 
+Described = TypeVar("Described", bound=Brief)
+
 _importances: WeakKeyDictionary[Calibration, Importance] = WeakKeyDictionary()
 """An importance may take seconds, so it is kept for as long as its model is loaded."""
 
 
 def list_models(service: Service, request: Request[NoOptions]) -> Models:
-    briefs, damaged = _briefs(service.store, [(name, None) for name in service.store.names()])
-    return Models(models=briefs, damaged=damaged, record=service.settings.record)
+    store = service.store
+
+    def listed(name: str, version: int | None) -> ListedModel:
+        brief, start = _brief(store, name, version), store.starting_point(name).version
+        candidate = None if start == brief.version else start
+        return ListedModel(**dict(brief), released=store.is_released(name), candidate=candidate)
+
+    models, damaged = _describe_each(listed, [(name, None) for name in store.names()])
+    return Models(models=models, damaged=damaged, record=service.settings.record)
 
 
 def get_report(service: Service, request: Request[VersionOptions]) -> Report:
@@ -98,17 +118,22 @@ def list_versions(service: Service, request: Request[NoOptions]) -> Versions:
     store, name, current = service.store, request.name, None
     with suppress(UnreadableModelError):
         current = store.identify(name).version
-    briefs, damaged = _briefs(store, [(name, number) for number in store.versions(name)])
+    wanted = [(name, number) for number in store.versions(name)]
+    briefs, damaged = _describe_each(partial(_brief, store), wanted)
     return Versions(model=name, current=current, versions=briefs, damaged=damaged)
 
 
-def _briefs(
-    store: Store, wanted: list[tuple[str, int | None]]
-) -> tuple[list[Brief], list[Damaged]]:
+def _brief(store: Store, name: str, version: int | None) -> Brief:
+    return Brief.of(_report(store, name, version))
+
+
+def _describe_each(
+    describe: Callable[[str, int | None], Described], wanted: Sequence[tuple[str, int | None]]
+) -> tuple[list[Described], list[Damaged]]:
     briefs, damaged = [], []
     for name, version in wanted:
         try:
-            briefs.append(Brief.of(_report(store, name, version)))
+            briefs.append(describe(name, version))
         except NotFoundError:
             continue  # It was deleted meanwhile.
         except UnreadableModelError as error:

@@ -73,7 +73,9 @@ def test_every_kind_of_change_makes_a_candidate(client, released):
     assert ended(client, add(client, 2, wait=False))["result"]["status"] == "candidate"
     assert [one["status"] for one in reports] == statuses(client)[1:-1] == ["candidate"] * 8
     assert (answering(client), answering(client, version=3)) == (1, 3)
-    assert ok(client.get("/models"))["models"][0]["fingerprint"] == released["fingerprint"]
+    [listed] = ok(client.get("/models"))["models"]
+    assert listed["fingerprint"] == released["fingerprint"]
+    assert (listed["released"], listed["candidate"]) == (True, 10)
     spectrum = make_samples(1, 99)[0]["spectrum"]
     tensor = {"name": "spectrum", "datatype": "FP64", "shape": [1, 40], "data": spectrum}
     assert (
