@@ -87,10 +87,36 @@ class User:
     def follow(self, name):
         self.page.get_by_role("link", name=name, exact=True).first.click()
 
-    def turn_to(self, tab):
-        link = self.page.locator(".tabs").get_by_role("link", name=tab, exact=True)
+    def turn_to(self, screen):
+        rail = self.page.get_by_role("navigation", name="Screens")
+        link = rail.get_by_role("link", name=re.compile(rf"^{screen}\b"))
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
+
+    def unfold(self, summary):
+        self.page.locator("summary", has_text=summary).filter(visible=True).first.click()
+
+    def dialog(self):
+        """The dialog on top."""
+        return self.page.get_by_role("dialog").last
+
+    def confirm(self, action, reason=None):
+        """Press a dialog's main button, perhaps after giving a reason."""
+        dialog = self.page.get_by_role("dialog").filter(
+            has=self.page.get_by_role("button", name=action, exact=True)
+        )
+        if reason:
+            dialog.get_by_label("Reason").fill(reason)
+        dialog.get_by_role("button", name=action, exact=True).click()
+
+    def force(self, reason):
+        self.page.get_by_label("I have read this").check()
+        self.confirm("Force the change", reason)
+
+    def sees_without_scrolling(self, target):
+        self.settle()
+        assert self.page.evaluate("scrollY") == 0
+        expect(target).to_be_in_viewport(ratio=1)
 
     def choose(self, path, zone="sample files"):
         self.page.get_by_label(f"Drop or choose {zone}").set_input_files(path)
@@ -123,7 +149,7 @@ class User:
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
     def sees_error(self, text):
-        expect(self.page.get_by_role("alert")).to_contain_text(text)
+        expect(self.page.get_by_role("alert").filter(has_text=text).first).to_be_visible()
 
     def figures(self, heading):
         """A card's large figures, by name."""

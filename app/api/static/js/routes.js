@@ -1,15 +1,16 @@
-// The page's addresses: #/fit, #/fit/NAME and #/models/NAME/TAB?version=N&...
+// The page's addresses: #/, #/explore, #/fit, #/fit/NAME and #/models/NAME/TAB?version=N&...
 
 export const fitLink = (model) => `#/fit/${encodeURIComponent(model)}`;
 
-export function modelLink(model, tab = "report", query = {}) {
+/** With no `tab`, it leads to the screen on which the model is used. */
+export function modelLink(model, tab = "", query = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
   return `#/models/${encodeURIComponent(model)}/${tab}${search.size ? `?${search}` : ""}`;
 }
 
 export function currentRoute() {
   const [route, search] = location.hash.slice("#/".length).split("?");
-  const [screen, model = "", tab = "report"] = route.split("/");
+  const [screen, model = "", tab = ""] = route.split("/");
   const query = Object.fromEntries(new URLSearchParams(search));
   return { screen, model: decodeURIComponent(model), tab, query };
 }

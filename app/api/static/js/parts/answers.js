@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { given, listSome, predicted, sentence, withUnit } from "./format.js";
 import { badge, folded, hint } from "./layout.js";
-import { inScreenWords } from "./messages.js";
+import { inScreenWords } from "./words.js";
 import { named, numeric, prose } from "./table.js";
 
 const TONES = { ok: "good", identified: "good", outlier: "bad", unknown: "bad" };

@@ -1,7 +1,8 @@
 // Buttons, fields and forms.
 
 import { download } from "../service/api.js";
-import { h, newId, show } from "./dom.js";
+import { h, icon, newId, show } from "./dom.js";
+import { spread, stack } from "./layout.js";
 import { failure, tell } from "./messages.js";
 import { readNumber, writeNumber } from "./numbers.js";
 
@@ -9,6 +10,63 @@ const TYPING_MS = 250;
 
 export function button(text, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, text);
+}
+
+export const linkButton = (text, href, kind = "") =>
+  h("a", { class: `button ${kind}`, href }, text);
+
+/** A button that shows only a picture. `label` says what it does. */
+export function iconButton(picture, label, onclick, attributes = {}) {
+  const named = { class: "ghost", "aria-label": label, title: label, ...attributes };
+  return button(icon(picture), onclick, named);
+}
+
+/** Rare actions, as buttons and links, behind one button. With no `text` it shows three dots. */
+export function menu({ label, text }, ...items) {
+  const onclick = () => list.hidePopover();
+  const list = h("div", { class: "menu", popover: true, id: newId(), onclick }, items);
+  function place() {
+    const { top, right, bottom } = opener.getBoundingClientRect();
+    const { clientWidth: width, clientHeight: height } = document.documentElement;
+    const [isLow, isLeft] = [bottom > 0.6 * height, right < width / 2];
+    Object.assign(list.style, {
+      top: isLow ? "" : `${bottom + 4}px`,
+      bottom: isLow ? `${height - top + 4}px` : "",
+      left: isLeft ? `${right - opener.offsetWidth}px` : "",
+      right: isLeft ? "" : `${width - right}px`,
+    });
+  }
+  const opens = { popovertarget: list.id };
+  const opener = text ? button(text, place, opens) : iconButton("ellipsis", label, place, opens);
+  return list.children.length > 0 && h("span", { class: "screen-only" }, opener, list);
+}
+
+/** A row of buttons of which one is pressed. `choose` is given its text. */
+export function switchBetween(label, texts, chosen, choose) {
+  function press({ currentTarget: pressed }) {
+    for (const one of buttons) one.setAttribute("aria-pressed", one === pressed);
+    choose(texts[buttons.indexOf(pressed)]);
+  }
+  const buttons = texts.map((text) =>
+    button(text, press, { "aria-pressed": `${text === chosen}` }),
+  );
+  return h("div", { class: "switch", role: "group", "aria-label": label }, buttons);
+}
+
+/**
+ * Shows one of several views at a time, so that none lies below the fold. `makers` has a function
+ * for each view's name, which is called when it is first shown; a false one is left out.
+ */
+export function views(label, makers, beside) {
+  const names = Object.keys(makers).filter((name) => makers[name]);
+  const [made, content] = [new Map(), stack()];
+  function choose(name) {
+    if (!made.has(name)) made.set(name, makers[name]());
+    show(content, made.get(name));
+  }
+  choose(names[0]);
+  const chooser = names.length > 1 && switchBetween(label, names, names[0], choose);
+  return stack((chooser || beside) && spread(chooser, beside), content);
 }
 
 /** A button for work that takes a request. It ignores presses meanwhile, and tells of a failure. */
@@ -19,7 +77,7 @@ export function actionButton(text, work, attributes = {}) {
     try {
       await work();
     } catch (error) {
-      tell(failure(error)).scrollIntoView({ block: "nearest" });
+      tell(failure(error));
     }
     pressed.removeAttribute("aria-disabled");
   }

@@ -26,3 +26,9 @@ export function svg(tag, attributes = {}, ...children) {
 let lastId = 0;
 
 export const newId = () => `element-${++lastId}`;
+
+/** A picture beside some words, by its name in vendor/lucide/icons.svg. */
+export function icon(name) {
+  const picture = svg("use", { href: `static/vendor/lucide/icons.svg#${name}` });
+  return svg("svg", { class: "icon", "aria-hidden": "true" }, picture);
+}

@@ -1,7 +1,7 @@
 // A place to drop files or a folder on, or to choose files from a dialog.
 
 import { button } from "./controls.js";
-import { h, show } from "./dom.js";
+import { h, icon, show } from "./dom.js";
 import { compareNames, count } from "./format.js";
 import { folded, stack } from "./layout.js";
 
@@ -26,7 +26,7 @@ export const byName = (files) => files.toSorted((a, b) => compareNames(a.name, b
 export function dropZone(label, help, take, { multiple = true } = {}) {
   const input = h("input", { type: "file", class: "unseen", multiple, "aria-label": label });
   const note = h("span", { class: "hint", role: "status" }, help);
-  const zone = h("label", { class: "drop" }, input, h("strong", {}, label), note);
+  const zone = h("label", { class: "drop" }, input, icon("upload"), h("strong", {}, label), note);
   function accept(files, otherwise = help) {
     const tooMany = !multiple && files.length > 1;
     show(note, tooMany ? "Drop one file here, not several." : files.length ? help : otherwise);

@@ -1,25 +1,48 @@
 // The boxes that every screen is made of.
 
-import { h, newId, show } from "./dom.js";
+import { h, icon, newId, show } from "./dom.js";
 import { percent } from "./format.js";
 import { failure } from "./messages.js";
 
 export const stack = (...children) => h("div", { class: "stack" }, children);
 export const pair = (...children) => h("div", { class: "pair" }, children);
+export const mainAndAside = (main, aside) => h("div", { class: "main-and-aside" }, main, aside);
 export const actions = (...children) => h("div", { class: "actions" }, children);
 export const spread = (...children) => h("div", { class: "actions spread" }, children);
 export const fields = (...children) => h("div", { class: "fields" }, children);
 export const hint = (...children) => h("p", { class: "hint" }, children);
-export const lead = (...children) => h("p", { class: "lead" }, children);
-export const badge = (text, kind = "") => h("span", { class: `badge ${kind}` }, text);
-export const title = (text) => h("h1", { tabindex: -1 }, text);
+/** `kind` is "good", "info", "warn", "bad" or "quiet". */
+export const badge = (text, kind = "info") => h("span", { class: `badge ${kind}` }, text);
 export const printOnly = (...children) => h("div", { class: "print-only" }, children);
 export const unseen = (text) => h("span", { class: "unseen" }, text);
 
-export function card(heading, ...children) {
+/** The top of a screen: its name, one line about it, and its buttons. */
+export function head(heading, line, tools) {
+  const words = [h("h1", { tabindex: -1 }, heading), line && h("p", { class: "lead" }, line)];
+  return h("header", { class: "head" }, h("div", {}, words), screenOnly(actions(tools)));
+}
+
+export const card = (heading, ...children) => cardWithTools(heading, null, children);
+
+/** A card with buttons or a badge beside its heading. */
+export function cardWithTools(heading, tools, ...children) {
   const id = newId();
-  const head = h("h2", { id, tabindex: -1 }, heading);
-  return h("section", { class: "card", "aria-labelledby": id }, head, children);
+  const words = h("h2", { id, tabindex: -1 }, heading);
+  const top = tools ? spread(words, actions(tools)) : words;
+  return h("section", { class: "card", "aria-labelledby": id }, top, children);
+}
+
+/** What a screen or a card shows while it has nothing to show, with the buttons that start it. */
+export function empty(picture, heading, line, ...buttons) {
+  const parts = [icon(picture), h("h2", {}, heading), h("p", {}, line), actions(buttons)];
+  return h("div", { class: "empty" }, parts);
+}
+
+/** One line of explanation, with further paragraphs on request. */
+export function explained(line, ...paragraphs) {
+  const summary = h("summary", {}, line, " ", h("span", { class: "more" }, "More"));
+  const rest = paragraphs.filter(Boolean).map((words) => h("p", {}, words));
+  return rest.length ? h("details", { class: "explained" }, summary, stack(rest)) : hint(line);
 }
 
 export function screenOnly(element) {

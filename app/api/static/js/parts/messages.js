@@ -1,99 +1,47 @@
-// Errors, warnings and news, in the words of the screen.
+// Errors, warnings and news.
 
-import { h, show } from "./dom.js";
-import { sentence, whole } from "./format.js";
+import { h, icon } from "./dom.js";
+import { whole } from "./format.js";
+import { headingOf, inScreenWords } from "./words.js";
 
-const MOST_ALIKE = 3;
-const MOST_FOLDED = 200;
+const MOST_DETAILS = 200;
+const ICONS = { good: "circle-check", info: "info", warn: "triangle-alert", bad: "circle-x" };
 
-/** The service writes the names of options between backticks. These have a place on the page. */
-const ON_SCREEN = new Map(
-  Object.entries({
-    references: "the reference sheet",
-    samples: "the samples",
-    target: "“Target”",
-    task: "“Task”",
-    group: "“Group”",
-    id: "“Id column” (under Reading options)",
-    join: "“Join on”",
-    model: "“Model name”",
-    columns: "“Columns”",
-    levels: "“Order”",
-    weight: "“Weight”",
-    unit: "“Unit”",
-    bounds: "“Lowest” and “Highest”",
-    validation: "“Validation”",
-    seed: "“Seed”",
-    refit: "“Fit again”",
-    confidence: "“Confidence”",
-    instrument: "“Instrument”",
-    method: "“Correction”",
-    claimed_column: "“Column of the labels”",
-    results: "results",
-    record: "“Record the results”",
-    since: "“From”",
-    until: "“To”",
-    crop: "cropped spectrum",
-    balanced_accuracy: "the balanced accuracy",
-    claimed: "“Name on the label”",
-    mixture: "“Look for”",
-    encoding: "“Encoding” (under Reading options)",
-    decimal: "“Decimal mark” (under Reading options)",
-    layout: "“Layout” (under Reading options)",
-    sheet: "“Sheet” (under Reading options)",
-    axis_unit: "“Axis” (under Reading options)",
-    signal: "“Signal” (under Reading options)",
-    day_first: "“Dates” (under Reading options)",
-    missing: "“Cells with no value” (under Reading options)",
-    spectrum_prefix: "“Spectrum's headings” (under Reading options)",
-  }),
-);
+const box = (tag, kind, role, content) =>
+  h(tag, { class: `notice ${kind}`, role }, icon(ICONS[kind]), content);
 
-/** Advice that only a program can follow, and what stands for it here. */
-const REWORDED = [
-  [/,( or)? list (them|the values) as `y`/, ""],
-  ["Send it under `spectrum`, or in columns", "It belongs in an instrument's file, or in columns"],
-  ["list it in `ignore`", "untick it under “Columns”"],
-  ["`day_first` to true or false", "`day_first`"],
-  ["Head it `id`, or name it with the option `id`", "Name it as `id`"],
-  [', leave it empty, or fit with the kind "nominal"', " or leave it empty"],
-  [/`task` to "regression"/, "`task` to “An amount”"],
-  [/`task` to "classification"/, "`task` to “A class”"],
-  [/^`references`/, "The reference sheet"],
-];
+/** `kind` is "good", "info", "warn" or "bad". */
+export const notice = (content, kind = "warn") => box("p", kind, "status", content);
 
-export function inScreenWords(text) {
-  const part = (name) => ON_SCREEN.get(name) ?? h("code", {}, name);
-  const words = REWORDED.reduce((before, pair) => before.replace(...pair), text);
-  return words.split(/`([\w.[\]]+)`/).map((piece, place) => (place % 2 ? part(piece) : piece));
+export const failure = (error) => box("p", "bad", "alert", inScreenWords(error.message));
+
+const news = document.getElementById("news");
+
+/** Shows a notice or a failure in a corner, over whatever screen is shown. */
+export function tell(message) {
+  const item = h("div", {}, message);
+  const label = { type: "button", class: "ghost", "aria-label": "Dismiss" };
+  item.append(h("button", { ...label, onclick: () => item.remove() }, icon("x")));
+  for (const told of [...news.children]) if (told.textContent === item.textContent) told.remove();
+  news.append(item);
 }
 
-/** `kind` is "good", "bad" or absent. */
-export const notice = (content, kind = "") =>
-  h("p", { class: `notice ${kind}`, role: "status" }, content);
+/** A failure stays until it is dismissed, as it may have come while the user looked elsewhere. */
+export function clearNews() {
+  for (const told of [...news.children]) if (!told.querySelector("[role=alert]")) told.remove();
+}
 
-export const failure = (error) =>
-  h("p", { class: "notice bad", role: "alert" }, inScreenWords(error.message));
-
-/** Says something above whatever screen is shown, until another is. */
-export const tell = (...content) => show(document.getElementById("news"), content);
-
-function listed(heading, details, kind = "") {
-  const lines = (texts) => texts.map((text) => h("p", {}, inScreenWords(text)));
-  const [first, rest] = [details.slice(0, MOST_ALIKE), details.slice(MOST_ALIKE)];
-  const more = h(
-    "details",
+/** One line, which unfolds to all the details. */
+function warning(heading, [first, ...rest], kind) {
+  const summary = h(
+    "summary",
     {},
-    h("summary", {}, `${rest.length} more`),
-    lines(rest.slice(0, MOST_FOLDED)),
+    h("strong", {}, heading, /\?$/.test(heading) ? " " : ". "),
+    inScreenWords(first),
+    rest.length > 0 && ` And ${whole(rest.length)} more.`,
   );
-  return h(
-    "li",
-    { class: `notice ${kind}` },
-    h("strong", {}, `${heading}. `),
-    lines(first),
-    rest.length > 0 && more,
-  );
+  const lines = rest.slice(0, MOST_DETAILS).map((text) => h("p", {}, inScreenWords(text)));
+  return box("li", kind, null, h("details", {}, summary, h("div", {}, lines)));
 }
 
 /** A reply's warnings or flags, with those of one code together, after what it `skipped`. */
@@ -106,7 +54,7 @@ export function notices(list, skipped = []) {
   return h(
     "ul",
     { class: "stack notices" },
-    skipped.length > 0 && listed(`Skipped ${whole(skipped.length)}`, reasons, "bad"),
-    codes.map((code) => listed(sentence(code), details(code))),
+    skipped.length > 0 && warning(`Skipped ${whole(skipped.length)}`, reasons, "bad"),
+    codes.map((code) => warning(headingOf(code), details(code), "warn")),
   );
 }

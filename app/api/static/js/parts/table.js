@@ -3,7 +3,7 @@
 import { button } from "./controls.js";
 import { h, show } from "./dom.js";
 import { compareNames, count, whole } from "./format.js";
-import { actions, printOnly, screenOnly, slot, stack } from "./layout.js";
+import { printOnly, screenOnly, slot, stack } from "./layout.js";
 
 const MOST_PRINTED = 500;
 
@@ -42,11 +42,12 @@ function pager(size, turn) {
     Previous: () => Math.max(0, offset - size),
     Next: () => Math.min(last, offset + size),
     Last: () => last,
-  }).map(([text, to]) => [button(text, () => to() !== offset && turn(to())), to]);
-  const element = actions(
-    moves.map(([control]) => screenOnly(control)),
-    place,
-  );
+  }).map(([text, to]) => {
+    const move = () => to() !== offset && turn(to());
+    return [button(text, move, { class: "ghost screen-only" }), to];
+  });
+  const controls = moves.map(([control]) => control);
+  const element = h("div", { class: "actions pager" }, place, controls);
   function update(start, total) {
     [offset, last] = [start, size * Math.max(0, Math.ceil(total / size) - 1)];
     element.hidden = total <= size;

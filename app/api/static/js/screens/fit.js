@@ -4,7 +4,7 @@ import { field, form } from "../parts/controls.js";
 import { curlBox } from "../parts/curl.js";
 import { h, show } from "../parts/dom.js";
 import { knownSamples } from "../parts/known.js";
-import { actions, card, fields, lead, stack, title } from "../parts/layout.js";
+import { actions, card, fields, head, stack } from "../parts/layout.js";
 import { notice } from "../parts/messages.js";
 import { firstRows, readingFacts, spectraOf } from "../parts/preview.js";
 import { makeVersion } from "../service/jobs.js";
@@ -74,12 +74,7 @@ export function fitScreen(report) {
   const purpose = report
     ? "These files take the place of its samples, as its next version. Earlier versions are kept."
     : "Give it samples whose answers are known, and it predicts new ones from the most similar.";
-  const heading = h(
-    "header",
-    {},
-    title(report ? `Fit ${report.model} on other files` : "New model"),
-    lead(purpose),
-  );
+  const heading = head(report ? `Fit ${report.model} on other files` : "New model", purpose);
   const screen = { content: [heading, inputs, outcome] };
   return screen;
 }

@@ -1,13 +1,14 @@
-// One model: its heading, and the tabs that lead to its screens.
+// One model: its screens, and the head that they share.
 
-import { actionButton, button } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
-import { count, listSome, time, withUnit } from "../parts/format.js";
-import { actions, lead, screenOnly, spread, title } from "../parts/layout.js";
+import { count, listSome, withUnit } from "../parts/format.js";
+import { head } from "../parts/layout.js";
 import { failure, notice } from "../parts/messages.js";
-import { linkHere, modelLink } from "../routes.js";
-import { download, path } from "../service/api.js";
+import { isEditable, versionBadge } from "../parts/status.js";
+import { modelLink } from "../routes.js";
 import { currentOf } from "../service/listing.js";
+import { benchScreen } from "./bench.js";
+import { exploreScreen } from "./explore.js";
 import { identifyScreen } from "./identify.js";
 import { instrumentsScreen } from "./instruments.js";
 import { monitorScreen } from "./monitor.js";
@@ -19,83 +20,67 @@ import { sampleScreen } from "./sample.js";
 import { samplesScreen } from "./samples.js";
 import { versionsScreen } from "./versions.js";
 
-const MOST_TARGETS = 8;
+const MOST_TARGETS = 4;
 
-/** Each has the text of its tab; or none, or the name of the tab that it lies under. */
+const canIdentify = (report) => report.spectrum && report.classes;
+const canTransfer = (report) => report.spectrum || Object.keys(report.instruments).length > 0;
+const place = (group, text, picture, make, suits) => ({ group, text, picture, make, suits });
+
+/** Each has a place on the rail, or lies `under` one that has. */
 const SCREENS = new Map(
   Object.entries({
-    report: { make: reportScreen, text: "Report" },
-    predict: { make: predictScreen, text: "Predict" },
-    identify: {
-      make: identifyScreen,
-      text: "Identify",
-      suits: (report) => report.spectrum && report.classes,
-    },
-    results: { make: resultsScreen, text: "Results" },
-    monitor: { make: monitorScreen, text: "Monitor" },
-    samples: { make: samplesScreen, text: "Samples" },
-    sample: { make: sampleScreen, under: "samples" },
-    instruments: {
-      make: instrumentsScreen,
-      text: "Instruments",
-      suits: (report) => report.spectrum || Object.keys(report.instruments).length > 0,
-    },
-    versions: { make: versionsScreen, text: "Versions" },
-    refit: { make: refitScreen },
+    predict: place("Measure", "Predict", "scan-line", predictScreen),
+    identify: place("Measure", "Identify", "scan-search", identifyScreen, canIdentify),
+    bench: place("Measure", "Bench", "gauge", benchScreen),
+    results: place("Routine", "Results", "clipboard-list", resultsScreen),
+    monitor: place("Routine", "Monitor", "activity", monitorScreen),
+    report: place("Model", "Report", "chart-line", reportScreen),
+    samples: place("Model", "Samples", "test-tubes", samplesScreen),
+    explore: place("Model", "Explore", "chart-scatter", exploreScreen),
+    instruments: place("Model", "Instruments", "microscope", instrumentsScreen, canTransfer),
+    versions: place("Model", "Versions", "git-branch", versionsScreen),
+    sample: { text: "Sample", make: sampleScreen, under: "samples" },
+    refit: { text: "Fit again", make: refitScreen, under: "report" },
   }),
 );
 
-const screenOf = (tab) => SCREENS.get(tab) ?? SCREENS.get("report");
-const isInUse = (report) => currentOf(report.model)?.fingerprint === report.fingerprint;
+/** The screen that an address names, or else the one on which the model is used. */
+export function tabOf({ tab }, report) {
+  if (SCREENS.has(tab)) return tab;
+  return report.identification?.predicts ? "identify" : "predict";
+}
+
+export function placesOf(route, report) {
+  const here = tabOf(route, report);
+  return [...SCREENS]
+    .filter(([, { under, suits }]) => !under && (!suits || suits(report)))
+    .map(([tab, { group, text, picture }]) => {
+      return { tab, group, text, picture, isHere: tab === (SCREENS.get(here).under ?? here) };
+    });
+}
 
 /** `earlier` is the same screen as it was made for another version, if it was. */
-export function tabScreen({ tab, query }, report, earlier) {
-  const pinned = query.version ? report.version : undefined;
-  return screenOf(tab).make(report, { pinned, editable: !pinned || isInUse(report), earlier });
+export function modelScreen(route, report, earlier) {
+  const pinned = route.query.version ? report.version : undefined;
+  const { make } = SCREENS.get(tabOf(route, report));
+  return make(report, { pinned, editable: isEditable(report), earlier });
 }
 
-function heading(report) {
-  const { model, version } = report;
+export function modelHead(route, report, { tools }) {
+  const { model, version, status } = report;
   const targets = Object.entries(report.targets).map(([name, { unit }]) => withUnit(name, unit));
-  const facts = [
-    `Predicts ${listSome(targets, MOST_TARGETS)} from ${count(report.n_samples, "known sample")}`,
-    `version ${version}`,
-    time(report.created),
-  ];
-  const dossier = { method: "GET", path: path`models/${model}/dossier`, query: { version } };
-  const tools = actions(
-    h("a", { class: "button", href: modelLink(model, "refit") }, "Fit again"),
-    actionButton("Save dossier", () => download(dossier, `${model}-v${version}-dossier.html`)),
-    button("Print", () => print()),
-  );
-  return h(
-    "header",
-    {},
-    spread(h("div", {}, title(model), lead(facts.join(" · "))), screenOnly(tools)),
-  );
-}
-
-export function modelFrame({ tab, query }, report) {
-  const present = screenOf(screenOf(tab).under ?? tab);
-  const links = [...SCREENS]
-    .filter(([, { text, suits }]) => text && (!suits || suits(report)))
-    .map(([name, one]) =>
-      h("a", { href: linkHere(name), "aria-current": one === present && "page" }, one.text),
-    );
-  const toCurrent = h(
-    "a",
-    { href: modelLink(report.model, tab, { ...query, version: null }) },
-    "Show the one in use.",
-  );
+  const purpose = `${listSome(targets, MOST_TARGETS)}, from ${count(report.n_samples, "known sample")}`;
+  const inUse = currentOf(model)?.version;
+  const href = modelLink(model, route.tab, { ...route.query, version: null });
+  const back = inUse && h("a", { href }, `Show version ${inUse}, which is in use.`);
+  const heading = [h("span", { class: "owner" }, model), SCREENS.get(tabOf(route, report)).text];
   return [
-    heading(report),
-    h("nav", { class: "tabs", "aria-label": "Screens of the model" }, links),
-    Boolean(query.version) &&
-      !isInUse(report) &&
-      notice([`Version ${report.version} is not in use. `, toCurrent]),
+    head(heading, [versionBadge(report), purpose], tools),
+    status !== "current" && notice([`Version ${version} does not answer scans. `, back], "info"),
   ];
 }
 
 export function damagedScreen({ model, detail }) {
-  return [title(model), failure(new Error(detail)), versionsScreen({ model }).content];
+  const { content, tools } = versionsScreen({ model }, {});
+  return [head(model, null, tools), failure(new Error(detail)), content];
 }

@@ -1,47 +1,66 @@
-// The list of models, beside every screen.
+// The first screen: every model, with its error and its state.
 
-import { h, show } from "../parts/dom.js";
-import { compareNames, listSome, score } from "../parts/format.js";
-import { badge } from "../parts/layout.js";
+import { linkButton } from "../parts/controls.js";
+import { h, icon, show } from "../parts/dom.js";
+import { compareNames, count, listSome, number, percent, time, whole } from "../parts/format.js";
+import { actions, badge, card, empty, head, hint, stack, terms } from "../parts/layout.js";
+import { stateBadge, versionBadge } from "../parts/status.js";
 import { modelLink } from "../routes.js";
-import { send } from "../service/api.js";
-import { listing } from "../service/listing.js";
+import { isOutOfControl, listing, monitorOf } from "../service/listing.js";
 
 const MOST_TARGETS = 4;
 
-let outOfControl = [];
-let drawn;
-
-/** Apart from the models, so that they are listed even if the database of results is down. */
-export async function readAlarms() {
-  const { models } = await send({ method: "GET", path: "monitor", unattended: true });
-  outOfControl = models.filter(({ state }) => state === "out_of_control").map(({ model }) => model);
+function quality({ validation, target, targets, unit }) {
+  const whose = targets.length > 1 ? ` in ${target}` : "";
+  if (!validation) return {};
+  if ("accuracy" in validation) return { [`Correct${whose}`]: percent(validation.accuracy) };
+  return { [`Typical error${whose}`]: `${number(validation.rmse, 3)} ${unit ?? ""}` };
 }
 
-function describe({ targets, validation }) {
-  if (targets.length > 1) return listSome(targets, MOST_TARGETS);
-  return validation ? `${targets[0]} · ${score(validation)}` : targets[0];
+function modelCard(listed) {
+  const { model, targets, candidate } = listed;
+  const state = monitorOf(model)?.state;
+  const linked = (tab, content) => h("a", { href: modelLink(model, tab) }, content);
+  return card(
+    linked(isOutOfControl(model) ? "monitor" : "", model),
+    hint(`${listSome(targets, MOST_TARGETS)} · fitted ${time(listed.created)}`),
+    terms("figures", { ...quality(listed), "Known samples": whole(listed.n_samples) }),
+    actions(
+      versionBadge(listed),
+      candidate && linked("versions", badge(`Candidate ${candidate}`, "warn")),
+      state && state !== "no_data" && linked("monitor", stateBadge(state)),
+    ),
+  );
 }
 
-export function listModels(chosen) {
-  const { models, damaged } = listing();
-  const rows = [
-    ...models.map((one) => [one.model, describe(one)]),
-    ...damaged.map(({ model }) => [model, "damaged"]),
-  ];
-  // Drawing the same again would take the keyboard's focus away.
-  if (drawn === (drawn = JSON.stringify([rows, outOfControl, chosen]))) return;
-  const items = rows
-    .sort(([a], [b]) => compareNames(a, b))
-    .map(([model, note]) => {
-      const isAlarmed = outOfControl.includes(model);
-      const href = modelLink(model, isAlarmed ? "monitor" : "report");
-      const parts = [
-        h("strong", {}, model),
-        h("small", {}, note),
-        isAlarmed && badge("Out of control", "bad"),
-      ];
-      return h("li", {}, h("a", { href, "aria-current": model === chosen && "true" }, parts));
-    });
-  show(document.getElementById("models"), items);
+const damagedCard = ({ model }) =>
+  card(h("a", { href: modelLink(model) }, model), actions(badge("Damaged", "bad")));
+
+const starts = () => [
+  linkButton([icon("chart-scatter"), "Explore scans"], "#/explore"),
+  linkButton([icon("plus"), "New model"], "#/fit", "primary"),
+];
+
+export function modelsScreen() {
+  const content = stack();
+  let drawn;
+  function draw() {
+    const { models, damaged } = listing();
+    const states = models.map(({ model }) => monitorOf(model)?.state);
+    if (drawn === (drawn = JSON.stringify([models, damaged, states]))) return;
+    const all = [...models, ...damaged].sort((a, b) => compareNames(a.model, b.model));
+    const cards = all.map((one) => (damaged.includes(one) ? damagedCard : modelCard)(one));
+    const advice = "Fit one on samples with reference values, or explore scans that have none yet.";
+    show(
+      content,
+      all.length
+        ? [
+            head("Models", count(all.length, "model"), starts()),
+            h("div", { class: "gallery" }, cards),
+          ]
+        : [head("Models"), empty("flask-conical", "There is no model yet", advice, starts())],
+    );
+  }
+  draw();
+  return { content, onreturn: draw, onlook: draw };
 }

@@ -5,7 +5,8 @@ import { field, instrumentField } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { day, number, sentence, time, whole, withUnit } from "../parts/format.js";
 import { actions, badge, card, fields, hint, screenOnly, slot, terms } from "../parts/layout.js";
-import { inScreenWords, notices } from "../parts/messages.js";
+import { notices } from "../parts/messages.js";
+import { inScreenWords } from "../parts/words.js";
 import { get, path } from "../service/api.js";
 
 const STATES = {

@@ -8,7 +8,8 @@ import { actions, badge, card, screenOnly, slot, unseen } from "../parts/layout.
 import { notices } from "../parts/messages.js";
 import { numeric, pagedTable, plain, prose } from "../parts/table.js";
 import { go, modelLink } from "../routes.js";
-import { change, get, path } from "../service/api.js";
+import { get, path } from "../service/api.js";
+import { change } from "../service/changes.js";
 
 const PAGE_ROWS = 15;
 

@@ -55,7 +55,7 @@ async function refusal(response) {
 /** Why another key is needed, if one is. With no key, a 403 is about the page's address. */
 function keyFault(status, key) {
   if (status === 401) return key ? "That key was not accepted." : "This service needs a key.";
-  return status === 403 && key ? "Your key can predict, but a change needs the full key." : null;
+  return status === 403 && key ? "Your key does not allow this." : null;
 }
 
 /** A request marked `unattended` never asks for a key. */
@@ -69,7 +69,7 @@ async function respond(request) {
   if (fault && !request.unattended && (key !== storedKey() || (await askForKey(fault)))) {
     return respond(request);
   }
-  const words = fault ? `${fault} Use Key, at the top, to enter one.` : await refusal(response);
+  const words = fault ? `${fault} Choose “Key” to enter another.` : await refusal(response);
   throw Object.assign(new Error(words), { status });
 }
 
@@ -111,34 +111,15 @@ export async function reportOf(reply, shown) {
   return checkFingerprint(reply, report);
 }
 
-const unanswered = new Map();
-
-/**
- * Sends a change, which goes on only if the model is still as `report` has it. One that got no
- * answer keeps its key, so that trying again cannot make it twice.
- */
-export async function change(request, report) {
-  const tell = (_, value) =>
-    value instanceof File ? [value.name, value.size, value.lastModified] : value;
-  const identity = JSON.stringify([request, report?.fingerprint], tell);
-  // Not randomUUID, which is absent over plain HTTP.
-  const key = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const headers = { "Idempotency-Key": key };
-  if (report?.fingerprint) headers["If-Match"] = `"${report.fingerprint}"`;
-  unanswered.delete(identity);
-  try {
-    return await send({ ...request, headers });
-  } catch (error) {
-    if (isUnanswered(error)) unanswered.set(identity, key);
-    throw error;
-  }
-}
-
 const FILE_KEPT_MS = 60_000;
+
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), FILE_KEPT_MS);
+}
 
 /** Saves the reply as a file. A plain link could not carry the key. */
 export async function download(request, name) {
-  const href = URL.createObjectURL(await (await respond(request)).blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), FILE_KEPT_MS);
+  saveFile(await (await respond(request)).blob(), name);
 }

@@ -5,7 +5,8 @@ import { h, show } from "../parts/dom.js";
 import { actions } from "../parts/layout.js";
 import { failure, notice, tell } from "../parts/messages.js";
 import { go, modelLink } from "../routes.js";
-import { change, changedElsewhere, isUnanswered, path, send } from "./api.js";
+import { changedElsewhere, isUnanswered, path, send } from "./api.js";
+import { offeringForce, sendOnce, withOptions } from "./changes.js";
 
 const POLL_MS = 400;
 const ITEM = "vicinal-jobs";
@@ -69,7 +70,7 @@ function announce(model, report, error) {
   dispatchEvent(new Event("modelschange"));
   if (error) return tell(failure(new Error(`${model} was not fitted. ${error.message}`)));
   if (!report) return tell(notice(`The fit of ${model} was cancelled.`));
-  const link = h("a", { href: linkTo(report) }, "See its report.");
+  const link = h("a", { href: linkTo(report, "report") }, "See its report.");
   tell(notice([`Version ${report.version} of ${model} is fitted. `, link], "good"));
 }
 
@@ -92,7 +93,7 @@ export async function findJobs() {
 async function start(request, base) {
   starting++;
   try {
-    return (await change({ ...request, query: { wait: false } }, base)).job;
+    return (await sendOnce({ ...request, query: { ...request.query, wait: false } }, base)).job;
   } finally {
     starting--;
   }
@@ -108,10 +109,13 @@ export async function makeVersion(build, { model, base, inputs, outcome, tab }) 
   let [report, error] = [null, null];
   inputs.disabled = true;
   show(outcome);
-  try {
-    const ended = follow(await start(build(), base), model);
+  async function attempt(options) {
+    const ended = follow(await start(withOptions(build(), options), base), model);
     if (inputs.isConnected) document.querySelector("#jobs > :last-child button")?.focus();
-    report = await ended;
+    return ended;
+  }
+  try {
+    report = await offeringForce(attempt, () => inputs.isConnected);
   } catch (caught) {
     error = caught;
   }

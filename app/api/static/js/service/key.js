@@ -1,8 +1,11 @@
 // The bearer key, and the dialog that asks for it.
 
+import { button, field } from "../parts/controls.js";
+import { dialog } from "../parts/dialogs.js";
+import { h } from "../parts/dom.js";
+import { actions } from "../parts/layout.js";
+
 const ITEM = "vicinal-key";
-const dialog = document.getElementById("key-dialog");
-const input = dialog.querySelector("input");
 let asking = null;
 
 export const storedKey = () => sessionStorage.getItem(ITEM) ?? "";
@@ -14,21 +17,25 @@ function forget() {
   location.reload();
 }
 
-/** Resolves to false if the user cancels. Requests that are refused together share one dialog. */
+/** Resolves to null if the user cancels. Requests that are refused together share one dialog. */
 export function askForKey(reason) {
-  asking ??= new Promise((resolve) => {
-    document.getElementById("key-reason").textContent = reason;
-    dialog.querySelector("[value=forget]").hidden = !storedKey();
-    dialog.returnValue = "";
-    dialog.onclose = () => {
-      const [choice, key] = [dialog.returnValue, input.value.trim()];
-      if (storedKey() && (choice === "forget" || (choice === "use" && !key))) return forget();
-      if (choice === "use") sessionStorage.setItem(ITEM, key);
-      input.value = "";
-      asking = null;
-      resolve(choice === "use");
-    };
-    dialog.showModal();
+  if (asking) return asking;
+  const input = h("input", {
+    type: "password",
+    autocomplete: "off",
+    required: true,
+    pattern: " *[!-~][ -~]*",
+    title: "A key has only unaccented letters, digits and punctuation.",
   });
-  return asking;
+  function submit() {
+    sessionStorage.setItem(ITEM, input.value.trim());
+    return true;
+  }
+  const content = [
+    h("p", {}, reason),
+    field("Key", input, "It is kept until you close this tab."),
+    Boolean(storedKey()) && actions(button("Forget the key", forget, { class: "plain" })),
+  ];
+  asking = dialog({ heading: "Access key", content, action: "Use this key", submit });
+  return asking.finally(() => (asking = null));
 }

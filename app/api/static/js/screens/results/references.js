@@ -7,7 +7,8 @@ import { card, screenOnly, slot } from "../../parts/layout.js";
 import { notice, notices } from "../../parts/messages.js";
 import { readingOptions } from "../../parts/reading.js";
 import { linkHere } from "../../routes.js";
-import { change, path } from "../../service/api.js";
+import { path } from "../../service/api.js";
+import { change } from "../../service/changes.js";
 import { readFor, requestFor } from "../../service/source.js";
 
 const MOST_NAMES = 30;
