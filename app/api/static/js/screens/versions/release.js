@@ -1,0 +1,33 @@
+// Releasing a version: putting it into service, with a record of who did so and why.
+
+import { dialog, reasonField } from "../../parts/dialogs.js";
+import { h } from "../../parts/dom.js";
+import { path } from "../../service/api.js";
+import { change } from "../../service/changes.js";
+import { currentOf } from "../../service/listing.js";
+
+export const FIRST_RELEASE =
+  "From then on, a change makes a candidate, which answers no scans until it is released too.";
+
+/**
+ * Asks for a reason, and releases the version. It resolves to the service's reply, or to null if
+ * the user thinks better of it. `inUse` is the version that they saw in use.
+ */
+export function releaseDialog({ model, version }, inUse = currentOf(model)) {
+  const reason = reasonField({ required: true });
+  const replaces = inUse && inUse.version !== version && `in place of version ${inUse.version}`;
+  const words = [
+    replaces && `It will answer every scan from now on, ${replaces}. `,
+    inUse?.released === false && `This is the model's first release. ${FIRST_RELEASE}`,
+  ];
+  function submit() {
+    const json = { version, reason: reason.value() };
+    return change({ method: "POST", path: path`models/${model}/releases`, json }, inUse);
+  }
+  return dialog({
+    heading: `Release version ${version} of ${model}`,
+    content: [words.some(Boolean) && h("p", {}, words), reason.element],
+    action: "Release",
+    submit,
+  });
+}
