@@ -129,14 +129,13 @@ async function look() {
     await readListing({ unattended: true });
     await noticeChange();
     await findJobs();
-    await readMonitors().finally(() => {
-      if (!shown) return;
-      drawRail(shown.report);
-      shown.screen.onlook?.();
-    });
+    await readMonitors();
   } catch {
     // The next look may succeed; what the user asks for meanwhile tells of its own failure.
   }
+  if (!shown) return;
+  drawRail(shown.report);
+  shown.screen.onlook?.();
 }
 
 async function keepLooking() {

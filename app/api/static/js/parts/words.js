@@ -105,6 +105,7 @@ const HEADINGS = {
   unusable: "No value can be computed",
   unusable_samples: "Some samples could not be predicted",
   unusual_intensity: "The signal is unusually strong or weak",
+  used_result_changed: "The model rests on a result that has changed",
   validation_kept: "The error predates this change",
   wide_interval: "The interval is wide",
 };
@@ -175,6 +176,10 @@ const REWORDED = [
   [/`task` to "classification"/, "`task` to “A class”"],
   [/^`references`/, "The reference sheet"],
   [" Name another with `model`, or fit it first.", ""],
+  [/ To mend it, send .*$/s, ""],
+  ["that `instrument` names the right one", "that the right one is chosen when you predict"],
+  ["Correct their `measured`", "Correct their dates"],
+  [" Predict with `record` first.", ""],
 ];
 
 export function inScreenWords(text) {

@@ -2,6 +2,8 @@
 
 import { askForKey, storedKey } from "./key.js";
 
+const UNATTENDED_MS = 30_000;
+
 /** A template tag that keeps each value within its own segment of the path. */
 export function path(literals, ...values) {
   const segments = values.map((value) => {
@@ -39,7 +41,8 @@ async function transmit(request, key) {
   }
   try {
     const { method } = request;
-    return await fetch(address(request), { method, headers, body, cache: "no-store" });
+    const signal = request.unattended ? AbortSignal.timeout(UNATTENDED_MS) : null;
+    return await fetch(address(request), { method, headers, body, signal, cache: "no-store" });
   } catch {
     const files = request.form ? " If a file has changed since you chose it, choose it again." : "";
     throw new Error(`The service did not answer. Check that it is running, and try again.${files}`);
@@ -58,7 +61,7 @@ function keyFault(status, key) {
   return status === 403 && key ? "Your key does not allow this." : null;
 }
 
-/** A request marked `unattended` never asks for a key. */
+/** A request marked `unattended` never asks for a key, and gives up if it hangs. */
 async function respond(request) {
   const key = storedKey();
   const response = await transmit(request, key);
