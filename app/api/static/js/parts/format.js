@@ -28,11 +28,11 @@ export function given(value) {
   return typeof value === "number" ? number(value, 12) : String(value);
 }
 
-/** A predicted value, or an end of its interval, to three digits of the interval's width. */
+/** A predicted value, or an end of its interval, to two digits of the interval's half-width. */
 export function predicted(value, interval) {
   if (value == null) return NOTHING;
   const width = interval ? interval[1] - interval[0] : 0;
-  const decimals = Math.max(0, 2 - Math.floor(Math.log10(width)));
+  const decimals = Math.max(0, 1 - Math.floor(Math.log10(width / 2)));
   if (!(width > 0) || Math.abs(value) >= 1e12) return number(value);
   if (decimals > 8) return number(value, 6);
   return local(Number(value.toFixed(decimals)).toFixed(decimals));
