@@ -1,177 +1,151 @@
-// A small SVG chart: curves, dots, limits and shaded bands.
+// An SVG chart that zooms, and shows the values under the pointer.
 
-import { axes, extent, label, padded } from "./axes.js";
-import { h, show, svg } from "./dom.js";
+import { axes } from "./axes.js";
+import { followKeys, followPointer } from "./chart/gestures.js";
+import { isInView, marks, shade } from "./chart/marks.js";
+import { readout } from "./chart/readout.js";
+import { canShow, rangesOf } from "./chart/zoom.js";
+import { button } from "./controls.js";
+import { h, icon, newId, show, svg } from "./dom.js";
 import { axisTitle, sentence } from "./format.js";
 
 /** How many tones there are for telling series apart, numbered from 0. */
 export const TONES = 6;
-const MOST_CIRCLES = 1500;
-const REACH_PIXELS = 18;
 
-/** Keeps the lowest and highest point of each pixel column, so that no peak is lost. */
-function outline({ x, y }, { toX, toY }) {
-  const points = [];
-  for (let start = 0, end = 0; start < x.length; start = end) {
-    const column = Math.round(toX(x[start]));
-    let [lowest, highest] = [start, start];
-    for (; end < x.length && Math.round(toX(x[end])) === column; end++) {
-      if (y[end] < y[lowest]) lowest = end;
-      if (y[end] > y[highest]) highest = end;
-    }
-    for (const i of new Set([Math.min(lowest, highest), Math.max(lowest, highest)])) {
-      points.push(`${toX(x[i])},${toY(y[i])}`);
-    }
+const NOTHING = { curves: [], dots: [], limits: [], bands: [], veils: [], legend: [] };
+const KEYS = "Arrows read the values, + and − zoom, Esc shows all";
+
+/** Unless an entry names its shape, it has that of whatever is drawn in its tone. */
+function legendOf({ legend, dots, curves, limits, bands }) {
+  function shapeOf(tone) {
+    const first = (some) => some.find((one) => (one.tone ?? "main") === tone);
+    if (first(dots)) return "dot";
+    if (first(curves)) return first(curves).weight === "guide" ? "guide" : "line";
+    return first(limits) ? "guide" : bands.length ? "band" : "line";
   }
-  return points.join(" ");
-}
-
-/** Circles; or, for a crowd, one path a tone, with a round cap on each pixel that has a dot. */
-function marks(dots, { toX, toY }) {
-  const toneOf = (dot) => `tone-${dot.tone ?? "main"}`;
-  if (dots.length <= MOST_CIRCLES) {
-    return dots.map((dot) =>
-      svg("circle", { class: toneOf(dot), cx: toX(dot.x), cy: toY(dot.y), r: 3.2 }),
-    );
-  }
-  return [...new Set(dots.map(toneOf))].map((tone) => {
-    const own = dots.filter((dot) => toneOf(dot) === tone);
-    const caps = own.map(({ x, y }) => `M${Math.round(toX(x))} ${Math.round(toY(y))}h0`);
-    return svg("path", { class: `cloud ${tone}`, d: [...new Set(caps)].join("") });
-  });
-}
-
-function band([from, to], { toX, top, bottom }, look = "band tone-mark") {
-  const width = Math.max(2, Math.abs(toX(to) - toX(from)));
-  const x = toX((from + to) / 2) - width / 2;
-  return svg("rect", { class: look, x, y: top, width, height: bottom - top });
-}
-
-function limit({ x, y, tone, text }, { toX, toY, left, right, top, bottom }) {
-  const upright = x !== undefined;
-  const d = upright ? `M${toX(x)} ${top}V${bottom}` : `M${left} ${toY(y)}H${right}`;
-  const place = upright ? [toX(x) - 4, bottom - 6, "end"] : [left + 4, toY(y) - 4, "start"];
-  return [svg("path", { class: `curve guide tone-${tone}`, d }), text && label(text, ...place)];
-}
-
-function pointerIn(drawing, { clientX, clientY }) {
-  return new DOMPoint(clientX, clientY).matrixTransform(drawing.getScreenCTM().inverse());
-}
-
-/** Names the dot nearest to the pointer, and follows its link on a click. A finger need not hit it. */
-function pointAtDots(drawing, dots, { toX, toY }, caption) {
-  const ring = drawing.appendChild(svg("g"));
-  function nearest(event) {
-    const { x, y } = pointerIn(drawing, event);
-    let [found, least] = [null, REACH_PIXELS];
-    for (const dot of dots) {
-      const distance = Math.hypot(toX(dot.x) - x, toY(dot.y) - y);
-      if (distance < least) [found, least] = [dot, distance];
-    }
-    return found;
-  }
-  function mark(dot) {
-    show(ring, dot && svg("circle", { class: "ring", cx: toX(dot.x), cy: toY(dot.y), r: 6 }));
-    show(caption, dot?.title());
-    drawing.classList.toggle("linked", Boolean(dot?.link));
-  }
-  drawing.addEventListener("pointermove", (event) => mark(nearest(event)));
-  drawing.addEventListener("mouseleave", () => mark(null));
-  drawing.addEventListener("click", (event) => {
-    const dot = nearest(event);
-    mark(dot);
-    if (dot?.link) location.hash = dot.link();
-  });
-}
-
-/** Calls `take` with each stretch of the x axis that is dragged over. */
-function dragAcross(drawing, plot, take) {
-  const shade = drawing.appendChild(svg("g"));
-  const at = (event) => plot.fromX(pointerIn(drawing, event).x);
-  let start = null;
-  function end() {
-    start = null;
-    show(shade);
-  }
-  drawing.classList.add("draggable");
-  drawing.addEventListener("pointerdown", (event) => {
-    drawing.setPointerCapture(event.pointerId);
-    start = at(event);
-  });
-  drawing.addEventListener("pointermove", (event) => {
-    if (start !== null) show(shade, band([start, at(event)], plot, "band tone-main"));
-  });
-  drawing.addEventListener("pointercancel", end);
-  drawing.addEventListener("pointerup", (event) => {
-    const [from, to] = extent([start ?? at(event), at(event)]);
-    end();
-    if (plot.toX(to) - plot.toX(from) > 4) take([from, to]);
-  });
-}
-
-function draw(content, width, caption) {
-  const { height = 270, curves = [], dots = [], limits = [], bands = [], veils = [] } = content;
-  const range = (side, margin) => {
-    const points = [...dots, ...limits]
-      .map((one) => one[side])
-      .filter((value) => value !== undefined);
-    return padded(extent([...curves.flatMap((curve) => extent(curve[side])), ...points]), margin);
-  };
-  const plot = axes(content, range("x", dots.length ? 0.04 : 0), range("y", 0.06), width, height);
-  const drawing = svg(
-    "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": content.label },
-    plot.elements,
-    bands.map((ends) => band(ends, plot)),
-    curves.map((curve) => {
-      const look = `curve tone-${curve.tone} ${curve.weight ?? ""}`;
-      const tip = curve.title && svg("title", {}, curve.title);
-      return svg("polyline", { class: look, points: outline(curve, plot) }, tip);
-    }),
-    limits.map((one) => limit(one, plot)),
-    marks(dots, plot),
-    veils.map((ends) => band(ends, plot, "veil")),
+  return legend.map(([text, tone, shape = shapeOf(tone)]) =>
+    h("span", { class: `tone-${tone} ${shape}` }, text),
   );
-  if (dots.length) pointAtDots(drawing, dots, plot, caption);
-  if (content.ondrag) dragAcross(drawing, plot, content.ondrag);
-  return drawing;
 }
 
 /**
- * curves: [{ x: [], y: [], tone, weight, title }]; dots: [{ x, y, tone, title(), link() }];
+ * curves: [{ x: [], y: [], tone, weight, title }], where a weight is "faint", "bold" or "guide";
+ * dots: [{ x, y, tone, weight, text, title(), link() }], where a title is a line or a list of them;
  * limits: [{ x or y, tone, text }]; bands, which stand out, and veils, which fade: [[from, to]];
- * legend: [[text, tone]]. It is drawn again at each width, so that its text keeps its size.
+ * legend: [[text, tone, shape]], where a shape is "line", "guide", "dot" or "band".
+ *
+ * `height` is the least, in pixels or as a CSS length: the chart grows with the card that it is in.
+ * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`; then a button lends it to
+ * the zoom. A click or Enter on a dot follows its link, or calls `onpick(dot)`.
+ * The element's `update(changes)` draws other content, and keeps the zoom and the focus.
  */
-export function chart({ legend = [], ...content }) {
-  const [canvas, caption] = [h("div"), h("p", { class: "pointed screen-only" })];
-  let drawnAt = 0;
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    const width = Math.round(contentRect.width);
-    if (!width || width === drawnAt) return;
-    drawnAt = width;
-    // Drawing changes the height, which an observer may not do to what it is observing.
-    setTimeout(() => show(canvas, draw(content, width, caption)));
-  });
-  observer.observe(canvas);
-  canvas.style.setProperty("--height", `${content.height ?? 270}px`);
-  const keys = legend.map(([text, tone]) => h("span", { class: `tone-${tone}` }, text));
-  const key = keys.length > 0 && h("figcaption", { class: "legend" }, keys);
-  return h("figure", { class: "chart" }, canvas, caption, key);
+export function chart({ height = 270, ...given }) {
+  const [picture, pointer, advice] = [svg("g"), svg("g"), newId()];
+  const named = { role: "img", "aria-label": given.label, "aria-describedby": advice };
+  const drawing = svg(
+    "svg",
+    { ...named, tabindex: 0, class: given.onbox && "picking" },
+    picture,
+    pointer,
+  );
+  const words = h("div", { class: "readout screen-only", "aria-live": "polite" });
+  const [canvas, legend] = [h("div"), h("figcaption", { class: "legend" })];
+  const state = { content: { ...NOTHING, ...given }, read, outline, take, choose, zoom };
+  const hasOwnDrag = Boolean(given.ondrag || given.onbox);
+  const lend = button([icon("zoom-in"), "Zoom"], () => lendDrag(!isLent), { hidden: !hasOwnDrag });
+  const back = button([icon("zoom-out"), "Show all"], () => zoom(null), { hidden: true });
+  const dragAdvice = h("span");
+  let [size, isLent] = [null, false];
+
+  function lendDrag(lent) {
+    isLent = lent;
+    lend.setAttribute("aria-pressed", lent);
+    show(dragAdvice, (lent || !hasOwnDrag) && "Drag to zoom");
+  }
+  function draw() {
+    const { content, view } = state;
+    show(legend, legendOf(content));
+    if (!size) return;
+    state.plot = axes(content, rangesOf(content, view), size);
+    drawing.setAttribute("viewBox", `0 0 ${size.width} ${size.height}`);
+    show(picture, state.plot.elements, marks(content, state.plot));
+    if (!drawing.parentNode) show(canvas, drawing, tools, words);
+    read(state.point);
+  }
+  function read(point) {
+    const { plot, content } = state;
+    state.point = point && (point.curve || isInView(point, plot)) ? point : null;
+    const found = state.point && readout(point, plot, content);
+    show(pointer, found?.drawn);
+    show(words, found?.words);
+    drawing.classList.toggle("linked", Boolean(point?.dot && (point.dot.link || content.onpick)));
+    if (!found) return;
+    const [x, y] = [plot.toX(point.x) / size.width, plot.toY(point.y) / size.height];
+    words.classList.toggle("leftward", x > 0.5);
+    words.style.setProperty("--x", x);
+    words.style.setProperty("--y", Math.min(1, Math.max(0, y)));
+  }
+  function outline(view) {
+    read(null);
+    show(pointer, shade(view, state.plot, "outline"));
+  }
+  function take(ranges) {
+    const { ondrag, onbox, dots } = state.content;
+    read(null);
+    if (isLent || !hasOwnDrag) zoom(ranges);
+    else if (ondrag) ondrag(ranges.x);
+    else onbox(dots.filter((dot) => isInView(dot, { ranges })));
+  }
+  function choose() {
+    const dot = state.point?.dot;
+    if (dot?.link) location.hash = dot.link();
+    else if (dot) state.content.onpick?.(dot);
+  }
+  function zoom(view) {
+    if (view && !canShow(state.content, view)) return;
+    if (document.activeElement === back) drawing.focus({ preventScroll: true });
+    state.view = view;
+    back.hidden = !view;
+    lendDrag(false);
+    draw();
+  }
+  function update(changes) {
+    const { point, content } = state;
+    const place = content.dots.indexOf(point?.dot);
+    Object.assign(content, changes);
+    const dot = content.dots[place];
+    state.point = dot ? { x: dot.x, y: dot.y, dot } : null;
+    draw();
+  }
+
+  const tools = [
+    h("p", { class: "advice screen-only" }, dragAdvice, h("span", { id: advice }, KEYS)),
+    h("span", { class: "zooms screen-only" }, back, lend),
+  ];
+  // It is drawn again at each size, so that its text keeps its own.
+  new ResizeObserver(([{ contentRect }]) => {
+    if (!contentRect.width) return;
+    size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height) };
+    draw();
+  }).observe(canvas);
+  followPointer(drawing, state);
+  followKeys(drawing, state);
+  zoom(null);
+  const figure = h("figure", { class: "chart" }, canvas, legend);
+  figure.style.setProperty("--height", typeof height === "number" ? `${height}px` : height);
+  return Object.assign(figure, { update });
 }
+
+/** The x axis of spectra. Wavenumbers fall from left to right, as the field draws them. */
+export const spectralAxis = (unit) => ({ xTitle: axisTitle(unit), xFalls: unit === "cm-1" });
 
 /** Spectra on the axis that they came with; with none, on the channel numbers. */
 export function spectraChart(label, spectra, { axis_unit: unit, signal }, more = {}) {
   const curves = spectra.map(({ axis, spectrum, ...look }) => ({
     x: axis ?? [...spectrum.keys()],
     y: spectrum,
-    tone: "main",
     ...look,
   }));
-  return chart({
-    label,
-    xTitle: axisTitle(unit),
-    yTitle: sentence(signal ?? "signal"),
-    curves,
-    ...more,
-  });
+  const yTitle = sentence(signal ?? "signal");
+  return chart({ label, ...spectralAxis(unit), yTitle, curves, ...more });
 }
