@@ -79,8 +79,11 @@ class Differences(Frozen):
 class Chart(Frozen):
     kind: ChartKind
     title: str
+    """It names the instrument too, if that is not the one that the model was fitted on."""
     target: str | None
     instrument: str | None
+    sample: str | None = None
+    """The id of the check sample that it charts."""
     unit: str | None = None
     centre: float = 0.0
     warning: tuple[float, float] | None = None
@@ -97,6 +100,8 @@ class Alarm(Frozen):
     """What was seen, and the remedy."""
     target: str | None
     instrument: str | None
+    sample: str | None = None
+    """The id of the check sample that has moved, or of the training sample that is stale."""
     since: datetime
     """When the first of the results behind it was measured."""
 
@@ -126,13 +131,33 @@ class Series:
             for place, value in enumerate(values.tolist())
         ]
 
-    def alarm(self, code: AlarmCode, target: str | None, start: int, detail: str) -> Alarm:
-        if self.instrument:
-            detail = f"On {quote(self.instrument)}: {detail[0].lower()}{detail[1:]}"
-        since = self.measured[start]
+    def title(self, subject: str) -> str:
+        return f"{subject}, on {self.instrument}" if self.instrument else subject
+
+    def warning(self, code: str, detail: str) -> Notice:
+        return Notice(code=code, detail=self._with_instrument(detail))
+
+    def alarm(
+        self,
+        code: AlarmCode,
+        target: str | None,
+        start: int,
+        detail: str,
+        sample: str | None = None,
+    ) -> Alarm:
         return Alarm(
-            code=code, detail=detail, target=target, instrument=self.instrument, since=since
+            code=code,
+            detail=self._with_instrument(detail),
+            target=target,
+            instrument=self.instrument,
+            sample=sample,
+            since=self.measured[start],
         )
+
+    def _with_instrument(self, detail: str) -> str:
+        if not self.instrument:
+            return detail
+        return f"On {quote(self.instrument)}: {detail[0].lower()}{detail[1:]}"
 
 
 @dataclass(frozen=True)
@@ -152,7 +177,7 @@ def chart_differences(
     scaled = differences / error if error else np.zeros(len(differences))
     chart = Chart(
         kind="difference",
-        title=f"{target.name}: prediction − reference",
+        title=series.title(f"{target.name}: prediction − reference"),
         target=target.name,
         instrument=series.instrument,
         unit=target.unit,
@@ -186,9 +211,9 @@ def chart_differences(
         detail = _GROSS.format(**words, **figures)
         alarms.append(series.alarm("gross_errors", target.name, start, detail))
     warnings = [
-        Notice(
-            code="suspect_reference",
-            detail=_SUSPECT.format(**words, id=quote(series.ids[row]), size=abs(differences[row])),
+        series.warning(
+            "suspect_reference",
+            _SUSPECT.format(**words, id=quote(series.ids[row]), size=abs(differences[row])),
         )
         for row in np.flatnonzero(lone).tolist()
     ]
@@ -198,7 +223,7 @@ def chart_differences(
         and _is_past_confidence_limit(_statistics(differences[kept], validated), error)
     ):
         detail = _PAST_LIMIT.format(**words, **_figures(differences[kept]))
-        warnings.append(Notice(code="past_confidence_limit", detail=detail))
+        warnings.append(series.warning("past_confidence_limit", detail))
     return ChartReview(chart, alarms, warnings)
 
 
@@ -270,7 +295,7 @@ def _chart_rate(
     action = float(limits.rate_limits(np.arange(WINDOW), tolerated)[0])
     chart = Chart(
         kind=kind,
-        title=title,
+        title=series.title(title),
         target=target,
         instrument=series.instrument,
         centre=usual,
@@ -294,7 +319,9 @@ def chart_drift(series: Series, drift: Drift, values: Floats, one_kind: bool) ->
     ratios = both.max(axis=1)
     chart = Chart(
         kind="drift",
-        title=f"Drift: the mean of the last {WINDOW} samples, as a multiple of its limit",
+        title=series.title(
+            f"Drift: the mean of the last {WINDOW} samples, as a multiple of its limit"
+        ),
         target=None,
         instrument=series.instrument,
         action=(None, 1.0),

@@ -66,9 +66,10 @@ def chart_check_sample(series: Series, target: Target, values: Floats) -> ChartR
     rules = run_rules((values - mean) / deviation * has_limits)
     chart = Chart(
         kind="check_sample",
-        title=f"{target.name}: the check sample {name}",
+        title=series.title(f"{target.name}: the check sample {name}"),
         target=target.name,
         instrument=series.instrument,
+        sample=name,
         unit=target.unit,
         centre=mean,
         warning=(mean - WARNING * deviation, mean + WARNING * deviation) if has_limits else None,
@@ -88,4 +89,4 @@ def chart_check_sample(series: Series, target: Target, values: Floats) -> ChartR
         f"The check sample {quote(name)} {seen}. Check the instrument. If the sample itself has "
         "aged, take a fresh one under a new id, and void this one's last results."
     )
-    return ChartReview(chart, [series.alarm("check_sample", target.name, start, detail)])
+    return ChartReview(chart, [series.alarm("check_sample", target.name, start, detail, name)])

@@ -9,13 +9,16 @@ from pydantic import Field, model_validator
 from ...core.data.cells import as_text
 from ...core.data.schema import Schema
 from ...core.errors import InputError, quote
+from ...core.frozen import Frozen, Notice
 from ...core.model.fitting import Transfer
-from ...jobs.process import PendingChange
+from ...core.model.fitting.adjusting import adjusted
+from ...core.model.instruments.adjustment import Bias
+from ...store import StoredModel
 from ...store.results.records import Filter
 from .. import Service
 from ..options import Time
 from ..records.checked_results import CheckedResults, latest_checked, named_checked
-from ..replies import Started
+from ..replies import Started, naming
 from ..request import Request
 from .options import ChangeOptions
 from .publishing import start_change
@@ -36,6 +39,8 @@ class AdjustmentOptions(AdjustedOptions):
     """The ids of recorded results that have reference values."""
     since: Time | None = None
     """Use the checked results from this time on, in ISO 8601, or the latest 1,000 of them."""
+    dry_run: bool = False
+    """Answer with the `adjustments` that would be made, and change nothing."""
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
@@ -44,13 +49,27 @@ class AdjustmentOptions(AdjustedOptions):
         return self
 
 
-def adjust(service: Service, request: Request[AdjustmentOptions]) -> Started:
+class AdjustmentDryRun(Frozen):
+    """The biases that some results show, for the version that a change would start from."""
+
+    model: str
+    version: int
+    fingerprint: str
+    adjustments: list[Bias]
+    ids: list[str]
+    """The specimens that were read."""
+    warnings: list[Notice]
+
+
+def adjust(service: Service, request: Request[AdjustmentOptions]) -> AdjustmentDryRun | Started:
     name, instrument = request.name, request.options.instrument
     service.require(name)
 
-    def prepare() -> PendingChange:
-        model = service.store.open(name, service.store.starting_point(name).version).model
-        checked = _read(service, name, model.on(instrument).training.schema, request.options)
+    def base() -> StoredModel:
+        return service.store.open(name, service.store.starting_point(name).version)
+
+    def prepare() -> partial[Transfer]:
+        checked = _read(service, name, base().model.on(instrument).training.schema, request.options)
         return partial(
             Transfer.adjusting,
             instrument=instrument,
@@ -58,7 +77,21 @@ def adjust(service: Service, request: Request[AdjustmentOptions]) -> Started:
             since=min(one.measured for one in checked.results),
         )
 
+    if request.options.dry_run:
+        return _dry_run(base(), prepare())
     return start_change(service, request, name, "adjust", prepare, instrument=instrument)
+
+
+def _dry_run(base: StoredModel, change: partial[Transfer]) -> AdjustmentDryRun:
+    transfer = change(base.model, base.identity.version)
+    unwarned = replace(base.model, summary=base.model.summary.model_copy(update={"warnings": []}))
+    summary = adjusted(unwarned, transfer.earlier.adjustments[-1:]).summary
+    return AdjustmentDryRun(
+        **naming(base.identity),
+        adjustments=summary.adjustments,
+        ids=transfer.report.change["ids"],
+        warnings=[*summary.warnings, *transfer.report.warnings],
+    )
 
 
 def remove_adjustment(service: Service, request: Request[AdjustedOptions]) -> Started:

@@ -1,17 +1,18 @@
 """Voiding a recorded result, or correcting its id, instrument or time."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import StringConstraints
 
 from ...core.data.cells import tidy
 from ...core.errors import InputError, NotFoundError, quote
-from ...core.frozen import Frozen
+from ...core.frozen import Frozen, Notice
 from ...store.results.records import Result, ResultChange
 from .. import Service
 from ..changing.options import Reason
 from ..request import Request
 from .audit import caller
+from .changed_results import outdated_uses
 from .options import PastTime
 from .reference_values import now_as_text
 from .results import RecordedResult, describe
@@ -33,7 +34,12 @@ class CorrectionOptions(Frozen):
     """When it was really measured, in ISO 8601."""
 
 
-def correct_result(service: Service, request: Request[CorrectionOptions]) -> RecordedResult:
+class CorrectedResult(RecordedResult):
+    warnings: NotRequired[list[Notice]]
+    """It is there if a training sample or an adjustment still holds the result as it was."""
+
+
+def correct_result(service: Service, request: Request[CorrectionOptions]) -> CorrectedResult:
     name, number, options = request.name, request.path["result"], request.options
     stored = service.store.open(name)
     stored.model.on(options.instrument or None)  # This refuses an unknown instrument.
@@ -59,11 +65,12 @@ def correct_result(service: Service, request: Request[CorrectionOptions]) -> Rec
         if changed is not result:
             writer.change([(result, changed)])
         (described,) = describe(writer, stored.model, [changed])
+        warnings = outdated_uses(writer, stored.model, [changed])
     if changed is not result:
         change = changed.corrections[-1]
         details = {"reason": change["reason"], "old": change["old"], "new": change["new"]}
         service.announce("correct_result", stored.identity, result=result.number, **details)
-    return described
+    return {**described, "warnings": warnings} if warnings else {**described}
 
 
 def _corrected(result: Result, wanted: dict[str, Any], reason: str, by: str | None) -> Result:

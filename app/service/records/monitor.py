@@ -29,6 +29,7 @@ from .. import Service
 from ..options import NoOptions, VersionOptions
 from ..replies import naming
 from ..request import Request
+from .changed_results import outdated_uses
 from .charting import chart_results, latest_results
 from .judging import Judged, judge
 from .options import latest_plausible
@@ -39,6 +40,8 @@ from .stale_references import stale_references
 logger = logging.getLogger("vicinal")
 
 _NAMED = 20
+_MOST_CHANGED = 1000
+"""How many of the latest void results, and of those with a corrected value, are looked into."""
 
 State: TypeAlias = Literal["no_data", "unchecked", "in_control", "out_of_control"]
 
@@ -97,13 +100,17 @@ def monitor(
     with service.recorder.reading(name) as reader:
         if reader:
             wanted = Filter(since=since, until=latest_plausible())
+            revised = reader.newest(Filter(revised=True, check=None), _MOST_CHANGED)
+            changed = revised + reader.newest(Filter(void=True, check=None), _MOST_CHANGED)
             for one in reader.instruments() if instrument is None else [instrument]:
                 results = latest_results(reader, stored.model, replace(wanted, instrument=one))
                 if judged := judge(reader, stored, results):
                     reviews += chart_results(judged, stored.model.on(one or None), target)
                 warnings += _left_out(results, judged, stored.model)
+                changed += [one for one in results if one.corrections]
             warnings += _dated_ahead(reader.newest(Filter(since=wanted.until, check=None), _NAMED))
-            stale = stale_references(reader, stored)
+            warnings += outdated_uses(reader, stored.model, changed)
+            stale = stale_references(reader, stored, revised)
     alarms = [alarm for one in reviews for alarm in one.alarms] + [
         alarm
         for alarm in stale

@@ -17,6 +17,7 @@ from ...readers import ReadOptions
 from ...store.results.records import Filter, Reference, Result, is_scan_of
 from .. import Service
 from ..request import Request
+from .changed_results import outdated_uses
 from .reference_values import as_history, target_columns
 from .results import SinceOptions, UntilOptions
 from .specimens import match_ids, split_into_specimens
@@ -54,13 +55,16 @@ def add_references(service: Service, request: Request[ReferenceOptions]) -> Matc
     values = _by_id(references, id_column)
     service.audit.check()
     found: dict[str, list[Result]] = {}
+    outdated: list[Notice] = []
     if service.recorder.count(name):
         narrowing = options.model_dump(include={"instrument", "since", "until"})
         with service.recorder.writing(stored.identity) as writer:
             matches = match_ids(writer, list(values), Filter(check=None, **narrowing))
             found = {key: split_into_specimens(results)[-1] for key, results in matches.items()}
             pairs = [(one, _with_values(one, values[key])) for key in found for one in found[key]]
-            writer.change([(old, new) for old, new in pairs if new.history != old.history])
+            changes = [(old, new) for old, new in pairs if new.history != old.history]
+            writer.change(changes)
+            outdated = outdated_uses(writer, stored.model, [new for _, new in changes])
         service.announce("references", stored.identity, ids=list(found))
     details = dict(_about_matches(found)) | dict(_about_sheet(references, schema, id_column))
     notices = [Notice(code=code, detail=detail) for code, detail in details.items()]
@@ -69,7 +73,7 @@ def add_references(service: Service, request: Request[ReferenceOptions]) -> Matc
         matched=len(found),
         n_results=sum(map(len, found.values())),
         unmatched=[sample for sample in values if sample not in found],
-        warnings=[*references.table.warnings, *notices],
+        warnings=[*references.table.warnings, *notices, *outdated],
         skipped=list(references.table.skipped),
     )
 

@@ -13,20 +13,18 @@ from ...core.data.target import Target
 from ...core.diagnostics.control_charts import Alarm
 from ...core.errors import quote
 from ...store import StoredModel
-from ...store.results.records import Filter, Result
+from ...store.results.records import Result
 from .judging import encode_results
 from .reference_values import reference_for
 
 if TYPE_CHECKING:
     from ...store.results.reading import ResultReader
 
-_MOST_EXAMINED = 1000
-"""The number of latest results with a corrected value that are sought in the training set."""
 
-
-def stale_references(reader: "ResultReader", stored: StoredModel) -> list[Alarm]:
+def stale_references(
+    reader: "ResultReader", stored: StoredModel, revised: list[Result]
+) -> list[Alarm]:
     """Raise an alarm for each training sample and target that still has a replaced value."""
-    revised = reader.newest(Filter(revised=True, check=None), _MOST_EXAMINED)
     alarms = {
         (alarm.target, alarm.detail): alarm
         for batch in encode_results(reader, stored.model, revised)
@@ -39,6 +37,7 @@ def stale_references(reader: "ResultReader", stored: StoredModel) -> list[Alarm]
 
 def _alarms(stored: StoredModel, result: Result, row: int) -> Iterator[Alarm]:
     training = stored.model.training
+    sample = str(training.ids[row])
     for target, y in zip(training.schema.targets, training.references[row].tolist(), strict=True):
         if isnan(y) or (latest := reference_for(result, target)) is None:
             continue
@@ -47,9 +46,10 @@ def _alarms(stored: StoredModel, result: Result, row: int) -> Iterator[Alarm]:
         if fitted != as_text(latest) and fitted in (as_text(one["value"]) for one in sent):
             yield Alarm(
                 code="stale_reference",
-                detail=_detail(stored.identity.name, str(training.ids[row]), target, y, latest),
+                detail=_detail(stored.identity.name, sample, target, y, latest),
                 target=target.name,
                 instrument=result.instrument,
+                sample=sample,
                 since=datetime.fromisoformat(sent[-1]["received"]),
             )
 

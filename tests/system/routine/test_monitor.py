@@ -141,9 +141,26 @@ def test_a_corrected_value_of_a_training_sample_is_stale(lab):
     lab.references([one | {"fat": round(one["fat"], 1)} for one in samples])
     (alarm,) = lab.monitor()["alarms"]
     assert (alarm["code"], alarm["target"]) == ("stale_reference", "fat")
+    assert alarm["sample"] == "1-0"
     assert "PATCH /models/meat/samples/1-0" in alarm["detail"]
     ok(lab.client.delete("/models/meat/samples/1-0"))
     assert lab.alarms() == []
+
+
+def test_each_instrument_has_its_own_titles_and_warnings(meat):
+    standards = make_samples(10, 9)
+    ok(meat.client.put("/models/meat/instruments/line2", json={"samples": standards}))
+    for seed, options in enumerate([{}, {"instrument": "line2"}], 1):
+        samples = make_samples(12, seed)
+        samples[5]["fat"] += 20
+        meat.day(seed, samples, **options)
+        meat.record(make_samples(1, 3, prefix="qc"), check=True, **options)
+    found = meat.monitor()
+    titles = [one["title"] for one in found["charts"]]
+    assert titles[4:] == [f"{title}, on line2" for title in titles[:4]]
+    assert [one["sample"] for one in found["charts"]] == [None, "qc-0", None, None] * 2
+    suspects = [one["detail"] for one in found["warnings"] if one["code"] == "suspect_reference"]
+    assert [one.startswith("On 'line2'") for one in suspects] == [False, True]
 
 
 def test_scatter_is_told_from_bias(meat):

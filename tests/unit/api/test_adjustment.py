@@ -59,6 +59,15 @@ def test_the_mean_error_is_taken_off_once_and_survives_a_restart(fitted, start):
     assert fitted.delete(ADJUST).status_code == 404
 
 
+def test_a_dry_run_gives_the_very_bias_and_changes_nothing(fitted):
+    check(fitted, CHECKED_Y - [8, 8, 8, 500, 8, 8, 8, 8, 8, 8])
+    for version in (1, 2):  # An adjustment in force does not hide the bias that replaces it.
+        tried = fitted.post(ADJUST, json={"since": "2020-01-01", "dry_run": True}).json()
+        assert tried["version"] == fitted.get("/models/default").json()["version"] == version
+        assert (tried["ids"], codes(tried)) == (IDS, {"gross_error"})
+        assert tried["adjustments"] == post(fitted, ADJUST, 201, results=IDS)["adjustments"]
+
+
 def test_the_bias_is_measured_again_after_every_change(fitted):
     check(fitted)
     biases = [post(fitted, ADJUST, 201, results=IDS)["adjustments"][0]["bias"]]
