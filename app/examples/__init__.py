@@ -21,8 +21,13 @@ _MEAT_RECIPE = {
     "learner": {"kind": "local_pls", "components": 8},
 }
 _OPTIONS: dict[str, dict[str, object]] = {
-    "meat": {"target": "fat", "recipe": _MEAT_RECIPE, "validation": 10},
-    "cars": {"target": "price"},
+    "meat": {
+        "target": "fat",
+        "columns": {"fat": {"unit": "%"}},
+        "recipe": _MEAT_RECIPE,
+        "validation": 10,
+    },
+    "cars": {"target": "price", "columns": {"price": {"unit": "USD"}}},
     "penguins": {"target": "species"},
 }
 
