@@ -139,10 +139,17 @@ class User:
         self.field("Model name").fill(model)
         self.pick_recipe(recipe)
 
+    def open_setting(self, name):
+        settings = self.page.locator(".settings")
+        settings.get_by_role("button", name=re.compile(rf"^{name}\b")).click()
+
     def pick_recipe(self, recipe):
-        is_preset = isinstance(recipe, str)
-        self.page.get_by_role("radio", name=recipe if is_preset else "Custom").check()
-        if not is_preset:
+        if isinstance(recipe, str):
+            self.open_setting("Recipe")
+            self.page.get_by_role("radio", name=recipe).check()
+            self.confirm("Done")
+        else:
+            self.unfold("As a curl command")
             self.field("Recipe as JSON").fill(json.dumps(recipe))
 
     def sees(self, text):

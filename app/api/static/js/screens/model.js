@@ -6,7 +6,6 @@ import { head } from "../parts/layout.js";
 import { failure, notice } from "../parts/messages.js";
 import { isEditable, versionBadge } from "../parts/status.js";
 import { modelLink } from "../routes.js";
-import { currentOf } from "../service/listing.js";
 import { benchScreen } from "./bench.js";
 import { exploreScreen } from "./explore.js";
 import { identifyScreen } from "./identify.js";
@@ -62,22 +61,27 @@ export function placesOf(route, report) {
 /** `earlier` is the same screen as it was made for another version, if it was. */
 export function modelScreen(route, report, earlier) {
   const pinned = route.query.version ? report.version : undefined;
-  const { make } = SCREENS.get(tabOf(route, report));
+  const { make } = SCREENS.get(route.tab);
   return make(report, { pinned, editable: isEditable(report), earlier });
 }
 
+/** Says that the version on screen is not the one that answers. */
+function notInUse(route, { model, version, status }) {
+  const link = (words, ...to) => h("a", { href: modelLink(model, ...to) }, words);
+  if (status === "current" || route.tab === "versions") return null;
+  if (status === "candidate") {
+    const words = `Version ${version} is a candidate, and answers nothing until it is released. `;
+    return notice([words, link("Compare and release it.", "versions", { version })], "info");
+  }
+  const back = link("Show the one in use.", route.tab, { ...route.query, version: null });
+  return notice([`Version ${version} is not in use. `, back], "info");
+}
+
 export function modelHead(route, report, { tools }) {
-  const { model, version, status } = report;
   const targets = Object.entries(report.targets).map(([name, { unit }]) => withUnit(name, unit));
   const purpose = `${listSome(targets, MOST_TARGETS)}, from ${count(report.n_samples, "known sample")}`;
-  const inUse = currentOf(model)?.version;
-  const href = modelLink(model, route.tab, { ...route.query, version: null });
-  const back = inUse && h("a", { href }, `Show version ${inUse}, which is in use.`);
-  const heading = [h("span", { class: "owner" }, model), SCREENS.get(tabOf(route, report)).text];
-  return [
-    head(heading, [versionBadge(report), purpose], tools),
-    status !== "current" && notice([`Version ${version} does not answer scans. `, back], "info"),
-  ];
+  const heading = [h("span", { class: "owner" }, report.model), SCREENS.get(route.tab).text];
+  return [head(heading, [versionBadge(report), purpose], tools), notInUse(route, report)];
 }
 
 export function damagedScreen({ model, detail }) {

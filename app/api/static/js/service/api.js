@@ -14,9 +14,13 @@ export function path(literals, ...values) {
   return String.raw(literals, ...segments);
 }
 
+/** An option that is sent as empty text. Any other empty one is left out. */
+export const BLANK = Symbol("blank");
+
 /** [name, value] pairs: one for each file, JSON for what is nested, and none for what is empty. */
 export function entries(values = {}) {
   return Object.entries(values).flatMap(([name, value]) => {
+    if (value === BLANK) return [[name, ""]];
     if (value == null || value.length === 0) return [];
     if (value[0] instanceof File) return value.map((file) => [name, file]);
     return [[name, typeof value === "object" ? JSON.stringify(value) : value]];

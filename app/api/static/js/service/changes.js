@@ -23,11 +23,11 @@ export async function sendOnce(request, report) {
   const key = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   const headers = { "Idempotency-Key": key };
   if (report?.fingerprint) headers["If-Match"] = `"${report.fingerprint}"`;
-  unanswered.delete(identity);
+  const wasUnanswered = unanswered.delete(identity);
   try {
     return await send({ ...request, headers });
   } catch (error) {
-    if (isUnanswered(error)) unanswered.set(identity, key);
+    if (wasUnanswered || isUnanswered(error)) unanswered.set(identity, key);
     throw error;
   }
 }

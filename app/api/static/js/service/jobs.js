@@ -62,8 +62,8 @@ function follow(id, model) {
 }
 
 /** A candidate is shown only if it is asked for by its version. */
-const linkTo = ({ model, status, version }, tab) =>
-  modelLink(model, tab, status === "candidate" ? { version } : {});
+const linkTo = ({ model, status, version }, tab, query) =>
+  modelLink(model, tab, { ...query, version: status === "candidate" ? version : null });
 
 /** Tells of a job's end on whatever screen is shown. */
 function announce(model, report, error) {
@@ -102,9 +102,10 @@ async function start(request, base) {
 /**
  * Makes a new version of `model` by the request that `build` gives, from the version `base` if
  * there is one. `inputs` are disabled meanwhile, and `outcome` says why if none is made. Then goes
- * to the model's screen `tab`, unless the user has gone elsewhere. Gives the report, or null.
+ * to the model's screen `tab` with `query`, unless the user has gone elsewhere. Gives the report,
+ * or null.
  */
-export async function makeVersion(build, { model, base, inputs, outcome, tab }) {
+export async function makeVersion(build, { model, base, inputs, outcome, tab, query }) {
   const origin = document.activeElement;
   let [report, error] = [null, null];
   inputs.disabled = true;
@@ -122,7 +123,7 @@ export async function makeVersion(build, { model, base, inputs, outcome, tab }) 
   inputs.disabled = false;
   if (!report) show(outcome, error ? failure(error) : notice("The fit was cancelled."));
   if (!inputs.isConnected) announce(model, report, error);
-  else if (report) go(linkTo(report, tab));
+  else if (report) go(linkTo(report, tab, query));
   else {
     origin.focus({ preventScroll: true });
     outcome.scrollIntoView({ block: "nearest" });
