@@ -1,12 +1,14 @@
 """Whether a calibration is fit for its purpose, judged by its held-out answers."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
 from ..data.samples import Samples
 from ..data.statistics import defined, varies
 from ..data.target import Target
 from ..frozen import Frozen
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, Integers
 from ..training.validation import HeldOut
 from .held_out_errors import ErrorQuantiles, has_no_skill, root_mean_square
 
@@ -30,30 +32,41 @@ class FitnessForPurpose(Frozen):
     """One sentence on whether the model serves its purpose."""
 
 
+class Judgement(NamedTuple):
+    outcome: Literal["serves", "does_not_serve", "no_skill", "not_judged"]
+    half_width: float
+    """The size within which 95% of the errors are expected."""
+    summary: str
+
+
+def _answers(target: Target, held: HeldOut) -> tuple[Integers, Floats] | None:
+    """Return the rows that have a held-out amount, and those amounts, if there are enough."""
+    answered = np.isfinite(held.values)
+    if target.task != "regression" or np.count_nonzero(answered) < 2:
+        return None
+    return held.rows[answered], held.values[answered]
+
+
+def judge_purpose(target: Target, samples: Samples, held: HeldOut) -> Judgement | None:
+    """Return None for classes, and for a fit that was not validated."""
+    return (answers := _answers(target, held)) and _judge(target, samples, *answers)
+
+
 def judge_fitness(target: Target, samples: Samples, held: HeldOut) -> FitnessForPurpose | None:
     """Return None for classes, and for a fit that was not validated."""
-    answered = np.isfinite(held.values)
-    rows, predicted = held.rows[answered], held.values[answered]
-    if target.task != "regression" or len(rows) < 2:
+    if not (answers := _answers(target, held)):
         return None
+    rows, predicted = answers
     y = samples.y[rows]
     errors = np.abs(predicted - y)
-    rmse, allowed, reference = (
-        root_mean_square(errors),
-        target.allowed_error,
-        target.reference_error,
-    )
-    if has_no_skill(y, predicted, of_classes=False):
-        summary = "The model serves no purpose, as it does no better than always giving the mean."
-    else:
-        half_width = ErrorQuantiles(errors, len(np.unique(samples.groups[rows]))).at(_CONFIDENCE)
-        summary = f"{_judgement(target, half_width)}{_share_of_reference(reference, rmse)}."
+    rmse = root_mean_square(errors)
+    allowed, reference = target.allowed_error, target.reference_error
     return FitnessForPurpose(
         rpd=defined(y.std(ddof=1) / rmse) if rmse and varies(y) else None,
         detection_limit=detection_limit(y, predicted),
         own_error=None if reference is None else np.sqrt(rmse**2 - min(reference, rmse) ** 2),
         usable=None if allowed is None else np.mean(errors <= allowed),
-        summary=summary,
+        summary=_judge(target, samples, rows, predicted).summary,
     )
 
 
@@ -81,13 +94,23 @@ def detection_limit(y: Floats, predicted: Floats) -> float | None:
     return float(gap / slope) if gap < slope * highest else None
 
 
-def _judgement(target: Target, half_width: float) -> str:
+def _judge(target: Target, samples: Samples, rows: Integers, predicted: Floats) -> Judgement:
+    y, allowed = samples.y[rows], target.allowed_error
+    errors = np.abs(predicted - y)
+    half_width = ErrorQuantiles(errors, len(np.unique(samples.groups[rows]))).at(_CONFIDENCE)
+    if has_no_skill(y, predicted, of_classes=False):
+        words = "The model serves no purpose, as it does no better than always giving the mean."
+        return Judgement("no_skill", half_width, words)
     unit = f" {target.unit}" if target.unit else ""
     expected = f"95% of its answers should be within ±{_rounded(half_width)}{unit}"
-    if target.allowed_error is None:
-        return f"The model has no `allowed_error` to be judged by, but {expected}"
-    verb = "serves" if half_width <= target.allowed_error else "does not serve"
-    return f"The model {verb} its purpose, as {expected} where ±{target.allowed_error:g} is allowed"
+    reference = _share_of_reference(target.reference_error, root_mean_square(errors))
+    if allowed is None:
+        words = f"No allowed error is stated to judge the model by, but {expected}{reference}."
+        return Judgement("not_judged", half_width, words)
+    reason = f"its purpose, as {expected} where ±{allowed:g}{unit} is allowed{reference}."
+    if half_width <= allowed:
+        return Judgement("serves", half_width, f"The model serves {reason}")
+    return Judgement("does_not_serve", half_width, f"The model does not serve {reason}")
 
 
 def _rounded(value: float) -> str:

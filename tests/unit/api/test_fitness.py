@@ -45,7 +45,8 @@ def test_the_summary_for_other_purposes_and_models(client):
     assert ample["summary"].startswith("The model serves its purpose")
     unstated = fit(client, y=Y + 500)["fitness"]
     assert [unstated[key] for key in ("usable", "own_error", "detection_limit")] == [None] * 3
-    assert "`allowed_error`" in unstated["summary"]
+    assert unstated["summary"].startswith("No allowed error is stated")
+    assert "`" not in unstated["summary"]
     shuffled = fit(client, y=np.random.default_rng(0).permutation(Y), allowed_error=1000)["fitness"]
     assert "no better" in shuffled["summary"]
     assert shuffled["detection_limit"] is None
