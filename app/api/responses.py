@@ -10,7 +10,7 @@ from ..service.request import names_tag
 from .incoming import Incoming
 
 # A file that is shown in a browser may hold users' text, so it may load and run nothing.
-_FILE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_FILE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _MOST_AT_ONCE = 100
 """A list of more answers than this is written out one at a time."""
 

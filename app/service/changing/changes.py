@@ -148,7 +148,7 @@ def _refuse_if_released(store: Store, name: str, version: int | None = None) -> 
         subject = "The model" if version is None else f"Version {version} of the model"
         raise ConflictError(
             f"{subject} {quote(name)} has been released, and an auditor may ask to see it. Export "
-            "it first, and send `force` to delete it all the same."
+            "it first. Send `force` to delete it all the same."
         )
 
 

@@ -10,7 +10,13 @@ from ...core.data.table import Table
 from ...core.errors import InputError
 from ...core.frozen import Frozen, Notice
 from ...core.model.comparing.comparison import Basis, Comparison, compare
-from ...core.model.comparing.differences import VersionDifferences, find_differences, matching_rows
+from ...core.model.comparing.differences import (
+    EditedValue,
+    VersionDifferences,
+    find_differences,
+    list_edits,
+    matching_rows,
+)
 from ...core.model.comparing.evidence import Evidence, from_samples, from_validation
 from ...core.model.comparing.paired import Statistics
 from ...core.numerics.arrays import Integers
@@ -55,6 +61,8 @@ class VersionComparison(Comparison):
     model: str
     a: Compared  # type: ignore[assignment]
     b: Compared  # type: ignore[assignment]
+    edits: list[EditedValue]
+    """The old and new values of the samples that were edited. It holds the first 1,000."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,9 @@ class VersionPair:
             warnings = [Notice(code="results_not_used", detail=detail), *found.warnings]
             return found.model_copy(update={"warnings": warnings})
 
+    def edits(self) -> list[EditedValue]:
+        return list_edits(self.a.model, self.b.model, self._matching)
+
     @cached_property
     def _matching(self) -> Integers:
         return matching_rows(self.a.model, self.b.model)
@@ -106,7 +117,8 @@ class VersionPair:
         return find_differences(self.a.model, self.b.model, self._matching)
 
     def _compare(self, basis: Basis, evidence: Evidence) -> Comparison:
-        return compare(self.a.model, self.b.model, basis, evidence, self._differences)
+        numbers = self.a.identity.version, self.b.identity.version
+        return compare(self.a.model, self.b.model, numbers, basis, evidence, self._differences)
 
 
 def compare_versions(service: Service, request: Request[CompareOptions]) -> VersionComparison:
@@ -122,7 +134,7 @@ def compare_versions(service: Service, request: Request[CompareOptions]) -> Vers
     else:
         found = pair.on_results_or_validation(options.instrument)
     sides = {"a": _compared(service, a, found.a), "b": _compared(service, b, found.b)}
-    return VersionComparison(model=name, **dict(found) | sides)
+    return VersionComparison(model=name, edits=pair.edits(), **dict(found) | sides)
 
 
 def _compared(service: Service, stored: StoredModel, statistics: Statistics | None) -> Compared:

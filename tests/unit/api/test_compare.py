@@ -125,6 +125,11 @@ def test_differences_name_what_was_added_retired_and_edited(client, lab):
     found = compare(client)
     changed = {"added": ["1-0", "1-1"], "retired": ["0-1"], "edited": ["0-5", "0-6"], "recipe": {}}
     assert (found["differences"], found["n_samples"]) == (changed, 59)
+    old = make_samples(60, 0)
+    assert found["edits"] == [
+        {"id": "0-5", "column": "fat", "a": old[5]["fat"], "b": fat},
+        {"id": "0-6", "column": "water", "a": old[6]["water"], "b": None},
+    ]
     assert codes(found) == {"references_differ"}
 
 

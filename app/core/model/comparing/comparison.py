@@ -38,8 +38,14 @@ class Comparison(Frozen):
 
 
 def compare(
-    a: Model, b: Model, basis: Basis, evidence: Evidence, differences: VersionDifferences
+    a: Model,
+    b: Model,
+    numbers: tuple[int, int],
+    basis: Basis,
+    evidence: Evidence,
+    differences: VersionDifferences,
 ) -> Comparison:
+    """Judge the evidence on two versions. The warnings call them by their `numbers`."""
     scored = sum(bool((one.a.is_scored & one.b.is_scored).any()) for one in evidence.targets)
     targets = {one.a.target.name: compare_target(one, scored) for one in evidence.targets}
     name = max(targets, key=lambda name: targets[name].n_samples > 0, default=None)
@@ -56,24 +62,33 @@ def compare(
         better=sides.pop() if len(sides) == 1 else None,
         targets=targets,
         differences=differences,
-        warnings=[*_of_versions(a, b), *_of_evidence(evidence, n_samples), *evidence.warnings],
+        warnings=[
+            *_version_warnings(a, b, numbers),
+            *_evidence_warnings(evidence, numbers, n_samples),
+            *evidence.warnings,
+        ],
         skipped=evidence.skipped,
     )
 
 
-def _of_versions(a: Model, b: Model) -> Iterator[Notice]:
+def _version_warnings(a: Model, b: Model, numbers: tuple[int, int]) -> Iterator[Notice]:
     if (first := describe_targets(a)) != (second := describe_targets(b)):
         detail = (
-            f"The versions have other targets or units: a gives {quote_some(sorted(first))}, and "
-            f"b gives {quote_some(sorted(second))}. Only what they share is compared."
+            f"Version {numbers[0]} gives {quote_some(sorted(first))}, but version {numbers[1]} "
+            f"gives {quote_some(sorted(second))}. Only what they share is compared."
         )
         yield Notice(code="other_targets", detail=detail)
     if lost := [name for name in a.instruments if name not in b.instruments]:
-        detail = f"Version b could not answer for the instruments {quote_some(lost)}, as a does."
+        detail = (
+            f"Version {numbers[1]} could not answer for the instruments {quote_some(lost)}, as "
+            f"version {numbers[0]} does."
+        )
         yield Notice(code="other_instruments", detail=detail)
 
 
-def _of_evidence(evidence: Evidence, n_samples: int) -> Iterator[Notice]:
+def _evidence_warnings(
+    evidence: Evidence, numbers: tuple[int, int], n_samples: int
+) -> Iterator[Notice]:
     if count := evidence.n_in_training:
         detail = (
             f"A version was fitted on {count} of these samples, so they were left out for both."
@@ -81,11 +96,11 @@ def _of_evidence(evidence: Evidence, n_samples: int) -> Iterator[Notice]:
         yield Notice(code="in_training", detail=detail)
     for pairs in evidence.targets:
         known = ~np.isnan(pairs.a.y + pairs.b.y)
-        for side, own, other in ("a", pairs.a, pairs.b), ("b", pairs.b, pairs.a):
+        for number, own, other in (numbers[0], pairs.a, pairs.b), (numbers[1], pairs.b, pairs.a):
             if count := int(np.count_nonzero(known & other.is_scored & ~own.is_scored)):
                 detail = (
-                    f"Version {side} has no prediction of {quote(own.target.name)} for {count} of "
-                    "these samples, so they were left out for both."
+                    f"Version {number} has no prediction of {quote(own.target.name)} for {count} "
+                    "of these samples, so they were left out for both."
                 )
                 yield Notice(code="not_answered", detail=detail)
     if evidence.targets and n_samples < FEWEST_TO_DECIDE:

@@ -1,8 +1,9 @@
 """What two versions have in common, and what was changed from one to the other."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,24 @@ from ...data.cells import Cell, as_text
 from ...data.target import Target
 from ...data.training_set import TrainingSet
 from ...frozen import Frozen
-from ...numerics.arrays import Flags, Integers, blocks
+from ...numerics.arrays import Flags, Floats, Integers, blocks
 from ..model import Model
+
+_MOST_EDITS = 1000
 
 
 class BothValues(Frozen):
     a: Any
     b: Any
+
+
+class EditedValue(Frozen):
+    """A reference value, group or note of one sample, as each version holds it."""
+
+    id: str
+    column: str
+    a: Cell
+    b: Cell
 
 
 class VersionDifferences(Frozen):
@@ -28,6 +40,19 @@ class VersionDifferences(Frozen):
     """The ids of those whose reference values, group or notes differ."""
     recipe: dict[str, BothValues]
     """The recipe's fields that differ. With several targets each is named as `fat.learner`."""
+
+
+class _PairedColumn(NamedTuple):
+    """One column in both versions, in the order of the rows of `b`."""
+
+    name: str
+    a: list[Cell]
+    b: list[Cell]
+
+    @property
+    def differs(self) -> Flags:
+        differs: Flags = np.array(self.a, object) != np.array(self.b, object)
+        return differs
 
 
 def shared_targets(a: Model, b: Model) -> list[tuple[int, int]]:
@@ -60,7 +85,9 @@ def matching_rows(a: Model, b: Model) -> Integers:
     by_id = np.array([places.get(key, -1) for key in _numbered(new.ids.tolist())])
     if not _same_coding(old, new):
         named = old.schema.id_column and new.schema.id_column
-        return by_id if named else np.where(_references_differ(a, b, by_id), -1, by_id)
+        if not named:
+            by_id[_any_differ(_paired_references(a, b, by_id), len(by_id))] = -1
+        return by_id
     for rows in blocks(*new.values.shape):
         same = np.isclose(old.values[by_id[rows]], new.values[rows], 1e-7, 0, equal_nan=True)
         lost = rows.start + np.flatnonzero((by_id[rows] < 0) | ~same.all(axis=1))
@@ -86,31 +113,58 @@ def _same_coding(old: TrainingSet, new: TrainingSet) -> bool:
     return first == second and np.array_equal(layouts[0].axis.positions, layouts[1].axis.positions)
 
 
-def _labels(target: Target, values: Iterable[float]) -> list[str | None]:
-    return [None if np.isnan(y) else as_text(target.label(y)) for y in values]
+def _labels(target: Target, values: Floats) -> list[Cell]:
+    return [None if np.isnan(y) else target.label(y) for y in values.tolist()]
 
 
-def _references_differ(a: Model, b: Model, rows: Integers) -> Flags:
+def _as_texts(labels: list[Cell]) -> list[Cell]:
+    return [None if label is None else as_text(label) for label in labels]
+
+
+def _paired_references(a: Model, b: Model, rows: Integers) -> Iterator[_PairedColumn]:
     old, new = a.training, b.training
-    differ = np.zeros(len(rows), bool)
     for first, second in shared_targets(a, b):
-        before = _labels(old.schema.targets[first], old.references[rows, first].tolist())
-        after = _labels(new.schema.targets[second], new.references[:, second].tolist())
-        differ |= np.array(before, object) != np.array(after, object)
+        target = new.schema.targets[second]
+        before = _labels(old.schema.targets[first], old.references[rows, first])
+        after = _labels(target, new.references[:, second])
+        if target.classes:  # The class 1 is the class "1".
+            before, after = _as_texts(before), _as_texts(after)
+        yield _PairedColumn(target.name, before, after)
+
+
+def _paired_columns(a: Model, b: Model, rows: Integers) -> Iterator[_PairedColumn]:
+    """Pair the reference values, groups and notes that both versions hold."""
+    yield from _paired_references(a, b, rows)
+    old, new = a.training.notes(), b.training.notes()
+    for name in filter(old.__contains__, new):
+        yield _PairedColumn(name, [old[name][row] for row in rows.tolist()], new[name])
+
+
+def _any_differ(columns: Iterable[_PairedColumn], n_rows: int) -> Flags:
+    differ = np.zeros(n_rows, bool)
+    for column in columns:
+        differ |= column.differs
     return differ
 
 
-def _notes_differ(old: dict[str, list[Cell]], new: dict[str, list[Cell]], rows: Integers) -> Flags:
-    differ = np.zeros(len(rows), bool)
-    for name in old.keys() & new.keys():
-        differ |= np.array(old[name], object)[rows] != np.array(new[name], object)
-    return differ
+def list_edits(a: Model, b: Model, rows: Integers) -> list[EditedValue]:
+    """List the first values that differ in the samples that both have. Replicates count once."""
+    ids = b.training.ids.tolist()
+    edits = dict.fromkeys(
+        (ids[row], column.name, column.a[row], column.b[row])
+        for column in _paired_columns(a, b, rows)
+        for row in np.flatnonzero(column.differs & (rows >= 0)).tolist()
+    )
+    return [
+        EditedValue(id=name, column=column, a=old, b=new)
+        for name, column, old, new in islice(edits, _MOST_EDITS)
+    ]
 
 
 def find_differences(a: Model, b: Model, rows: Integers) -> VersionDifferences:
     """List what was changed from `a` to `b`. `rows` are their `matching_rows`."""
     old, new = a.training, b.training
-    edited = _references_differ(a, b, rows) | _notes_differ(old.notes(), new.notes(), rows)
+    edited = _any_differ(_paired_columns(a, b, rows), len(rows))
     shared = shared_targets(a, b)
     recipe: dict[str, BothValues] = {}
     for first, second in shared:
