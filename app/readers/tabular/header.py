@@ -11,6 +11,7 @@ from ...core.errors import quote
 from ..labels import is_unit_label, units_in
 from ..overlap import kept_channels
 from .channels import Channels, find_channels
+from .garbled import check_headings
 from .grid import Grid, Row, is_monotonic, is_steady, numbers_in
 from .headings import NAMES_SAMPLES, roles
 from .notation import rough_number
@@ -48,6 +49,8 @@ def read_header(grid: Grid, *, with_spectra: bool) -> Header:
     source.limits.check("max_channels", len(axis), f"The number of channels in {source.label}")
     source.check_columns(len(cells) - len(axis))
     overlaps = _require_axis(grid, row, channels)
+    warnings = check_headings(grid, row, channels, examples)
+    channels = replace(channels, warnings=(*channels.warnings, *warnings))
     seen: dict[str, int] = {}
     for column, cell in enumerate(cells):
         if cell and seen.setdefault(cell, column) != column and not (overlaps and column in axis):
@@ -102,12 +105,11 @@ def _are_units(body: list[Row]) -> bool:
 
 
 def _require_axis(grid: Grid, row: Row, channels: Channels) -> bool:
-    """Refuses a first sample that stands in for the header, and a mistyped position.
+    """Refuses a first sample that stands in for the header.
 
     Returns whether the axis steps back where detectors overlap.
     """
-    axis = channels.positions
-    positions = numbers_in(list(axis.values()))
+    positions = numbers_in(list(channels.positions.values()))
     in_order = len(positions) < 5 or is_monotonic(positions)
     overlaps = not in_order and kept_channels(np.array(positions)) is not None
     if not (in_order or overlaps or is_steady(sorted(positions)) or "id" in map(fold, row.cells)):
@@ -115,12 +117,6 @@ def _require_axis(grid: Grid, row: Row, channels: Channels) -> bool:
             f"the numbers in {grid.line(row.line)} run up and down, so they are not an axis. "
             "Add a header that names the columns and gives each channel's position."
         )
-    for column, cell in enumerate(row.cells):
-        if cell[:1].isdigit() and column not in axis and axis.keys() >= {column - 1, column + 1}:
-            raise grid.source.refuse(
-                f"column {column + 1} of the header ({grid.line(row.line)}) is {quote(cell)}, "
-                "but the spectrum around it needs a number there."
-            )
     return overlaps
 
 

@@ -140,6 +140,34 @@ def test_numbered_channels_have_no_axis_and_are_put_in_order():
     assert_spectra(read(headed("wl{}", numbers, numbers)), None, range(1, 31))
 
 
+def with_heading(column, heading, fats=(12, 31, 20, 17)):
+    """A table of fat and smooth spectra, one of whose headings is replaced."""
+    headings = ["id", "fat", *map(str, POSITIONS)]
+    headings[column] = heading
+    rows = [[f"s{fat}", fat, *(SMOOTH / 10 + fat / 20).round(4)] for fat in fats]
+    return "".join(",".join(map(str, row)) + "\n" for row in [headings, *rows])
+
+
+@pytest.mark.parametrize("fats", [[12], [12, 31, 20]])
+@pytest.mark.parametrize(
+    ("column", "heading"), [(2, "9O0"), (2, "900é"), (2, "ï»¿900"), (9, "g14"), (-1, "95B")]
+)
+def test_a_garbled_position_is_refused_wherever_it_stands(column, heading, fats):
+    assert f"is {heading!r}, but the spectrum" in refusal(with_heading(column, heading, fats))
+
+
+@pytest.mark.parametrize("column", [2, 9, -1])
+def test_a_named_column_that_continues_the_spectrum_is_pointed_out(column):
+    [warning] = read(with_heading(column, "Zoë")).warnings
+    assert "is 'Zoë', so it was taken as a named column" in warning.detail
+
+
+@pytest.mark.parametrize("heading", ["fat", "d90", "C898"])
+def test_a_quantity_beside_the_spectrum_may_have_any_name(heading):
+    table = read(with_heading(1, heading))
+    assert (list(table.columns), codes(table)) == (["id", heading], [])
+
+
 def test_smooth_values_under_any_prefix_are_a_spectrum_with_a_warning():
     text = headed("x{}", range(30), SMOOTH)
     assert codes(read(text)) == ["spectrum_guessed"]
