@@ -17,7 +17,7 @@ Options = TypeVar("Options", bound=Frozen)
 NESTED = frozenset({"axis", "columns", "recipe", "samples", "specification", "values", "y"})
 """These options are JSON when they come as text."""
 REPEATABLE = frozenset({"background", "ignore", "index", "keep", "missing", "results"})
-"""These options are lists. Text gives one item each time, or a JSON list of them."""
+"""These options are lists. A lone item is a list of one, and text may be repeated for each."""
 
 _PARTS_A_RECIPE = 40
 _MOST_FAULTS = 5
@@ -77,6 +77,11 @@ def parse_options(kind: type[Options], fields: dict[str, Any], limits: Limits) -
             f"Unknown option {quote_some(unknown, 5)}.{_guess(unknown[0], kind.model_fields)} "
             f"The options here are: {', '.join(kind.model_fields) or 'none'}."
         )
+    fields = fields | {
+        name: [fields[name]]
+        for name in REPEATABLE
+        if isinstance(fields.get(name), str | int | float)
+    }
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

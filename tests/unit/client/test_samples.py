@@ -165,3 +165,17 @@ def test_a_damaged_frame_is_refused(lab):
     for content in [*cut, *(one.pack() for one in odd)]:
         with pytest.raises(VicinalError):
             lab.inspect(content)
+
+
+def test_a_lone_name_stands_for_a_list_of_one(lab):
+    frame, cars = spectra_frame(), cars_frame()
+    ways = [
+        lambda one: lab.fit(frame, target="grade", background=one("B")).identification,
+        lambda one: lab.fit(cars, target="price", ignore=one("colour")).columns,
+        lambda one: lab.refit("default", ignore=one("seats2")).columns,
+        lambda one: lab.explore(cars, ignore=one("price")),
+        lambda one: lab.inspect(b"id,x\na,none\nb,2\n", missing=one("none")),
+        lambda one: lab.samples("default", version=1, index=one(3)),
+    ]
+    for ask in ways:
+        assert ask(lambda item: item) == ask(lambda item: [item])
