@@ -3,6 +3,9 @@
 A file is marked done, and its rows are put in an outbox, in one SQLite transaction. The outbox is
 then appended to the results, having first noted where. So a kill at any moment loses no row and
 repeats none, and rows wait safely while a spreadsheet has the results locked.
+
+A copy of each file is kept from just before it is sent until that transaction. If the reply never
+comes, the service may have recorded it, and knows a repeat only if the very same bytes are sent.
 """
 
 import csv
@@ -33,9 +36,11 @@ HEADINGS = ("time", "file", *PREDICTION_HEADINGS, "model", "version", "sha256")
 _LONGEST_HEADER = 100_000
 _TABLES = """
 create table if not exists done (model, name, record, primary key (model, name));
+create table if not exists sent (model, name, content, primary key (model, name));
 create table if not exists outbox (rows);
 create table if not exists appending (start);
 """
+_FORGET_SENT = "delete from sent where model = ? and name = ?"
 
 
 class PredictedFile(Frozen):
@@ -93,11 +98,29 @@ class ResultsFile:
                 "Check the disk and the folder's permissions, or name another --out."
             ) from None
 
+    def note_sent(self, name: str, content: bytes) -> None:
+        entry = [self._model, json.dumps(name), content]
+        with self._remembering(), self._database as database:
+            database.execute("insert or ignore into sent values (?, ?, ?)", entry)
+
+    def forget_sent(self, name: str) -> None:
+        with self._remembering(), self._database as database:
+            database.execute(_FORGET_SENT, [self._model, json.dumps(name)])
+
+    def unanswered(self) -> dict[str, bytes]:
+        """Give the content of each file that was sent, and whose reply was not kept."""
+        with self._remembering():
+            found = self._database.execute(
+                "select name, content from sent where model = ?", [self._model]
+            )
+            return {json.loads(name): content for name, content in found}
+
     def record(self, name: str, done: Done, rows: Sequence[Row]) -> None:
         # As JSON, since a file's name need not be valid Unicode.
         entry = [self._model, json.dumps(name), done.model_dump_json()]
         with self._remembering(), self._database as database:
             database.execute("replace into done values (?, ?, ?)", entry)
+            database.execute(_FORGET_SENT, entry[:2])
             if rows:
                 database.execute("insert into outbox values (?)", [json.dumps(rows)])
         self.done[name] = done

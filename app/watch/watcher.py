@@ -7,12 +7,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from ..client.files import check_size
-from ..core.errors import (
-    LimitError,
-    StorageError,
-    VicinalError,
-    quote,
-)
+from ..core.errors import LimitError, StorageError, VicinalError, quote
 from ..readers import Upload
 from ..service.sheets import Row
 from .arrivals import Arrival, Arrivals, Stamp, being_written, ends_mid_line
@@ -23,6 +18,8 @@ _FAULTS_OF_THE_FILE = ("bad_input", "too_large", "internal")
 _OPEN_FILE_PATIENCE = 6
 """A file that is empty or held open is waited for this many times as long as a cut one."""
 _RETRY_SECONDS = 2
+_NO_STAMP = Stamp(0, 0, 0)
+"""No file has this stamp, so one that is marked with it is looked at again."""
 
 
 class Watcher:
@@ -47,7 +44,7 @@ class Watcher:
         for name, done in list(results.done.items()):
             if done.failed_with not in (None, self._asker.options):
                 # Other options, such as an encoding, may read it.
-                results.done[name] = Done(stamp=(0, 0, 0), sha256="", answered=done.answered)
+                results.done[name] = Done(stamp=_NO_STAMP, sha256="", answered=done.answered)
 
     def step(self) -> None:
         """Look at the folder once, and do whatever is due."""
@@ -92,16 +89,21 @@ class Watcher:
             self._model_is_there = True
         folder = self._arrivals.folder.path
         held = being_written([folder / arrival.name for arrival in settled])
+        unanswered = self._results.unanswered()
         for arrival in settled:
             unfinished = folder / arrival.name in held or not arrival.stamp.size
             if unfinished and self._quiet_for(arrival) < _OPEN_FILE_PATIENCE * self._patience:
                 arrival.quiet_needed = self._quiet_for(arrival) + 1  # Looking is costly.
                 continue
             try:
+                if arrival.name in unanswered:
+                    self._answer(arrival.name, unanswered.pop(arrival.name), _NO_STAMP)
                 self._take(arrival)
             except VicinalError:
                 arrival.failures += 1
                 raise
+        for name in unanswered.keys() - self._arrivals.waiting.keys():  # The file has gone.
+            self._answer(name, unanswered[name], _NO_STAMP)
 
     def _quiet_for(self, arrival: Arrival) -> float:
         return self._arrivals.clock() - arrival.since
@@ -159,6 +161,14 @@ class Watcher:
             return
         if ends_mid_line(content) and self._put_off(arrival):
             return
+        fault = self._answer(name, content, arrival.stamp)
+        if fault and not self._put_off(arrival):
+            self._record_failure(arrival, digest, fault)
+
+    def _answer(self, name: str, content: bytes, stamp: Stamp) -> VicinalError | None:
+        """Record a file's new rows. Return the error instead if the file is at fault."""
+        before = self._results.done.get(name)
+        self._results.note_sent(name, content)
         try:
             rows, answered = self._asker.answer(
                 Upload(name, content), before.answered if before else None
@@ -166,10 +176,11 @@ class Watcher:
         except VicinalError as error:
             if error.code not in _FAULTS_OF_THE_FILE:
                 raise
-            if not self._put_off(arrival):
-                self._record_failure(arrival, digest, error)
-            return
-        self._record(name, Done(stamp=arrival.stamp, sha256=digest, answered=answered), rows)
+            self._results.forget_sent(name)
+            return error
+        digest = hashlib.sha256(content).hexdigest()
+        self._record(name, Done(stamp=stamp, sha256=digest, answered=answered), rows)
+        return None
 
     def _record_failure(self, arrival: Arrival, digest: str, error: VicinalError) -> None:
         before = self._results.done.get(arrival.name)
@@ -190,7 +201,8 @@ class Watcher:
         }
         rows = [shared | row for row in rows]
         self._results.record(name, done, rows)
-        del self._arrivals.waiting[name]
+        if done.stamp != _NO_STAMP:
+            del self._arrivals.waiting[name]
         self._deliver()
         self.all_ok &= all(
             row["verdict"] == "ok" and row.get("conformity") in (None, "pass") for row in rows

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -302,6 +303,35 @@ def test_a_file_that_is_sent_again_after_a_kill_is_recorded_once(bench, monkeypa
     bench.restart(record="true")
     assert bench.after(SETTLE) == ["a.txt"]
     assert bench.client.results("meat").total == 1
+
+
+@pytest.mark.parametrize("is_killed", [True, False], ids=["killed", "reply lost"])
+@pytest.mark.parametrize("grows", [True, False], ids=["grows", "goes"])
+def test_rows_whose_reply_never_came_are_recorded_once(bench, monkeypatch, is_killed, grows):
+    send = bench.client.send
+
+    def without_reply(call):
+        reply = send(call)
+        if call.command == "predict":
+            raise SystemExit if is_killed else UnavailableError("The connection was reset.")
+        return reply
+
+    bench.restart(record="true")
+    lines = table_of({"a": 12.2, "b": 30.3, "c": 22.2}).splitlines(keepends=True)
+    put("t.csv", lines[0] + lines[1])
+    bench.after(SETTLE)
+    put("t.csv", lines[2], "a")
+    with monkeypatch.context() as patch, suppress(SystemExit):
+        patch.setattr(bench.client, "send", without_reply)
+        bench.after(SETTLE)
+    assert bench.client.results("meat").total == 2
+    put("t.csv", lines[3], "a") if grows else (INCOMING / "t.csv").unlink()
+    if is_killed:
+        bench.restart(record="true")
+    expected = ["a", "b", "c"] if grows else ["a", "b"]
+    assert bench.after(PATIENCE, "id") == expected
+    assert [one.id for one in bench.client.results("meat").results] == expected[::-1]
+    assert bench.results.unanswered() == {}
 
 
 def test_files_wait_for_their_instrument_and_get_its_values(bench):
