@@ -34,6 +34,8 @@ class Operation:
     summary: str
     _: KW_ONLY
     takes_samples: bool = False
+    samples_optional: bool = False
+    """Whether it can use what is stored, such as recorded results, in place of samples."""
     takes_file: bool = False
     """Whether it takes one zip, which is not read as samples."""
     access: Access = "read"
@@ -43,6 +45,16 @@ class Operation:
     """The status of a success. No reply at all gives 204, and a job that is left to run 202."""
     files: tuple[str, ...] = ()
     """The media types of the files that it may answer with."""
+    keeps_unsent: bool = False
+    """Whether an option that is not sent stays as it was, so that sending null clears it."""
+    positional: tuple[str, ...] = ()
+    """The options that the command line takes by position, after the values in the path."""
+    asks_why: str | None = None
+    """The question for its `reason`, which it needs, where the command line was given none."""
+    deletes: bool = False
+    """Whether it deletes something for good, so that the command line asks first."""
+    strict_if: str | None = None
+    """What makes the command fail under `--strict`. Without this, it has no such flag."""
 
     @property
     def name(self) -> str:
@@ -57,9 +69,7 @@ class Operation:
 
     @property
     def needs_samples(self) -> bool:
-        """Whether it must be sent samples. Some operations can use what is stored instead."""
-        can_do_without = "results" in self.options.model_fields or self.command == "compare"
-        return self.takes_samples and not can_do_without
+        return self.takes_samples and not self.samples_optional
 
     @cached_property
     def method(self) -> str:
@@ -130,6 +140,7 @@ OPERATIONS = (
         "POST /predict",
         "predicting.predict.predict",
         "Predict each sample, with an interval and a verdict on how far to trust it.",
+        strict_if="any sample is not ok or does not pass",
         files=(CSV, XLSX),
     ),
     _change(
@@ -145,6 +156,7 @@ OPERATIONS = (
         "POST /models/{name}/refit",
         "changing.changes.refit",
         "Fit again on the stored samples. Options that are not sent stay as they were asked for.",
+        keeps_unsent=True,
         status=201,
     ),
     _ask(
@@ -158,6 +170,7 @@ OPERATIONS = (
         "POST /identify",
         "predicting.identify.identify",
         "Name each spectrum's substance, or say that it is unknown; check a claim or a mixture.",
+        strict_if="any sample is not identified or confirmed",
         files=(CSV, XLSX),
     ),
     _ask(
@@ -172,6 +185,7 @@ OPERATIONS = (
         "POST /explore",
         "exploring.explore",
         "Show samples that have no reference values, and choose which to send to the laboratory.",
+        samples_optional=True,
     ),
     _read("models", "GET /models", "catalogue.models.list_models", "List the models."),
     _read("report", "GET /models/{name}", "catalogue.models.get_report", "Show a model's report."),
@@ -200,6 +214,7 @@ OPERATIONS = (
         "changing.changes.add_samples",
         "Add training samples, as a new version with the same recipe.",
         takes_samples=True,
+        samples_optional=True,
         status=201,
     ),
     _change(
@@ -207,6 +222,7 @@ OPERATIONS = (
         "PATCH /models/{name}/samples/{id:path}",
         "changing.changes.edit_sample",
         "Correct a sample's reference values, group or notes, as a new version.",
+        positional=("values",),
     ),
     _change(
         "retire",
@@ -220,6 +236,7 @@ OPERATIONS = (
         "changing.changes.set_instrument",
         "Transfer a model to another instrument, from standards that were measured on it.",
         takes_samples=True,
+        samples_optional=True,
         status=201,
     ),
     _change(
@@ -252,12 +269,14 @@ OPERATIONS = (
         "POST /models/{name}/compare",
         "changing.comparing.compare_versions",
         "Say which of two versions errs less, on samples that neither was fitted on.",
+        samples_optional=True,
     ),
     _change(
         "release",
         "POST /models/{name}/releases",
         "changing.releasing.release_version",
         "Put a version into service. From then on, a change makes a candidate.",
+        asks_why="Why is this version released?",
         status=201,
         admin_only=True,
     ),
@@ -272,6 +291,7 @@ OPERATIONS = (
         "PUT /models/{name}/current",
         "changing.changes.make_current",
         "Make an earlier or later version the one that answers.",
+        positional=("version",),
     ),
     _read(
         "export",
@@ -293,6 +313,7 @@ OPERATIONS = (
         "DELETE /models/{name}/versions/{version}",
         "changing.changes.delete_version",
         "Delete a version that is not current. Its number is not used again.",
+        deletes=True,
         admin_only=True,
     ),
     _change(
@@ -300,6 +321,7 @@ OPERATIONS = (
         "DELETE /models/{name}",
         "changing.changes.delete_model",
         "Delete a model and all its versions, and cancel its jobs.",
+        deletes=True,
         admin_only=True,
     ),
     _read(
@@ -314,12 +336,14 @@ OPERATIONS = (
         "PATCH /models/{name}/results/{result}",
         "records.corrections.correct_result",
         "Void a recorded result, or correct its id, instrument or time.",
+        asks_why="Why is this result corrected?",
     ),
     _change(
         "delete-results",
         "DELETE /models/{name}/results",
         "records.results.delete_results",
         "Delete a model's recorded results, all or up to a time.",
+        deletes=True,
         admin_only=True,
     ),
     _change(

@@ -13,29 +13,21 @@ from ..core.limits import Limits
 from ..readers import Upload, parse_json
 from ..service.parsing import NESTED, from_text
 
+PATH, OPTION, PAIRS = "path_", "option_", "pairs_"
+"""These prefixes mark a command's parameters that go to its operation: a value in the path, an
+option, and an option that is given as words such as fat=12.1."""
+
 _LISTS = ("y", "axis")
 
 
-def gather(
-    command: str, options: list[tuple[str, str]], given: dict[str, Any], limits: Limits
-) -> tuple[Call, list[Path]]:
+def gather(command: str, given: dict[str, Any], limits: Limits) -> tuple[Call, list[Path]]:
     """Return the call of the operation, and every file that the user named."""
-    path = {key.removeprefix("path_"): one for key, one in given.items() if key.startswith("path_")}
-    for name, text in [
-        *options,
-        *path.items(),
-        *(("value", one) for one in given.get("values", ())),
-    ]:
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            raise InputError(f"The {name} is not valid text in this terminal's encoding.") from None
+    path, options, pairs = (_texts(given, prefix) for prefix in (PATH, OPTION, PAIRS))
     in_files = {key: Path(text.removeprefix("@")) for key, text in options if _is_path(key, text)}
     flags = from_text(options, limits)
     flags |= {name: _read_option(name, file, limits) for name, file in in_files.items()}
-
-    if given.get("values"):
-        flags["values"] = dict(map(_read_assignment, given["values"]))
+    for name, text in pairs:
+        flags.setdefault(name, {}).update([_read_assignment(text)])
 
     references = given.get("references")
     others = [*in_files.values(), *filter(None, [references])]
@@ -44,7 +36,7 @@ def gather(
     call = Call(
         command,
         fields | flags,
-        path,
+        dict(path),
         paths,
         [Upload(str(file), read_file(file)) for file in filter(None, [given.get("file")])],
         references=references and Upload(str(references), read_file(references, limits)),
@@ -52,6 +44,22 @@ def gather(
         idempotency_key=given.get("idempotency_key"),
     )
     return call, [*named, *paths, *others]
+
+
+def _texts(given: dict[str, Any], prefix: str) -> list[tuple[str, str]]:
+    """List the name and text of each value that the parameters with this prefix were given."""
+    found = []
+    for key, value in given.items():
+        if key.startswith(prefix) and value is not None:
+            texts = str(value).lower() if isinstance(value, bool) else value
+            name = key.removeprefix(prefix)
+            found += [(name, text) for text in ([texts] if isinstance(texts, str) else texts)]
+    for name, text in found:
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"The {name} is not valid text in this terminal's encoding.") from None
+    return found
 
 
 def _read_assignment(text: str) -> tuple[str, object]:

@@ -11,12 +11,12 @@ def tell(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)
 
 
-def ask_for_reason() -> str:
+def ask_for_reason(question: str) -> str:
     if not sys.stdin.isatty():
-        raise InputError("A release needs a reason, which is kept with it. Add --reason.")
-    print("Why is this version released? ", end="", file=sys.stderr, flush=True)
+        raise InputError("This change needs a reason, which is kept with it. Add --reason.")
+    print(f"{question} ", end="", file=sys.stderr, flush=True)
     if not (reason := sys.stdin.readline().strip()):
-        raise CancelledError("Nothing was released.")
+        raise CancelledError("Nothing was changed.")
     return reason
 
 

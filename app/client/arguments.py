@@ -18,8 +18,9 @@ def make_call(command: str, arguments: dict[str, Any]) -> Call:
         name: str(given.pop("model" if name == "name" else name)) for name in operation.arguments
     }
     parts = {name: given.pop(name, None) for name in _HEADERS if operation.access == "change"}
-    # None asks for the default, but for a refit it clears what was first asked for.
-    options = {name: one for name, one in given.items() if one is not None or command == "refit"}
+    options = {
+        name: one for name, one in given.items() if one is not None or operation.keeps_unsent
+    }
     if operation.takes_samples or operation.takes_file:
         references = options.pop("references", None)
         if references is not None:

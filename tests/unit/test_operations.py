@@ -10,6 +10,7 @@ import pytest
 
 from app import Client
 from app.cli.commands import PURPOSES, vicinal
+from app.cli.inputs import OPTION, PAIRS
 from app.client import methods, replies
 from app.client.reply import Fields
 from app.operations import COMMANDS, OPERATIONS, Operation
@@ -46,7 +47,7 @@ def test_every_operation_is_offered_and_documented_in_every_way(client):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_is_a_flag_or_argument_with_its_meaning(name):
     command = vicinal.get_command(click.Context(vicinal), name)
-    taken = {one.name.removeprefix("option_") for one in command.params}
+    taken = {one.name.removeprefix(OPTION).removeprefix(PAIRS) for one in command.params}
     assert COMMANDS[name].options.model_fields.keys() <= taken
     assert all(one.help for one in command.params if isinstance(one, click.Option))
 
@@ -58,6 +59,13 @@ def test_every_option_is_a_keyword_of_the_clients_method(name):
         [kind] = get_args(eval(shared.annotation, vars(methods)))
         parameters |= kind.__annotations__
     assert COMMANDS[name].options.model_fields.keys() <= parameters.keys()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_required_option_is_an_argument_or_is_asked_for(name):
+    operation = COMMANDS[name]
+    required = {key for key, one in operation.options.model_fields.items() if one.is_required()}
+    assert required == {*operation.positional, *(["reason"] if operation.asks_why else [])}
 
 
 def test_the_fields_that_the_client_declares_are_the_services(client):

@@ -1,17 +1,19 @@
 """Flags made from the operations' options, so that the two cannot drift apart."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from itertools import pairwise
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import click
 
+from ...client.files import expand
 from ...core.frozen import Frozen
 from ...readers import ReadOptions
+from ..inputs import OPTION, PAIRS
 
-OPTION = "option_"
-"""This prefix tells the operation's options from the command's own flags."""
-
+_ALONE = "true"
 _READING = ReadOptions.model_fields
 _FROM_FILE = "JSON text, or a file that holds it."
 _LIST = "A .npy file, a text file with one a line, or JSON."
@@ -45,6 +47,35 @@ _MORE_HELP = {
 _OWN_HELP = {"wait": "--no-wait leaves the change to the server at --url, and prints its job."}
 
 
+class Command(click.Command):
+    """A command in which a flag that may stand alone, such as --average, may come before a file."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, self._standing_alone(args, _names_files))
+        except click.MissingParameter:
+            # A column may share its name with a folder, so that is taken only for lack of another.
+            ctx.params.clear()
+            return super().parse_args(ctx, self._standing_alone(args, bool))
+
+    def _standing_alone(self, words: list[str], is_path: Callable[[str], bool]) -> list[str]:
+        """Give each such flag its own value where a path follows, which it would take otherwise."""
+        flags = (one for one in self.params if isinstance(one, click.Option))
+        names = {name for one in flags if one.flag_value == _ALONE for name in one.opts}
+        return [
+            f"{word}={_ALONE}" if word in names and is_path(following) else word
+            for word, following in pairwise([*words, ""])
+        ]
+
+
+def _names_files(word: str) -> bool:
+    """Tell whether a word is a file, a pattern of files, or a path with a folder in it."""
+    with suppress(OSError):  # The word is too long for a path.
+        found = expand(word) if word else []
+        return any(one.is_file() or (one.is_dir() and one.name != word) for one in found)
+    return False
+
+
 def switch(name: str, meaning: str) -> click.Option:
     return click.Option([name], is_flag=True, help=meaning)
 
@@ -64,13 +95,20 @@ def option_flags(kind: type[Frozen], without: Collection[str] = ()) -> Iterator[
             how = {"is_flag": True, "default": None}
             names = names if field.default is False else [f"{one}/--no-{one}" for one in names]
         elif {bool, str} <= {*kinds}:  # The flag may stand alone, or name a column.
-            how |= {"is_flag": False, "flag_value": "true"}
+            how |= {"is_flag": False, "flag_value": _ALONE}
         elif isinstance(field.default, str | float | int):
             meaning += f" Default: {field.default}."
         elif name not in _MORE_HELP and any(get_origin(one) is list for one in kinds):
             meaning += " Repeat the flag for each."
         declared = [*(f"--{one}" for one in names), OPTION + name]
         yield _Flag(declared, help=" ".join(_OWN_HELP.get(name, meaning).split()), **how)
+
+
+def option_argument(kind: type[Frozen], name: str) -> click.Argument:
+    """Make the argument of an option that is given by position."""
+    if get_origin(kind.model_fields[name].annotation) is dict:
+        return click.Argument([PAIRS + name], nargs=-1, required=True, metavar="COLUMN=VALUE...")
+    return click.Argument([OPTION + name], metavar=name.upper())
 
 
 def _alternatives(annotation: Any) -> list[Any]:
@@ -95,13 +133,3 @@ def _placeholder(name: str, kinds: list[Any]) -> str:
             return placeholder
     literals = (one for one in kinds if get_origin(one) is Literal)
     return "|".join(choice for one in literals for choice in get_args(one)) or name.upper()
-
-
-def option_texts(given: dict[str, Any]) -> list[tuple[str, str]]:
-    pairs: list[tuple[str, str]] = []
-    for name, value in given.items():
-        if name.startswith(OPTION) and value is not None:
-            text = str(value).lower() if isinstance(value, bool) else value
-            texts = [text] if isinstance(text, str) else text
-            pairs += [(name.removeprefix(OPTION), one) for one in texts]
-    return pairs

@@ -1,6 +1,6 @@
 """The commands that each stand for one operation."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,11 @@ from ...client.tables import is_accepted
 from ...core.errors import InputError, NotFoundError, quote
 from ...operations import COMMANDS, Operation
 from ..exits import Exit
-from ..inputs import gather
+from ..inputs import PATH, gather
 from ..output import Output, output_flags
 from ..render.words import count
 from ..terminal import ask_for_reason, confirm_deleting, tell
-from .flags import OPTION, option_flags, option_texts, switch
+from .flags import Command, option_argument, option_flags, switch
 from .place import connect, place_flags, settings_for
 
 EXAMPLES = {
@@ -56,16 +56,12 @@ _FILES = (
     "A FILE is a table, an instrument file, a zip, or a folder of them. A .json file holds "
     "samples, or a whole request whose options the flags override."
 )
-_JUDGED = {
-    "predict": "any sample is not ok or does not pass",
-    "identify": "any sample is not identified or confirmed",
-}
 
 
 def build(name: str) -> click.Command:
     operation = COMMANDS[name]
     example = [f"\b\nExample:\n  vicinal {name} {EXAMPLES[name]}"] if name in EXAMPLES else []
-    return click.Command(
+    return Command(
         name,
         params=[*_arguments(operation), *_flags(operation)],
         callback=partial(_run, name),
@@ -75,33 +71,20 @@ def build(name: str) -> click.Command:
     )
 
 
-def _positional(operation: Operation) -> list[str]:
-    """Name what is given by position: the values in the path, required options, and samples."""
-    required = [name for name, one in operation.options.model_fields.items() if one.is_required()]
-    required = [name for name in required if name != "reason"]  # It is a flag, or asked for.
-    body = ["samples"] * operation.takes_samples + ["file"] * operation.takes_file
-    return [*operation.arguments, *required, *body]
-
-
-def _arguments(operation: Operation) -> list[click.Argument]:
-    def argument(name: str) -> click.Argument:
-        if name == "samples":
-            needed = operation.needs_samples
-            shown = "FILE..." if needed else "[FILE...]"
-            return click.Argument(["files"], nargs=-1, required=needed, metavar=shown)
-        if name == "values":
-            return click.Argument(["values"], nargs=-1, required=True, metavar="COLUMN=VALUE...")
-        if name == "file":
-            return click.Argument(["file"], type=Path)
-        kept_as = f"path_{name}" if name in operation.arguments else OPTION + name
-        shown = "MODEL" if name == "name" else name.upper()
-        return click.Argument([kept_as], metavar=shown)
-
-    return list(map(argument, _positional(operation)))
+def _arguments(operation: Operation) -> Iterator[click.Argument]:
+    for name in operation.arguments:
+        yield click.Argument([PATH + name], metavar="MODEL" if name == "name" else name.upper())
+    yield from (option_argument(operation.options, name) for name in operation.positional)
+    if operation.takes_samples:
+        needed = operation.needs_samples
+        shown = "FILE..." if needed else "[FILE...]"
+        yield click.Argument(["files"], nargs=-1, required=needed, metavar=shown)
+    if operation.takes_file:
+        yield click.Argument(["file"], type=Path)
 
 
 def _flags(operation: Operation) -> list[click.Option]:
-    flags = list(option_flags(operation.options, without=_positional(operation)))
+    flags = list(option_flags(operation.options, without=operation.positional))
     if operation.takes_samples:
         meaning = "A CSV or xlsx table of reference values, joined to the files by their names."
         flags.append(click.Option(["--references"], type=Path, metavar="FILE", help=meaning))
@@ -110,30 +93,25 @@ def _flags(operation: Operation) -> list[click.Option]:
         flags.append(click.Option(["--if-match"], metavar="FINGERPRINT", help=meaning))
         meaning = "A repeat with the same key gets the first reply, and changes nothing."
         flags.append(click.Option(["--idempotency-key"], metavar="KEY", help=meaning))
-    if fault := _JUDGED.get(operation.command or ""):
-        flags.append(switch("--strict", f"Exit with {Exit.NOT_ALL_OK} if {fault}."))
-    if _deletes(operation):
+    if operation.strict_if:
+        flags.append(switch("--strict", f"Exit with {Exit.NOT_ALL_OK} if {operation.strict_if}."))
+    if operation.deletes:
         flags.append(switch("--yes", "Do not ask first."))
     answers = operation.files or any(operation.replies.values())
     return flags + place_flags() + (output_flags() if answers else [])
 
 
-def _deletes(operation: Operation) -> bool:
-    """Tell whether the operation deletes something for good."""
-    return (operation.command or "").startswith("delete")
-
-
 def _run(command: str, **given: Any) -> Exit:
     operation = COMMANDS[command]
-    call, sources = gather(command, option_texts(given), given, settings_for(given["models"]))
+    call, sources = gather(command, given, settings_for(given["models"]))
     if not call.waits and given["url"] is None:
         raise InputError("Jobs that run unattended need a server. Name one with --url.")
     output = Output.of(given)
     output.check(sources)  # Before the work, which may be long.
-    if command == "release" and "reason" not in call.fields:
-        call = call.given(reason=ask_for_reason())
+    if operation.asks_why and "reason" not in call.fields:
+        call = call.given(reason=ask_for_reason(operation.asks_why))
     with connect(given) as client:
-        if _deletes(operation):
+        if operation.deletes:
             what = _what_goes(client, call)
             tell(f"Deleting {what}.") if given["yes"] else confirm_deleting(what)
         reply = client.send(output.asking(call))
@@ -155,9 +133,12 @@ def _what_goes(client: Client, call: Call) -> str:
         except NotFoundError:  # A model's results outlive it.
             return f"any recorded results that {name} left"
         return f"{count(total, 'recorded result')} of {name}"
-    versions = []
-    with suppress(*[NotFoundError] * bool(call.idempotency_key)):
+    try:
         versions = client.ask(Call("versions", path=model))["versions"]
+    except NotFoundError:
+        if call.idempotency_key is None:
+            raise
+        versions = []  # This may repeat a deletion, whose first reply is still to be had.
     return f"{name} with its {count(len(versions), 'version')}"
 
 

@@ -23,7 +23,7 @@ from ..inputs import gather
 from ..output import check_folder_of, semicolons_flag
 from ..render.words import count
 from ..terminal import tell
-from .flags import option_flags, option_texts, switch
+from .flags import Command, option_flags, switch
 from .place import connect, place_flags, settings_for
 
 _POLL_SECONDS = 0.25
@@ -65,13 +65,13 @@ def build(name: str) -> click.Command:
         semicolons_flag(),
     ]
     epilog = "\b\nExample:\n  vicinal watch incoming --model meat --out results.csv"
-    return click.Command(name, params=flags, callback=_run, epilog=epilog)
+    return Command(name, params=flags, callback=_run, epilog=epilog)
 
 
 def _run(folder: Path, out: Path, once: bool, strict: bool, **given: Any) -> Exit:
-    settings, pairs = settings_for(given["models"]), option_texts(given)
+    settings = settings_for(given["models"])
     command = "identify" if given["identify"] else "predict"
-    call = gather(command, pairs, {}, settings)[0]
+    call = gather(command, given, settings)[0]
     if others := call.fields.keys() - call.operation.options.model_fields.keys():
         needs = "is not for" if given["identify"] else "needs"
         raise InputError(f"--{min(others).replace('_', '-')} {needs} --identify.")

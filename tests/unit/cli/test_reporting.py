@@ -35,6 +35,28 @@ def test_the_terminal_a_sheet_the_watcher_and_the_client_report_alike(vicinal, m
     assert (lean.n_replicates, lean.conformity, lean.notes["batch"]) == (2, "pass", "007")
 
 
+@pytest.mark.parametrize(
+    ("words", "ids"),
+    [
+        ("--average incoming/day.csv", ["lean", "fat"]),
+        ("--average 'incoming/*.csv' scan.spc", ["lean", "fat", "scan"]),
+        ("--average incoming", ["lean", "fat"]),
+        ("--average batch incoming", ["007", "008"]),
+        ("incoming --average batch", ["007", "008"]),
+    ],
+)
+def test_a_bare_average_may_come_before_the_files(vicinal, meat, words, ids):
+    write("incoming/day.csv", SCANS)
+    Path("batch").mkdir()
+    assert [row["id"] for row in vicinal(f"predict {words} --model meat --csv").rows()] == ids
+
+
+def test_a_bare_average_may_come_before_the_watched_folder(vicinal, meat):
+    write("incoming/day.csv", SCANS)
+    vicinal("watch --average incoming --model meat --once --settle 0")
+    assert [row["n_replicates"] for row in read_rows()] == ["2", "1"]
+
+
 def test_strict_counts_only_a_pass_as_good(vicinal, meat):
     write("day.csv", SCANS)
     vicinal("predict day.csv --model meat --strict --specification [0,50]")
