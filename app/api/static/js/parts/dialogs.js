@@ -48,11 +48,11 @@ export function dialog({ heading, content, action, submit = () => true, isDanger
   );
 }
 
-/** Why a change is made, which the model's history keeps. */
-export function reasonField({ required = false, placeholder } = {}) {
-  const attributes = { required, placeholder, pattern: required && ".*\\S.*", autocomplete: "off" };
-  const input = h("input", attributes);
-  const help = required ? "It is kept in the history." : "Optional. It is kept in the history.";
+/** Why a change is made. `keptIn` says where the service keeps that. */
+export function reasonField({ required = false, keptIn = "the history", ...attributes } = {}) {
+  const pattern = required && ".*\\S.*";
+  const input = h("input", { required, pattern, autocomplete: "off", ...attributes });
+  const help = `${required ? "" : "Optional. "}It is kept in ${keptIn}.`;
   return { element: field("Reason", input, help), value: () => input.value.trim() || undefined };
 }
 
@@ -64,8 +64,8 @@ export function confirmChange({ words, needsReason, ...rest }) {
 }
 
 /** Shows why the service refused a change. It resolves to the options that force it, or null. */
-export function askToForce({ message }) {
-  const reason = reasonField({ required: true });
+export function askToForce({ message }, reasonGiven) {
+  const reason = reasonField({ required: true, value: reasonGiven });
   const aware = checkbox("I have read this, and want the change all the same", { required: true });
   return dialog({
     heading: "This change was refused",

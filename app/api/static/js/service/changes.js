@@ -5,11 +5,7 @@ import { isUnanswered, send } from "./api.js";
 
 const unanswered = new Map();
 
-/** The same request with more options, wherever it keeps its own. */
-export function withOptions(request, options) {
-  const place = ["form", "json"].find((name) => request[name]) ?? "query";
-  return { ...request, [place]: { ...request[place], ...options } };
-}
+const placeOfOptions = (request) => ["form", "json"].find((name) => request[name]) ?? "query";
 
 /**
  * Sends a request that must not take effect twice, and only if the model is still as `report` has
@@ -33,19 +29,20 @@ export async function sendOnce(request, report) {
 }
 
 /**
- * Calls `attempt(options)`. If the service refuses what it would do by force, the user is shown
+ * Calls `attempt(request)`. If the service refuses what it would do by force, the user is shown
  * why, and may insist. `mayAsk()` is false once they have gone on to other work.
  */
-export async function offeringForce(attempt, mayAsk = () => true) {
+export async function offeringForce(request, attempt, mayAsk = () => true) {
   try {
-    return await attempt({});
+    return await attempt(request);
   } catch (error) {
-    const options = error.message.includes("`force`") && mayAsk() && (await askToForce(error));
-    if (!options) throw error;
-    return attempt(options);
+    const place = placeOfOptions(request);
+    const canForce = error.message.includes("`force`") && mayAsk();
+    const forced = canForce && (await askToForce(error, request[place]?.reason));
+    if (!forced) throw error;
+    return attempt({ ...request, [place]: { ...request[place], ...forced } });
   }
 }
 
 /** Makes a change that needs no fit, such as a release or a deletion. */
-export const change = (request, report) =>
-  offeringForce((options) => sendOnce(withOptions(request, options), report));
+export const change = (request, report) => offeringForce(request, (one) => sendOnce(one, report));

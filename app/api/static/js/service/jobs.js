@@ -6,7 +6,7 @@ import { actions } from "../parts/layout.js";
 import { failure, notice, tell } from "../parts/messages.js";
 import { go, modelLink } from "../routes.js";
 import { changedElsewhere, isUnanswered, path, send } from "./api.js";
-import { offeringForce, sendOnce, withOptions } from "./changes.js";
+import { offeringForce, sendOnce } from "./changes.js";
 
 const POLL_MS = 400;
 const ITEM = "vicinal-jobs";
@@ -110,13 +110,13 @@ export async function makeVersion(build, { model, base, inputs, outcome, tab, qu
   let [report, error] = [null, null];
   inputs.disabled = true;
   show(outcome);
-  async function attempt(options) {
-    const ended = follow(await start(withOptions(build(), options), base), model);
+  async function attempt(request) {
+    const ended = follow(await start(request, base), model);
     if (inputs.isConnected) document.querySelector("#jobs > :last-child button")?.focus();
     return ended;
   }
   try {
-    report = await offeringForce(attempt, () => inputs.isConnected);
+    report = await offeringForce(build(), attempt, () => inputs.isConnected);
   } catch (caught) {
     error = caught;
   }
