@@ -206,7 +206,7 @@ OPERATIONS = (
         "GET /models/{name}/samples",
         "catalogue.samples.list_samples",
         "List a model's training samples.",
-        files=(CSV,),
+        files=(CSV, XLSX),
     ),
     _change(
         "add",
@@ -384,6 +384,13 @@ OPERATIONS = (
         "DELETE /jobs/{id}",
         "catalogue.status.cancel_job",
         "Cancel a job that has not ended.",
+    ),
+    _read(
+        None,
+        "POST /sheet",
+        "sheets.writing.write_sheet",
+        "Write rows as CSV or as a workbook, for the web page.",
+        files=(CSV, XLSX),
     ),
     _read(
         None,

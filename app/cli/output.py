@@ -12,7 +12,7 @@ import click
 from ..client.call import Call, Document, Json
 from ..client.tables import table_of
 from ..core.errors import InputError, StorageError
-from ..service.sheets import as_csv, as_workbook, plain
+from ..service.sheets import answer_sheet, as_csv, as_workbook, plain
 from .render import lines_of
 from .terminal import tell
 
@@ -67,10 +67,12 @@ class Output:
                 raise InputError(f"--out would overwrite {str(out)!r}, which is also an input.")
 
     def asking(self, call: Call) -> Call:
-        """Lift the limit of a page of results, since a spreadsheet is to hold them all."""
+        """Ask for what this output needs: all the results, or the route's own file."""
         whole = call.command == "results" and self.form in ("csv", "xlsx")
-        if whole and call.fields.get("spectra"):  # Only the route's own file holds the spectra.
-            call = call.given(format=self.form)
+        if whole and (call.fields.get("spectra") or self.form == "xlsx"):
+            call = call.given(format=call.fields.get("format", self.form))
+        if self.semicolons and "format" in call.fields:
+            call = call.given(semicolons=True)
         return call.given(limit=call.fields.get("limit", _ALL)) if whole else call
 
     def present(self, command: str, reply: Json | Document) -> None:
@@ -82,6 +84,8 @@ class Output:
         elif self.form == "json":
             indent = 2 if sys.stdout.isatty() and not self.out else None
             self._write_text(json.dumps(reply, indent=indent) + "\n")
+        elif self.form == "xlsx" and command in ("predict", "identify"):
+            self._write(as_workbook(answer_sheet(reply)))
         else:
             sheet = table_of(command, reply)
             rows = [sheet.headings, *sheet.rows]

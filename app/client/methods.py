@@ -57,6 +57,7 @@ class Methods(ABC):
         check: bool | None = None,
         rows: str | None = None,
         format: Format | None = None,
+        semicolons: bool | None = None,
         **options: Unpack[Reading],
     ) -> replies.Predictions:
         """Predict each sample, with an interval and a verdict on how far to trust it."""
@@ -83,6 +84,7 @@ class Methods(ABC):
         check: bool | None = None,
         rows: str | None = None,
         format: Format | None = None,
+        semicolons: bool | None = None,
         **options: Unpack[Reading],
     ) -> replies.Identifications:
         """Name each spectrum's substance, or say that it is unknown; check a claim or a mixture."""
@@ -252,6 +254,7 @@ class Methods(ABC):
         results: Any = None,
         since: Time | None = None,
         instrument: str | None = None,
+        dry_run: bool | None = None,
         wait: bool | None = None,
         **options: Unpack[Explained],
     ) -> replies.Report:
@@ -302,6 +305,7 @@ class Methods(ABC):
         offset: int | None = None,
         limit: int | None = None,
         format: Format | None = None,
+        semicolons: bool | None = None,
     ) -> replies.TrainingSamples:
         """List a model's training samples."""
         return self._call("samples", locals())
@@ -393,6 +397,7 @@ class Methods(ABC):
         offset: int | None = None,
         limit: int | None = None,
         format: Format | None = None,
+        semicolons: bool | None = None,
     ) -> replies.Results:
         """List a model's recorded results, newest first."""
         return self._call("results", locals())

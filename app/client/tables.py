@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic_core import to_json
 
-from ..service.sheets import answer_row, target_names
+from ..service.sheets import answer_row, check_cells, target_names, verdict_of
 from .call import Json
 from .compared import compared
 from .explored import explored
@@ -72,28 +72,13 @@ def _flags(sample: Json) -> Json:
     return {"flags": " ".join(codes), "detail": " ".join(flag["detail"] for flag in flags)}
 
 
-def verdict_of(answer: Json) -> str:
-    """Give `ok`, or the word for what is wrong with a prediction or an identification."""
-    if "hits" not in answer:
-        return str(answer["verdict"])
-    if answer["confirmed"] is not None:
-        return "ok" if answer["confirmed"] else "not_confirmed"
-    return "ok" if answer["decision"] == "identified" else str(answer["decision"])
-
-
 def is_accepted(answer: Json) -> bool:
     """Tell whether an answer is `ok`, and passes its specification if it has one."""
     return verdict_of(answer) == "ok" and answer.get("conformity", "pass") == "pass"
 
 
 def answer_cells(answer: Json) -> Json:
-    checks = answer.get("diagnostics", {})
-    row = answer_row(answer) | ({"novelty": answer["novelty"]} if checks else {})
-    if answer.get("unexplained") is not None:
-        row["unexplained"] = answer["unexplained"]
-    for name, check in checks.items():
-        row |= {name: check["value"], f"{name}.limit": check["limit"]}
-    return row
+    return answer_row(answer) | check_cells(answer)
 
 
 def predictions(reply: Json) -> Sheet:

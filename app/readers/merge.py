@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from ..core.data.cells import Cell, fold
-from ..core.data.table import LazyTexts, Skipped, Table
+from ..core.data.table import LazyTexts, Skipped, SkippedRow, Table
 from ..core.errors import InputError, quote_some
 from ..core.frozen import Notice
 from ..core.limits import Limits
@@ -51,8 +51,12 @@ def merge(unread: Iterable[Part], limits: Limits) -> Table:
         return table
     counts = [part.table.n_rows or 1 for part in sent]
     was_read = np.repeat([not part.failure for part in sent], counts)
-    skipped = tuple(Skipped(source=one.path, detail=one.failure) for one in sent if one.failure)
-    return replace(table, skipped=skipped, sent=(np.flatnonzero(was_read), len(was_read)))
+    skipped = [
+        SkippedRow(Skipped(source=part.path, detail=part.failure), start, part.path)
+        for part, start in zip(sent, accumulate([0, *counts]), strict=False)
+        if part.failure
+    ]
+    return replace(table, sent=(np.flatnonzero(was_read), len(was_read))).noting_skipped(skipped)
 
 
 def _stack(parts: Sequence[Part], limits: Limits) -> Table:

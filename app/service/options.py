@@ -61,6 +61,8 @@ class MeasuredOnOptions(Frozen):
 class FormatOptions(Frozen):
     format: Literal["json", "csv", "xlsx"] = "json"
     """`csv` and `xlsx` give a file for a spreadsheet."""
+    semicolons: bool = False
+    """Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."""
 
 
 class TargetOptions(VersionOptions):

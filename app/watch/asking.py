@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 from ..client import Client
 from ..client.call import Call, Json
 from ..client.files import is_json, json_fields, read_file
-from ..client.tables import answer_cells, verdict_of
+from ..client.tables import answer_cells
+from ..core.data.cells import find_name
 from ..core.data.table import Table
 from ..core.errors import InputError, NotFoundError, VicinalError, quote, quote_some
 from ..core.limits import Limits
@@ -17,7 +18,8 @@ from ..readers import Upload, list_files
 from ..service.batch import Batch
 from ..service.options import SourceOptions
 from ..service.parsing import parse_options
-from ..service.sheets import Row
+from ..service.predicting.skipping import skipped_samples
+from ..service.sheets import Row, verdict_of
 from .results import PredictedFile
 from .rows import as_ranges, new_rows, row_digests
 
@@ -56,14 +58,15 @@ class Asker:
             table = self._read(call)
             digests = row_digests(table, self._report, call.fields)
             new, answered = new_rows(file.content, digests, before)
-            rows, skipped = [], [one.detail for one in table.skipped]
+            rows, skipped = [], self._unread_rows(table)
             if new:
                 is_whole = len(new) == table.n_rows
                 reply = self.client.ask(call if is_whole else call.given(rows=as_ranges(new)))
-                rows, skipped = _rows(reply, call), [one["detail"] for one in reply["skipped"]]
+                rows, skipped = _rows(reply, call), reply["skipped"]
             reported = before.skipped if before and len(new) < table.n_rows else []
-            errors = [_skipped_row(detail) for detail in skipped if detail not in reported]
-            return rows + errors, answered.model_copy(update={"skipped": skipped})
+            errors = [_skipped_row(one) for one in skipped if one["detail"] not in reported]
+            reasons = [one["detail"] for one in skipped]
+            return rows + errors, answered.model_copy(update={"skipped": reasons})
         except VicinalError:
             raise
         except Exception as error:  # As on a server, one file's fault must not end the rest.
@@ -74,6 +77,10 @@ class Asker:
         fields = {key: one for key, one in call.fields.items() if key in SourceOptions.model_fields}
         options = parse_options(SourceOptions, fields, self.limits)
         return Batch(call.fields.get("samples"), uploads=call.uploads).read(options, self.limits)
+
+    def _unread_rows(self, table: Table) -> list[Json]:
+        named = self.call.fields.get("id") or self._report["id_column"] or "id"
+        return list(map(dict, skipped_samples(table, find_name(named, table.columns), None)))
 
     def _call_for(self, file: Upload) -> Call:
         # After a kill the file is sent again, with the same key, so that it is recorded only once.
@@ -110,5 +117,5 @@ def _rows(reply: Json, call: Call) -> list[Row]:
     ]
 
 
-def _skipped_row(detail: str) -> Row:
-    return {"verdict": "error", "flags": "skipped", "detail": detail}
+def _skipped_row(one: Json) -> Row:
+    return {"id": one.get("id"), "verdict": "error", "flags": "skipped", "detail": one["detail"]}

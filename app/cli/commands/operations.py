@@ -84,7 +84,8 @@ def _arguments(operation: Operation) -> Iterator[click.Argument]:
 
 
 def _flags(operation: Operation) -> list[click.Option]:
-    flags = list(option_flags(operation.options, without=operation.positional))
+    # Every command has --semicolons among its output flags.
+    flags = list(option_flags(operation.options, without=[*operation.positional, "semicolons"]))
     if operation.takes_samples:
         meaning = "A CSV or xlsx table of reference values, joined to the files by their names."
         flags.append(click.Option(["--references"], type=Path, metavar="FILE", help=meaning))

@@ -26,6 +26,16 @@ class Skipped(Frozen):
     detail: str
 
 
+@read_only
+class SkippedRow:
+    """Where a skipped row stood among those sent, and what it may be named by."""
+
+    reason: Skipped
+    number: int
+    name: str | None
+    cells: Mapping[str, Cell] = field(default_factory=dict)
+
+
 class Join(Frozen):
     """How a sheet of references was joined to the samples."""
 
@@ -131,6 +141,8 @@ class Table:
     """Why the named columns may hold a spectrum. Only a model that knows them takes the table."""
     skip_bad: bool = False
     skipped: tuple[Skipped, ...] = ()
+    skipped_rows: tuple[SkippedRow, ...] = ()
+    """Those of `skipped` that were samples, and not a part of a reference sheet."""
     sent: tuple[Integers, int] | None = None
     """Each row's number as it was sent, and how many were sent, if any rows were left out."""
 
@@ -207,9 +219,22 @@ class Table:
         if not self.skip_bad or len(reasons) == self.n_rows:
             self.refuse(sorted(reasons.items()))
         rows = sorted(reasons)
-        skipped = (Skipped(source=self._source(row), detail=reasons[row]) for row in rows)
+        skipped = [
+            SkippedRow(
+                Skipped(source=self._source(row), detail=reasons[row]),
+                number,
+                self.names[row] if self.names else None,
+                {name: cells[row] for name, cells in self.columns.items()},
+            )
+            for row, number in zip(rows, self.row_numbers[rows].tolist(), strict=True)
+        ]
         rest = self.take(np.delete(np.arange(self.n_rows), rows))
-        return replace(rest, faults={}, skipped=(*self.skipped, *skipped))
+        return replace(rest, faults={}).noting_skipped(skipped)
+
+    def noting_skipped(self, rows: Sequence[SkippedRow]) -> "Table":
+        """Notes that these rows were sent, and have been left out."""
+        skipped = *self.skipped, *(row.reason for row in rows)
+        return replace(self, skipped=skipped, skipped_rows=(*self.skipped_rows, *rows))
 
     def attempt(self, work: Callable[["Table"], Result]) -> tuple["Table", Result]:
         """Runs `work`. Under `skip_bad`, it is run again without the rows that it refuses."""

@@ -1,6 +1,7 @@
 """A model's training samples, a page at a time or as one file."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -13,13 +14,13 @@ from ...core.errors import NotFoundError
 from ...core.numerics.arrays import Integers
 from ...store import StoredModel
 from .. import Service
-from ..options import Offset, VersionOptions
+from ..options import FormatOptions, Offset, VersionOptions
 from ..replies import File, NamedVersion, naming
 from ..request import Request
-from ..sheets import as_file
+from ..sheets import as_file, axis_headings
 
 
-class SampleOptions(VersionOptions):
+class SampleOptions(FormatOptions, VersionOptions):
     search: str = ""
     """Show the samples whose id holds this text, in any letter case."""
     id: str | None = None
@@ -30,8 +31,8 @@ class SampleOptions(VersionOptions):
     """The most samples to show. Default: 100, or all in a file."""
     index: list[Offset] = []
     """Show just these samples, in this order."""
-    format: Literal["json", "csv"] = "json"
-    """`csv` gives a file that /fit takes."""
+    format: Literal["json", "csv", "xlsx"] = "json"
+    """`csv` and `xlsx` give a file that /fit takes."""
 
     @property
     def most(self) -> int | None:
@@ -72,24 +73,26 @@ def list_samples(service: Service, request: Request[SampleOptions]) -> TrainingS
         rows = found[options.offset :][: options.most]
     size = 32 * len(rows) * stored.model.summary.n_features
     service.settings.check_unpacked(size, "the samples asked for (see `offset` and `limit`)")
-    return _file(stored, rows) if options.format == "csv" else _page(stored, rows, len(found))
+    if options.format == "json":
+        return _page(stored, rows, len(found))
+    return _file(options, stored, rows)
 
 
-def _file(stored: StoredModel, rows: Integers) -> File:
+def _file(options: FormatOptions, stored: StoredModel, rows: Integers) -> File:
     training = stored.model.training
     table, id_column = as_table(training, rows), training.schema.id_column or "id"
     # A target or feature may have that name already.
     while id_column in table.columns and id_column != training.schema.id_column:
         id_column = f"sample_{id_column}"
     columns = {id_column: training.ids[rows].tolist(), **table.columns}
-    headings = list(columns)
+    headings: list[object] = list(columns)
     lines: Iterable[list[Cell]] = map(list, zip(*columns.values(), strict=True))
     for spectra in table.spectra:
-        headings += [np.format_float_positional(x, trim="-") for x in np.asarray(spectra.axis)]
+        headings += axis_headings(np.asarray(spectra.axis))
         pairs = zip(lines, spectra.values, strict=True)
         lines = (cells + values.tolist() for cells, values in pairs)
     name, version, _ = stored.identity
-    return as_file("csv", f"{name}-{version}-samples", headings, lines)
+    return as_file(options, f"{name}-{version}-samples", chain([headings], lines))
 
 
 def _page(stored: StoredModel, rows: Integers, total: int) -> TrainingSamples:

@@ -78,10 +78,10 @@ def identify(service: Service, request: Request[IdentifyOptions]) -> Identificat
         add_notes(found, submission.table, kept)
     submission.audit("identify", lambda: {"results": list(map(_audited, found))})
     recorded = record(submission, options, found)
-    if options.format != "json":
-        return answers_as_file(options.format, submission.stored.identity, found)
     drawn = axis.tolist() if options.spectra else None
-    return {**submission.heading(), "results": found, "axis": drawn, "recorded": recorded}
+    heading = submission.heading()
+    reply: Identifications = {**heading, "results": found, "axis": drawn, "recorded": recorded}
+    return reply if options.format == "json" else answers_as_file(options, reply)
 
 
 def _check_claims(

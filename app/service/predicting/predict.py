@@ -53,9 +53,8 @@ def predict(service: Service, request: Request[PredictOptions]) -> Predictions |
     recorded = record(submission, options, found, scans=scans)
     if service.metrics:
         service.metrics.count_predictions(options.model, [one["verdict"] for one in found])
-    if options.format != "json":
-        return answers_as_file(options.format, submission.stored.identity, found)
-    return {**submission.heading(), "predictions": found, "recorded": recorded}
+    reply: Predictions = {**submission.heading(scans), "predictions": found, "recorded": recorded}
+    return reply if options.format == "json" else answers_as_file(options, reply)
 
 
 def predict_samples(

@@ -1,13 +1,13 @@
 """The one way from a request's samples to a model's answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NotRequired, Self, TypeVar
 
 import numpy as np
 
 from ...core.data.schema import Queries
-from ...core.data.table import BadRowsError, Skipped, Table
+from ...core.data.table import BadRowsError, Table
 from ...core.frozen import Notice
 from ...core.model.model import Model
 from ...core.numerics.arrays import blocks
@@ -18,6 +18,7 @@ from ..records.requested_rows import requested_rows
 from ..replies import NamedVersion
 from ..request import Request
 from .options import QueryOptions
+from .skipping import SkippedSample, skipped_samples
 
 Answer = TypeVar("Answer")
 
@@ -27,7 +28,7 @@ _MOST_ENCODED = 4_000_000
 
 class Answered(NamedVersion):
     warnings: list[Notice]
-    skipped: list[Skipped]
+    skipped: list[SkippedSample]
     shape: NotRequired[tuple[int, int]]
 
 
@@ -104,15 +105,16 @@ class Submission:
                 event, self.stored.identity, instrument=instrument, inputs=inputs, **details()
             )
 
-    def heading(self) -> Answered:
-        """Give the fields that every reply about samples starts with."""
+    def heading(self, scans: Sequence[Sequence[int]] | None = None) -> Answered:
+        """Give the fields that every reply starts with. `scans` has the rows of each average."""
         identity, table = self.stored.identity, self.table
+        id_column = self.model.training.schema.find_id_column(table, self.request.options.id)
         heading: Answered = {
             "model": identity.name,
             "version": identity.version,
             "fingerprint": identity.fingerprint,
             "warnings": list(table.warnings),
-            "skipped": list(table.skipped),
+            "skipped": list(skipped_samples(table, id_column, scans)) if table.skipped else [],
         }
         if table.shape:
             heading["shape"] = table.shape

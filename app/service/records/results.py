@@ -23,7 +23,7 @@ from ..options import FormatOptions, Offset, Time
 from ..predicting.shapes import Check, TargetAnswer
 from ..replies import File
 from ..request import Request
-from ..sheets import Row, answer_row, rows_as_file, target_names
+from ..sheets import Row, as_file, readable_row, tabulate
 from .judging import encode_results
 from .spectra_file import spectra_file
 
@@ -135,7 +135,9 @@ class DeletedResults(Frozen):
 
 def list_results(service: Service, request: Request[ResultOptions]) -> Results | File:
     name, options = request.name, request.options
-    wanted = Filter(**options.model_dump(exclude={"offset", "limit", "format", "spectra"}))
+    wanted = Filter(
+        **options.model_dump(exclude={"offset", "limit", "spectra", *FormatOptions.model_fields})
+    )
     if options.spectra and options.format != "json":
         # That file is for fitting, so it has void results and check samples only on request.
         wanted = replace(wanted, void=bool(wanted.void), check=bool(wanted.check))
@@ -156,8 +158,8 @@ def list_results(service: Service, request: Request[ResultOptions]) -> Results |
             one.update(_sample_fields(samples.get(one["result"])))
         return {"model": name, "total": total, "results": described}
     if options.spectra:
-        return spectra_file(options.format, service.store.open(name), found, samples)
-    return rows_as_file(options.format, f"{name}-results", list(map(_row, found)))
+        return spectra_file(options, service.store.open(name), found, samples)
+    return as_file(options, f"{name}-results", tabulate(list(map(_row, found))))
 
 
 def _check_size(service: Service, name: str, count: int, spectra: bool) -> None:
@@ -220,7 +222,7 @@ def _row(result: Result) -> Row:
     targets = dict.fromkeys([*result.answer.get("targets", ()), *known])
     references = {f"reference.{target}": known.get(target) for target in targets}
     blank = dict.fromkeys(("value", "interval", "probabilities"))  # A damaged result has none.
-    answer = answer_row(blank | result.answer) | target_names(result.answer)
+    answer = readable_row(blank | result.answer, result.void)
     first = {"id": result.id, "measured": result.measured}
     return first | answer | references | _origin(result) | {"result": result.number}
 

@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from ...core.data.cells import Cell, find_name
 from ...core.errors import InputError
 from ...store import StoredModel
 from ...store.results.records import Result
 from ...store.results.samples import RecordedSample, join
+from ..options import FormatOptions
 from ..replies import File
-from ..sheets import Format, as_file
+from ..sheets import as_file, axis_headings
 from .reference_values import reference_for
 from .specimens import specimen_numbers
 
 
 def spectra_file(
-    kind: Format, stored: StoredModel, results: list[Result], samples: Mapping[int, RecordedSample]
+    options: FormatOptions,
+    stored: StoredModel,
+    results: list[Result],
+    samples: Mapping[int, RecordedSample],
 ) -> File:
     """Write each result's specimen, reference values and features, oldest first.
 
@@ -34,7 +36,8 @@ def spectra_file(
         columns.setdefault(
             name, [one.cells.get(find_name(name, one.cells) or name) for one in rows]
         )
-    headings, lines = list(columns), list(map(list, zip(*columns.values(), strict=True)))
+    headings: list[object] = list(columns)
+    lines = list(map(list, zip(*columns.values(), strict=True)))
     if schema.layout.n_channels and rows:
         table = replace(join(rows, [one.id for one in results]), columns={})
         try:
@@ -44,10 +47,9 @@ def spectra_file(
                 f"These results do not all fit the current version's axis. {error} Narrow them "
                 "with `since`, `until` or `instrument`, or ask for JSON."
             ) from None
-        axis = schema.layout.axis.positions
-        headings += [np.format_float_positional(x, trim="-") for x in axis]
+        headings += axis_headings(schema.layout.axis.positions)
         lines = [cells + values for cells, values in zip(lines, aligned.tolist(), strict=True)]
-    return as_file(kind, f"{stored.identity.name}-spectra", headings, lines)
+    return as_file(options, f"{stored.identity.name}-spectra", [headings, *lines])
 
 
 def _names(results: list[Result]) -> list[str]:
