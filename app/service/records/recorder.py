@@ -83,7 +83,7 @@ class Recorder:
             raise ConflictError(
                 f"{subject} {quote(name)} has {count:,} recorded result{'s' * (count > 1)}, which "
                 "could no longer be traced to it. Send `force` to delete it all the same. The "
-                f"results are kept either way, until `DELETE /models/{name}/results`."
+                "results are kept either way."
             )
 
     def delete(self, name: str, until: datetime | None) -> int:

@@ -1,24 +1,75 @@
 // Predictions in a table or on a card. A value that is not to be trusted never looks like one that is.
 
 import { h } from "./dom.js";
-import { given, listSome, predicted, sentence, withUnit } from "./format.js";
+import { given, listSome, predicted, withUnit } from "./format.js";
 import { badge, folded, hint } from "./layout.js";
-import { inScreenWords } from "./words.js";
+import { headingOf, inScreenWords } from "./words.js";
 import { named, numeric, prose } from "./table.js";
 
-const TONES = { ok: "good", identified: "good", outlier: "bad", unknown: "bad" };
+const status = (word, tone, line, picture) => ({ word, tone, line, picture });
+
+const VERDICTS = {
+  ok: status("OK", "good", "The sample is like the known ones."),
+  flagged: status("Flagged", "warn", "Read why it is flagged before you use the answer."),
+  imprecise: status(
+    "Imprecise",
+    "warn",
+    "The sample is ordinary, but the answer is too uncertain to use.",
+  ),
+  outlier: status(
+    "Outlier",
+    "bad",
+    "The model cannot vouch for this sample. Do not use an answer in brackets.",
+    "ban",
+  ),
+  unusable: status("Unusable", "bad", "No answer can be computed for this sample.", "ban"),
+};
+const DECISIONS = {
+  identified: status("Identified", "good", "One known substance fits."),
+  ambiguous: status(
+    "Ambiguous",
+    "warn",
+    "The best hit is likely, but the spectrum does not prove it.",
+  ),
+  mixture: status("Mixture", "warn", "Several substances explain the spectrum better than one."),
+  unknown: status("Unknown", "bad", "No known substance fits."),
+};
+const CONFORMITIES = {
+  pass: status("Pass", "good", "The whole interval is within the specification."),
+  fail: status("Fail", "bad", "A whole interval is outside the specification."),
+  undecided: status(
+    "Undecided",
+    "warn",
+    "Ask the reference method whether it passes.",
+    "circle-question-mark",
+  ),
+};
 
 export const isFlagged = ({ flags }) => flags.length > 0;
-export const needsLook = (answer) => answer.verdict !== "ok" || isFlagged(answer);
+export const needsLook = (answer) =>
+  answer.verdict !== "ok" || isFlagged(answer) || (answer.conformity ?? "pass") !== "pass";
 
-export function verdictBadge(answer) {
-  const { verdict } = answer;
-  return verdict === "ok" && isFlagged(answer)
-    ? badge("flagged", "warn")
-    : badge(verdict, TONES[verdict] ?? "warn");
+const verdictOf = (answer) =>
+  VERDICTS[answer.verdict === "ok" && isFlagged(answer) ? "flagged" : answer.verdict];
+
+/** A spectrum that is not of one known substance has no class, whichever is nearest. */
+export const isUnidentified = ({ decision, verdict }) =>
+  Boolean(decision) && decision !== "identified" && verdict !== "ok" && verdict !== "unusable";
+
+/** How far to trust a prediction or an identification, as { word, tone, line }. */
+export function statusOf(answer) {
+  const isNamed = answer.decision === "identified" && verdictOf(answer) === VERDICTS.ok;
+  const isDecided = !answer.targets || isNamed || isUnidentified(answer);
+  return isDecided ? DECISIONS[answer.decision] : verdictOf(answer);
 }
 
-export const decisionBadge = ({ decision }) => badge(decision, TONES[decision] ?? "warn");
+/** Whether an answer meets its specification, in the same form; undefined if it has none. */
+export const conformityOf = ({ conformity }) => CONFORMITIES[conformity];
+
+export const statusBadge = ({ word, tone }) => badge(word, tone);
+export const verdictBadge = (answer) => statusBadge(verdictOf(answer));
+export const decisionBadge = ({ decision }) => statusBadge(DECISIONS[decision]);
+export const conformityBadge = (answer) => answer.conformity && statusBadge(conformityOf(answer));
 
 /** In brackets too, which show where colour does not. */
 export function trusted({ verdict }, text) {
@@ -28,6 +79,7 @@ export function trusted({ verdict }, text) {
 
 export function valueText(answer) {
   const { value, interval, probabilities } = answer;
+  if (isUnidentified(answer)) return "Not identified";
   const isNumeric = typeof value === "number" && !probabilities;
   return trusted(answer, isNumeric ? predicted(value, interval) : given(value));
 }
@@ -54,7 +106,7 @@ export function targetColumns({ targets }, below) {
 
 /** The first flag by name, which unfolds to all of them in full. */
 function flagList({ flags }) {
-  const names = [...new Set(flags.map(({ code }) => sentence(code)))];
+  const names = [...new Set(flags.map(({ code }) => headingOf(code)))];
   const details = flags.map(({ detail }) => hint(inScreenWords(detail)));
   return flags.length > 0 && folded(listSome(names, 1), details);
 }

@@ -43,9 +43,9 @@ function commandBox(request) {
 }
 
 /** Folded away, and written when it is opened or `update` is called. `build` gives the request. */
-export function curlBox(build) {
+export function curlBox(build, ...more) {
   const content = slot();
-  const element = screenOnly(folded("As a curl command", content.element));
+  const element = screenOnly(folded("As a curl command", content.element, more));
   const update = () => content.load(() => element.open && commandBox(build()));
   element.addEventListener("toggle", update);
   return { element, update };

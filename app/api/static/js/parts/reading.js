@@ -24,7 +24,7 @@ export function readingOptions(changed) {
     missing: ["Cells with no value", text("NA; N/A; NaN")],
   });
   const element = folded("Reading options", fields(controls.map(([, pair]) => field(...pair))));
-  element.addEventListener("change", changed);
+  if (changed) element.addEventListener("change", changed);
   function values() {
     const typed = Object.fromEntries(controls.map(([name, [, { value }]]) => [name, value.trim()]));
     // One bad file never refuses the rest: every screen names what was skipped.

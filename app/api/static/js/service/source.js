@@ -18,23 +18,23 @@ const inspect = (source, options) =>
 export const idOf = (reading, sample) => sample[reading.id_column ?? "id"];
 
 /**
- * The column that plainly names the samples, such as “Sample”, where the service would number the
- * rows instead. `report` is that of the model that they are for, if there is one.
+ * The column that plainly names the samples, such as “Sample”, where the service would go by
+ * row or file instead. `report` is that of the model that they are for, if there is one.
  */
 export function namingColumn(reading, report) {
-  const { columns, samples } = reading;
+  const { columns, contents, id_column: idColumn, join } = reading;
   const same = (a, b) => a.toLowerCase() === b?.toLowerCase();
   const used = report
     ? [...report.columns.map(({ name }) => name), ...Object.keys(report.targets)]
     : [];
   const free = Object.keys(columns).filter((name) => !used.some((other) => same(name, other)));
-  const numbered =
-    !reading.id_column && samples.every((sample, row) => idOf(reading, sample) === String(row));
   const known = free.find((name) => same(name, report?.id_column));
+  // A joined sheet's names are those of specimens, and each scan keeps its file's.
+  if (known || idColumn || join) return known;
   // In a fit, names that repeat may be a feature, such as a product's.
-  const isOwn = (name) =>
-    report || /^s/i.test(name) || reading.contents[name].n_distinct === reading.n_samples;
-  return known ?? free.find((name) => numbered && NAMES_SAMPLES.test(name) && isOwn(name));
+  const isDistinct = (one) => one.n_distinct + one.n_missing === reading.n_samples;
+  const isOwn = (name) => report || /^s/i.test(name) || isDistinct(contents[name]);
+  return free.find((name) => NAMES_SAMPLES.test(name) && isOwn(name));
 }
 
 /** Reads files for a model: how they were read, and the source with its id column settled. */

@@ -1,0 +1,128 @@
+// The screen on which new samples are answered, which Predict and Identify fill in.
+
+import { ask, recorder, requestAgain } from "../service/batch.js";
+import { requestFor } from "../service/source.js";
+import { fieldsOf, optionsDrawer, optionWords } from "./answer-options.js";
+import { button, views } from "./controls.js";
+import { curlBox } from "./curl.js";
+import { h, icon, show } from "./dom.js";
+import { span } from "./format.js";
+import { actions, badge, hint, slot, stack } from "./layout.js";
+import { failure, notices, tell } from "./messages.js";
+import { newSamples } from "./new-samples.js";
+import { outOfControl } from "./out-of-control.js";
+import { recordBox, recording } from "./recording.js";
+import { saveMenu } from "./saving.js";
+
+function dropHelp({ spectrum }, route) {
+  // A library is searched over whatever range a spectrum has.
+  const needed =
+    spectrum && route === "predict" && `A spectrum must cover ${span(spectrum.needed_range)}.`;
+  const kinds = spectrum
+    ? "CSV, Excel, instrument files, a zip or a folder."
+    : "CSV or Excel, with a sample in each row.";
+  return [kinds, needed, "Ctrl+V pastes them."].filter(Boolean).join(" ");
+}
+
+function answersFor(name, asked, record, makers) {
+  const { route, source, options, check, reply } = asked;
+  const origin = actions(
+    hint(`${name}, answered by version ${reply.version}`),
+    optionWords({ ...options, check }).map((words) => badge(words, "quiet")),
+  );
+  origin.classList.add("origin");
+  const save = saveMenu(`${reply.model}-${route}`, (sheet) => requestAgain(asked, sheet));
+  const remarks = [record.remarks, notices(reply.warnings, reply.skipped)];
+  const shown = views("Views of the answers", makers, [origin, actions(record.control, save)]);
+  shown.classList.add("answered");
+  shown.firstChild.after(...remarks);
+  return [shown, curlBox(() => requestFor(source, route, options)).element];
+}
+
+/**
+ * `beside` are fields that stay in view, `options` fields for the drawer, and `values()` gives the
+ * request's options from both. `views(asked)` gives a function for each view of the answers.
+ * `typed(take)` makes a form for one sample, if the model can take one.
+ */
+export function answeringScreen(first, { pinned, earlier }, own) {
+  if (earlier?.fields === fieldsOf(first)) return earlier.follow(first);
+  const { route, beside, values, typed } = own;
+  // The answers outlive a change of the model, as they name their version.
+  const [area, record] = [earlier?.area ?? slot(), earlier?.record ?? recordBox()];
+  const drawer = optionsDrawer(first, own.options, askAgain, earlier?.drawer);
+  const { zone, paste } = newSamples(first, dropHelp(first, route), take);
+  const form = typed?.((sample) => take({ name: "Typed in", sample }, true));
+  const type = form && button([icon("keyboard"), "Type one in"], startTyping, { class: "type" });
+  const alarm = outOfControl(first.model);
+  const inputs = h("div", { class: "new-samples screen-only" }, zone, actions(paste, type));
+  const extras = beside && h("div", { class: "beside screen-only", onchange: askAgain }, beside);
+  const element = h(
+    "div",
+    { class: "answering" },
+    form,
+    stack(h("div", { class: "inputs" }, inputs, extras), area.element),
+  );
+  let [report, batch] = [first, null];
+
+  const chosen = () => ({ version: pinned, ...drawer.values(), ...values() });
+  const countOptions = () => drawer.count(optionWords(chosen()).length);
+  function arrange(isTyping) {
+    element.classList.toggle("typing", isTyping);
+    zone.classList.toggle("slim", area.element.hasChildNodes());
+  }
+  function startTyping() {
+    arrange(true);
+    form.querySelector("input, select").focus();
+  }
+  async function answer(samples, isLatest) {
+    drawer.requireValid();
+    const asked = await ask(report, route, samples, chosen(), drawer.reading());
+    const recorded = recording(asked, samples.recorder);
+    // Samples that newer ones have replaced are still recorded, but not an answer that has been.
+    if (samples.isToRecord && (isLatest() || samples !== batch)) {
+      samples.isToRecord = false;
+      recorded.start();
+    }
+    if (asked.reading) drawer.suggest(Object.keys(asked.reading.columns));
+    return isLatest() && answersFor(samples.name, asked, recorded, own.views(asked));
+  }
+  function load(samples) {
+    element.classList.remove("edited");
+    return area.load((isLatest) => answer(samples, isLatest), "Working…");
+  }
+  function take(samples, isTyping = false) {
+    batch = { ...samples, recorder: recorder(), isToRecord: record.input.checked };
+    load(batch);
+    arrange(isTyping);
+  }
+  async function askAgain() {
+    countOptions();
+    const samples = batch;
+    // Until it is known whether they were recorded, the answers stay as they were sent.
+    try {
+      await samples?.recorder.settle();
+    } catch (error) {
+      return tell(failure(new Error(`The options were not applied. ${error.message}`)));
+    }
+    if (samples && samples === batch) load(samples);
+  }
+
+  form?.addEventListener("input", () => element.classList.toggle("edited", Boolean(batch?.sample)));
+  countOptions();
+  arrange(Boolean(form) && !first.spectrum);
+  const screen = {
+    content: [alarm.element, element],
+    tools: [record.element, drawer.opener],
+    onlook: alarm.update,
+    onreturn: alarm.update,
+    fields: fieldsOf(first),
+    area,
+    record,
+    drawer,
+    follow(later) {
+      report = later;
+      return screen;
+    },
+  };
+  return screen;
+}

@@ -1,0 +1,64 @@
+// Asking a model about one batch of samples, and about the very same samples again.
+// What was `asked` is { route, source, reading, options, check, report, reply, answers }.
+
+import { isUnanswered, reportOf, send } from "./api.js";
+import { sendOnce } from "./changes.js";
+import { readFor, requestFor } from "./source.js";
+
+/** A sample that is typed in, or a bare spectrum, has none of a file's further columns. */
+const NO_COLUMNS = { average: undefined, keep: undefined, measured_column: undefined };
+
+/**
+ * Asks about some `files`, which are read as `how` says, or about one `sample`. It records nothing.
+ * The `report` that comes back is that of the version that answered.
+ */
+export async function ask(report, route, { files, sample }, { check, ...chosen }, how) {
+  const { source, reading } = sample
+    ? { source: { json: { samples: [sample] } } }
+    : await readFor(report, { form: { file: await files, ...how } });
+  const options = { model: report.model, ...chosen, ...(sample && NO_COLUMNS), record: false };
+  const reply = await send(requestFor(source, route, options));
+  const answers = reply.predictions ?? reply.results;
+  const answered = await reportOf(reply, report);
+  return { route, source, reading, options, check, report: answered, reply, answers };
+}
+
+/** The same question with more options. Only the version that answered it may answer again. */
+export function requestAgain({ source, options, reply, route: own }, more, route = own) {
+  const request = requestFor(source, route, { ...options, version: reply.version, ...more });
+  return { ...request, headers: { "If-Match": `"${reply.fingerprint}"` } };
+}
+
+/** The reply for one answer alone, from the rows that gave it. */
+export function askAbout(asked, index, more) {
+  const rows = asked.reply.rows?.[index] ?? [index];
+  return send(requestAgain(asked, { ...more, rows: rows.join(",") }));
+}
+
+/** Records one batch's answers once, however often it is tried or the batch is asked about. */
+export function recorder() {
+  let [attempt, isInDoubt] = [null, false];
+  async function save(asked) {
+    const own = (attempt ??= { asked });
+    try {
+      const { check, report } = own.asked;
+      own.sent ??= sendOnce(requestAgain(own.asked, { record: true, check }), report);
+      own.reply = await own.sent;
+      isInDoubt = false;
+    } catch (error) {
+      own.sent = null;
+      // What may have been stored can only be sent again as it was.
+      isInDoubt ||= isUnanswered(error);
+      if (!isInDoubt) attempt = null;
+      throw error;
+    }
+  }
+  return {
+    save,
+    /** Resolves once it is known whether the batch is in the record. */
+    settle: async () => attempt && save().catch((error) => isInDoubt && Promise.reject(error)),
+    /** The { asked, reply } that is in the record, if any is. */
+    saved: () => attempt?.reply && attempt,
+    isInDoubt: () => isInDoubt,
+  };
+}
