@@ -7,6 +7,12 @@ const unanswered = new Map();
 
 const placeOfOptions = (request) => ["form", "json"].find((name) => request[name]) ?? "query";
 
+/** The same request with more options, wherever it keeps its own. */
+export function withOptions(request, options) {
+  const place = placeOfOptions(request);
+  return { ...request, [place]: { ...request[place], ...options } };
+}
+
 /**
  * Sends a request that must not take effect twice, and only if the model is still as `report` has
  * it. One that got no answer keeps its key, so that trying again is safe.
@@ -36,11 +42,11 @@ export async function offeringForce(request, attempt, mayAsk = () => true) {
   try {
     return await attempt(request);
   } catch (error) {
-    const place = placeOfOptions(request);
+    const { reason } = request[placeOfOptions(request)] ?? {};
     const canForce = error.message.includes("`force`") && mayAsk();
-    const forced = canForce && (await askToForce(error, request[place]?.reason));
+    const forced = canForce && (await askToForce(error, reason));
     if (!forced) throw error;
-    return attempt({ ...request, [place]: { ...request[place], ...forced } });
+    return attempt(withOptions(request, forced));
   }
 }
 
