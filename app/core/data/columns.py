@@ -51,6 +51,11 @@ class ColumnOptions(Frozen):
             raise ValueError("`levels` names a level twice")
         return self
 
+    @property
+    def stated_kind(self) -> Kind | None:
+        """The kind that is given, or that the other settings imply."""
+        return self.kind or ("ordinal" if self.levels else "nominal" if self.differences else None)
+
 
 def kind_by_content(table: Table, name: str) -> Kind:
     cells = table.columns[name]
@@ -76,10 +81,7 @@ def _read_dates(table: Table, name: str) -> Floats:
 
 def kind_of(table: Table, name: str, options: ColumnOptions) -> Kind:
     """Return the kind that the options state or imply, or else that of the column's content."""
-    implied: Kind | None = (
-        "ordinal" if options.levels else "nominal" if options.differences else None
-    )
-    return options.kind or implied or kind_by_content(table, name)
+    return options.stated_kind or kind_by_content(table, name)
 
 
 def merge_letter_cases(table: Table, name: str, options: ColumnOptions) -> Table:
@@ -119,11 +121,24 @@ def describe_column(table: Table, name: str, options: ColumnOptions) -> Feature:
     seen = sorted({as_text(cell) for cell in set(cells) if not is_missing(cell)})
     if kind == "ordinal":
         levels = list(map(as_text, options.levels)) if options.levels else _by_value(name, seen)
+        if table.skip_bad:
+            _refuse_omitted_levels(name, cells, levels)
         return Feature(name=name, kind=kind, levels=tuple(levels), weight=options.weight)
     differences = _name_pairs(name, options, seen)
     return Feature(
         name=name, kind=kind, levels=tuple(seen), differences=differences, weight=options.weight
     )
+
+
+def _refuse_omitted_levels(name: str, cells: list[Cell], levels: list[str]) -> None:
+    """A value in one row may be a slip, to be skipped. One in several is a fault of the order."""
+    order = Levels(levels)
+    repeated = (cell for cell, n in Counter(cells).items() if n > 1 and not is_missing(cell))
+    if omitted := [as_text(cell) for cell in repeated if order.find(cell) is None]:
+        raise InputError(
+            f"Column {quote(name)} holds {quote_some(omitted)}, which its `levels` left out. "
+            "List every level, or correct those cells."
+        )
 
 
 def missing_code_warnings(table: Table, name: str) -> list[Notice]:

@@ -218,12 +218,35 @@ def _rebuild(
     # A column that was a feature or a target loses its settings with its role.
     moved = wanted.symmetric_difference(targets) | found(options.group, options.id, *options.ignore)
     kept = {name: settings for name, settings in columns.items() if name not in moved}
+    if "columns" in changed:
+        changed = changed | {"columns": _with_stored_kinds(options.columns, kept, table, targets)}
     features = (columns.keys() - targets) | found(*options.columns)
     unused = [name for name in table.columns if name not in features]
     options = options.model_copy(update={"columns": kept, "ignore": unused} | changed)
     tasks = {target.name: target.task for target in schema.targets}
     rebuilt = build_training_set(table, options, tasks)
     return replace(rebuilt, schema=_with_units_of(schema, rebuilt.schema), n_received=n_received)
+
+
+def _with_stored_kinds(
+    sent: dict[str, ColumnSettings],
+    stored: dict[str, ColumnSettings],
+    table: Table,
+    targets: list[str],
+) -> dict[str, ColumnSettings]:
+    """Let each column keep its kind, order and differences, unless `sent` gives it others.
+
+    Its cells do not tell them: the levels of a category may be numbers.
+    """
+    columns = {find_name(name, table.columns) or name: one for name, one in sent.items()}
+    for name, before in stored.items():
+        # Beside a spectrum, naming a column would make it a feature.
+        if name in columns or name in targets or not table.spectra:
+            now = columns.get(name, ColumnSettings())
+            if now.stated_kind in (None, before.kind):
+                unsaid = {"kind", "levels", "differences"} - now.model_fields_set
+                columns[name] = now.model_copy(update={key: getattr(before, key) for key in unsaid})
+    return columns
 
 
 def _with_units_of(earlier: Schema, schema: Schema) -> Schema:

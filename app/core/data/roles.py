@@ -15,7 +15,7 @@ from .columns import (
     kind_of,
     merge_letter_cases,
 )
-from .layout import Feature
+from .layout import Feature, Kind
 from .quantities import unit_of
 from .references import LabelOptions, encode_references, find_targets
 from .table import Table
@@ -167,7 +167,8 @@ def _describe_features(
         if options.kind == "nominal":
             table = merge_letter_cases(table, name, options)
         features.append(describe_column(table, name, options))
-    labels = [one.name for one in features if one.name not in declared and _is_an_id(table, one)]
+    undeclared = (one for one in features if one.name not in declared)
+    labels = [one.name for one in undeclared if looks_like_id(table, one.name, one.kind)]
     if not 0 < len(labels) < len(features):
         return table, tuple(features)
     detail = (
@@ -178,13 +179,15 @@ def _describe_features(
     return table.warn("id_like_column", detail), kept
 
 
-def _is_an_id(table: Table, feature: Feature) -> bool:
+def looks_like_id(table: Table, name: str, kind: Kind) -> bool:
     """Say whether nearly every row has its own text, or its own whole number under an id's name."""
     if table.n_rows < _FEWEST_ROWS_FOR_IDS:
         return False
-    if feature.kind == "nominal":
-        return len(feature.levels) >= 0.95 * table.n_rows
-    if feature.kind != "continuous" or not _ID_NAME.search(feature.name):
+    cells = table.columns[name]
+    if kind == "nominal":
+        texts = {as_text(cell) for cell in set(cells) if not is_missing(cell)}
+        return len(texts) >= 0.95 * table.n_rows
+    if kind != "continuous" or not _ID_NAME.search(name):
         return False
-    numbers = {number for cell in table.columns[feature.name] if (number := as_number(cell))}
+    numbers = {number for cell in cells if (number := as_number(cell))}
     return len(numbers) + 1 >= 0.95 * table.n_rows and all(map(float.is_integer, numbers))
