@@ -10,6 +10,7 @@ from ..core.data.cells import Cell, as_text, as_typed, find_name, is_missing
 from ..core.data.columns import kind_by_content, missing_code_warnings
 from ..core.data.layout import Kind
 from ..core.data.quantities import unit_of
+from ..core.data.roles import looks_like_id
 from ..core.data.schema import read_ids
 from ..core.data.spectra import check_spectra
 from ..core.data.table import Join, Skipped, Table
@@ -41,6 +42,8 @@ class ColumnContents(TypedDict):
     """The first hundred distinct values."""
     unit: str | None
     """The unit in its cells, as in 12.3 %."""
+    id_like: bool
+    """Whether it looks like an id, and so is a feature only if a fit names it in `columns`."""
 
 
 class Inspection(TypedDict):
@@ -95,7 +98,7 @@ def inspect(service: Service, request: Request[InspectOptions]) -> Inspection:
         "shape": table.shape,
         "id_column": id_column,
         "columns": columns,
-        "contents": {name: _contents(table.columns[name]) for name in columns},
+        "contents": {name: _contents(table, name, one["kind"]) for name, one in columns.items()},
         "join": table.join,
         "skipped": list(table.skipped),
         "samples": _samples(table.take(rows), id_column, own) if len(rows) else [],
@@ -115,7 +118,8 @@ def _without_columns(table: Table, names: list[str]) -> Table:
     )
 
 
-def _contents(cells: list[Cell]) -> ColumnContents:
+def _contents(table: Table, name: str, kind: Kind) -> ColumnContents:
+    cells = table.columns[name]
     distinct = dict.fromkeys(cells)
     absent = set(filter(is_missing, distinct))
     levels = dict.fromkeys(as_text(cell) for cell in distinct if cell not in absent)
@@ -124,6 +128,7 @@ def _contents(cells: list[Cell]) -> ColumnContents:
         "n_distinct": len(levels),
         "levels": list(levels)[:_MOST_LEVELS],
         "unit": unit_of(distinct),
+        "id_like": looks_like_id(table, name, kind),
     }
 
 

@@ -56,3 +56,10 @@ def test_skipping_bad_rows_drops_a_slip_but_not_an_omitted_level(client):
     assert "holds 'middle', which its `levels` left out" in fit(4 * WEAR, ["low", "high"])["detail"]
     report = fit([*4 * WEAR, "hihg", "LOW", "LOW"], WEAR)
     assert (report["n_samples"], len(report["skipped"])) == (14, 1)
+
+
+def test_inspect_names_the_columns_that_a_fit_takes_for_ids(client):
+    text = "plate,row no,km,y\n" + "".join(f"AB{n}C,{n + 1},{n * n},{n}\n" for n in range(12))
+    contents = send(client, "/inspect", text)["contents"]
+    assert [name for name, one in contents.items() if one["id_like"]] == ["plate", "row no"]
+    assert [one["name"] for one in send(client, "/fit", text, target="y")["columns"]] == ["km"]
