@@ -63,6 +63,9 @@ class FormatOptions(Frozen):
     """`csv` and `xlsx` give a file for a spreadsheet."""
     semicolons: bool = False
     """Write CSV with semicolons and decimal commas, as Excel expects in much of Europe."""
+    readable: bool = False
+    """Round each answer in a file to the digits that its interval supports, and call an `ok`
+    answer with flags `flagged`. A file for /fit keeps every digit."""
 
 
 class TargetOptions(VersionOptions):

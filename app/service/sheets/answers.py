@@ -1,4 +1,4 @@
-"""Answers as a person reads them in a sheet: every row, an honest verdict, and no false digits."""
+"""Answers in a sheet: every row in its place, for a program or, if `readable`, for a person."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 
 def answers_as_file(options: "FormatOptions", reply: Mapping[str, Any]) -> File:
-    return as_file(options, f"{reply['model']}-answers", answer_sheet(reply))
+    return as_file(options, f"{reply['model']}-answers", answer_sheet(reply, options.readable))
 
 
-def answer_sheet(reply: Mapping[str, Any]) -> list[list[Any]]:
+def answer_sheet(reply: Mapping[str, Any], readable: bool = False) -> list[list[Any]]:
     """Lay out the reply of /predict or /identify, with each skipped row in its place."""
     source = {key: reply[key] for key in ("model", "version", "fingerprint")}
     answers = reply["predictions"] if "predictions" in reply else reply["results"]
-    rows = [readable_row(one) | source | _rounded_checks(one) for one in answers]
+    rows = [sheet_row(one, readable) | source | _checks(one, readable) for one in answers]
     headings = [key for row in rows for key in row]
     outcome = {key: "skipped" for key in ("decision", "verdict", "flags") if key in rows[0]}
     for one in reversed(list(map(dict, reply["skipped"]))):
@@ -28,34 +28,52 @@ def answer_sheet(reply: Mapping[str, Any]) -> list[list[Any]]:
     return tabulate(rows, headings)
 
 
-def readable_row(answer: Mapping[str, Any], void: bool = False) -> Row:
-    """Round an answer's row, and leave it no `ok` or `pass` that a reader should doubt."""
+def sheet_row(answer: Mapping[str, Any], readable: bool, void: bool = False) -> Row:
+    """Give an answer's row. A void result is not `ok`, and does not pass."""
     row = answer_row(answer) | target_names(answer)
-    if "hits" in answer:
-        first = {key: row[key] for key in ("id", "identity", "decision")}
-        row = first | {"verdict": verdict_of(answer)} | row | _rounded_identity(row)
-    else:
-        row |= _rounded_values(answer)
-    row["verdict"] = _verdict(row["verdict"], bool(row["flags"]))
-    if len(targets := answer.get("targets", {})) > 1:
-        # A flag that no target has is about the sample, and so about each of its values.
-        own = [flag for one in targets.values() for flag in one["flags"]]
-        shared = any(flag not in own for flag in answer["flags"])
-        for name, one in targets.items():
-            row |= {f"{key}.{name}": value for key, value in _rounded_values(one).items()}
-            row[f"verdict.{name}"] = _verdict(one["verdict"], shared or bool(one["flags"]))
-    if void:
-        row |= {key: "void" for key in row if key.partition(".")[0] in ("verdict", "conformity")}
-    return row
+    if readable:
+        row = _readable_identity(row, answer) if "hits" in answer else _readable_values(row, answer)
+    judgements = ("verdict", "conformity") if void else ()
+    return row | {key: "void" for key in row if key.partition(".")[0] in judgements}
+
+
+def readable_row(answer: Mapping[str, Any], void: bool = False) -> Row:
+    return sheet_row(answer, True, void)
 
 
 def _verdict(verdict: str, is_flagged: bool) -> str:
     return "flagged" if verdict == "ok" and is_flagged else verdict
 
 
-def _rounded_values(answer: Mapping[str, Any]) -> Row:
+def _readable_identity(row: Row, answer: Mapping[str, Any]) -> Row:
+    """Round the score and the amounts, and add a verdict that covers the label and the flags."""
+    first = {key: row[key] for key in ("id", "identity", "decision")}
+    verdict = {"verdict": _verdict(verdict_of(answer), bool(row["flags"]))}
+    amounts = {key: to_digits(one, 3) for key, one in row.items() if key.startswith("amount.")}
+    return (
+        first | verdict | row | amounts | {"score": row["score"] and to_decimals(row["score"], 3)}
+    )
+
+
+def _readable_values(row: Row, answer: Mapping[str, Any]) -> Row:
+    row = row | _rounded(answer) | {"verdict": _verdict(row["verdict"], bool(row["flags"]))}
+    if len(targets := answer.get("targets", {})) > 1:
+        # A flag that no target has is about the sample, and so about each of its values.
+        own = [flag for one in targets.values() for flag in one["flags"]]
+        shared = any(flag not in own for flag in answer["flags"])
+        for name, one in targets.items():
+            row |= {f"{key}.{name}": value for key, value in _rounded(one).items()}
+            row[f"verdict.{name}"] = _verdict(one["verdict"], shared or bool(one["flags"]))
+    return row
+
+
+def _rounded(answer: Mapping[str, Any]) -> Row:
     if chances := answer["probabilities"]:
-        return {"probability": to_decimals(max(chances.values()), 3)}
+        if answer.get("decision", "identified") != "identified" and answer["verdict"] != "ok":
+            return {"value": None, "probability": None}  # It has no class, whichever is nearest.
+        # The only class of a model gets every vote, which says nothing.
+        is_alone = len(chances) == 1 and "decision" in answer
+        return {"probability": None if is_alone else to_decimals(max(chances.values()), 3)}
     row: Row = {}
     if isinstance(answer["value"], float):
         numbers = answer["value"], *(answer["interval"] or ())
@@ -66,10 +84,6 @@ def _rounded_values(answer: Mapping[str, Any]) -> Row:
     return row
 
 
-def _rounded_identity(row: Row) -> Row:
-    amounts = {key: to_digits(one, 3) for key, one in row.items() if key.startswith("amount.")}
-    return amounts | {"score": row["score"] and to_decimals(row["score"], 3)}
-
-
-def _rounded_checks(answer: Mapping[str, Any]) -> Row:
-    return {key: value and to_digits(value, 3) for key, value in check_cells(answer).items()}
+def _checks(answer: Mapping[str, Any], readable: bool) -> Row:
+    cells = check_cells(answer)
+    return {key: one and to_digits(one, 3) for key, one in cells.items()} if readable else cells

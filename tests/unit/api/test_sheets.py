@@ -3,11 +3,13 @@
 import csv
 import io
 
+import numpy as np
 import openpyxl
 import pytest
 
-from app.service.sheets import readable_row
+from app.service.sheets import sheet_row
 from app.service.sheets.digits import to_interval
+from benchmarks.support.substances import batches
 
 from .test_identify import AXIS, KNOWN, UNKNOWN, library  # noqa: F401
 from .test_reporting import NEW, SPECTRA, Y, fit, post, samples
@@ -89,11 +91,30 @@ def test_only_an_answer_with_no_flag_is_ok(fitted):
     answers = post(fitted, "/predict", samples=scans, record=True)["predictions"]
     plain = next(one for one in answers if one["verdict"] == "ok" and not one["flags"])
     assert (answers[-1]["verdict"], answers[-1]["flags"][0]["code"]) == ("ok", "in_training")
-    rows = read(fitted.post("/predict", json={"samples": scans, "format": "csv"}))
-    recorded = read(fitted.get("/models/default/results?format=csv"))[::-1]
+    rows = read(fitted.post("/predict", json={"samples": scans, "format": "csv", "readable": True}))
+    recorded = read(fitted.get("/models/default/results?format=csv&readable=true"))[::-1]
     for sheet in rows, recorded:
         assert sheet[int(plain["id"])]["verdict"] == "ok"
         assert (sheet[-1]["verdict"], sheet[-1]["flags"]) == ("flagged", "in_training")
+
+
+def test_a_program_gets_the_replys_own_verdict_and_every_digit(fitted):
+    body = {"samples": samples(SPECTRA[:1])}
+    [answer] = post(fitted, "/predict", **body, record=True)["predictions"]
+    [answered] = read(fitted.post("/predict", json=body | {"format": "csv"}))
+    [recorded] = read(fitted.get("/models/default/results?format=csv"))
+    for row in answered, recorded:
+        assert (row["verdict"], row["flags"]) == ("ok", "in_training")
+        assert float(row["value"]) == answer["value"]
+
+
+def test_a_stranger_to_a_model_of_one_class_has_no_class_and_no_probability(client):
+    spectra = np.vstack([batches(KNOWN[:1], 30)[0], UNKNOWN[:1]]).tolist()
+    post(client, "/fit", 201, samples=spectra[:-1], y=["oregano"] * 30, recipe={})
+    body = {"samples": [spectra[0], spectra[-1]], "format": "csv", "readable": True}
+    rows = read(client.post("/predict", json=body))
+    assert column(rows, "value") == ["oregano", ""]
+    assert column(rows, "probability") == ["", ""]
 
 
 def test_a_void_result_neither_is_ok_nor_passes(fitted):
@@ -108,7 +129,7 @@ def test_a_flag_of_the_second_target_shows(client):
     [answer] = post(client, "/predict", samples=samples(NEW[:1]))["predictions"]
     answer["targets"]["a"] |= {"verdict": "ok", "flags": []}
     answer["targets"]["b"] |= {"verdict": "ok", "flags": [{"code": "at_bound", "detail": "At 0."}]}
-    row = readable_row(answer | {"verdict": "ok", "flags": []})
+    row = sheet_row(answer | {"verdict": "ok", "flags": []}, readable=True)
     assert [row[key] for key in ("verdict", "verdict.a", "verdict.b", "flags")] == [
         *("flagged", "ok", "flagged", "at_bound")
     ]
@@ -141,6 +162,7 @@ def test_every_sheet_has_the_same_few_digits_in_either_notation(fitted):
     assert all("." in text and len(text) < 8 for text in shown)
 
     def both(**options):
+        options |= {"readable": True}
         replies = (
             fitted.post("/predict", json=body | options),
             fitted.get("/models/default/results", params=options),
@@ -151,7 +173,7 @@ def test_every_sheet_has_the_same_few_digits_in_either_notation(fitted):
     assert both(format="csv") == [shown] * 2
     assert both(format="csv", semicolons=True) == [[one.replace(".", ",") for one in shown]] * 2
     assert both(format="xlsx") == [list(map(float, shown))] * 2
-    book = fitted.post("/predict", json=body | {"format": "xlsx"}).content
+    book = fitted.post("/predict", json=body | {"format": "xlsx", "readable": True}).content
     cell = openpyxl.load_workbook(io.BytesIO(book)).active["B2"]
     assert cell.number_format == "0." + "0" * len(shown[0].partition(".")[2])
 
@@ -163,7 +185,7 @@ def test_a_file_for_fitting_keeps_every_digit_and_reads_back(client, route, opti
     body = {"samples": samples(SPECTRA, id=ids, y=Y), "axis": [1000 + n / 8 for n in range(60)]}
     post(client, "/fit", 201, **body, recipe={})
     post(client, "/predict", **body, record=True)
-    query = "&".join(f"{name}={value}" for name, value in options.items())
+    query = "&".join(f"{name}={value}" for name, value in options.items()) + "&readable=true"
     content = client.get(f"/models/default/{route}{query}").content
     if options["format"] == "csv":
         assert content.startswith(b"id;y;1000;1000,125;")
@@ -184,11 +206,12 @@ def test_an_identification_has_a_verdict_that_covers_its_label(library):  # noqa
     rows = [[*pair, *one] for *pair, one in zip("abcd", labels, spectra, strict=True)]
     text = as_text([["id", "label", *AXIS], *rows])
     form = {"claimed_column": "label", "format": "csv", "skip_bad": "true", "record": "true"}
+    form |= {"readable": "true"}
     rows = read(library.post("/identify", files={"file": ("bags.csv", text)}, data=form))
     assert column(rows, "id") == list("abcd")
     assert column(rows, "verdict") == ["ok", "not_confirmed", "skipped", "unknown"]
     assert len(rows[0]["score"]) == len("0.999")
-    recorded = read(library.get("/models/default/results?format=csv"))[::-1]
+    recorded = read(library.get("/models/default/results?format=csv&readable=true"))[::-1]
     assert column(recorded, "verdict") == ["ok", "not_confirmed", "unknown"]
 
 

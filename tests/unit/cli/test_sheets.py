@@ -14,12 +14,12 @@ def test_semicolons_reach_the_routes_own_files(vicinal, lab):
         assert "," in first.split(";")[-1]
 
 
-def test_a_workbook_has_the_skipped_file_and_csv_every_digit(vicinal, lab):
+def test_a_readable_sheet_has_the_skipped_file_and_csv_every_digit(vicinal, lab):
     (lab / "new" / "broken.spc").write_text("?")
     line = "predict new --model meat --skip-bad"
     answers = vicinal(f"{line} --json").json()["predictions"]
     assert str(answers[0]["value"]) in vicinal(f"{line} --csv").out
-    vicinal(f"{line} --out today.xlsx")
+    vicinal(f"{line} --readable --out today.xlsx")
     headings, *rows = openpyxl.load_workbook(lab / "today.xlsx").active.values
     [skipped] = [row for row in rows if row[headings.index("verdict")] == "skipped"]
     assert (skipped[0].endswith("broken.spc"), len(rows)) == (True, len(answers) + 1)

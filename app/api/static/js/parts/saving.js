@@ -14,7 +14,7 @@ const FORMATS = { xlsx: "Excel", csv: "CSV" };
 export function saveItems(stem, build, words = (kind) => kind) {
   return Object.entries(FORMATS).map(([format, kind]) => {
     // Where the decimal mark is a comma, spreadsheets expect semicolons between cells.
-    const sheet = { format, semicolons: format === "csv" && DECIMAL === "," };
+    const sheet = { format, semicolons: format === "csv" && DECIMAL === ",", readable: true };
     return actionButton(words(kind), async () => download(await build(sheet), `${stem}.${format}`));
   });
 }
