@@ -15,6 +15,7 @@ from ...core.model.answering.averaging import AveragedScans
 from ...core.model.answering.estimates import OUTLIER, Estimates
 from ...core.numerics.arrays import Integers
 from .answers import as_predictions, sample_flags
+from .as_read import add_samples_as_read
 from .shapes import Prediction
 from .submission import Submission
 
@@ -77,6 +78,8 @@ def averaged_predictions(
     averages = [replicates.average(*pair, question) for pair in zip(targets, scans, strict=True)]
     values = np.concatenate([block.values for block in blocks])[replicates.worst]
     found = as_predictions(model, Queries(values, names, flags), averages, question)
+    if question.spectra:
+        add_samples_as_read(found, submission, replicates.worst.tolist())
 
     for target, own in zip(targets, scans, strict=True):
         for prediction, spread in zip(found, replicates.spreads(own.values).tolist(), strict=True):

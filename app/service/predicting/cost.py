@@ -20,7 +20,7 @@ def as_instant(service: Service, request: Request[Any]) -> Request[Any] | None:
     """
     options, samples = request.options, request.batch.samples
     if isinstance(options, PredictOptions):
-        if options.explain or options.average or options.format != "json":
+        if options.explain or options.spectra or options.average or options.format != "json":
             return None
         if options.records(service.settings):
             return None

@@ -1,6 +1,7 @@
 """Predicting each sample, with an interval and a verdict."""
 
 from dataclasses import replace
+from typing import NotRequired
 
 from ...core.data.target import Specification
 from ...core.model.answering.answers import Question
@@ -10,6 +11,7 @@ from ..replies import File
 from ..request import Request
 from ..sheets import answers_as_file
 from .answers import predictions
+from .as_read import add_samples_as_read
 from .averages import averaged_predictions
 from .conformity import add_conformity, specifications
 from .notes import add_notes, kept_columns
@@ -29,17 +31,24 @@ class PredictOptions(FormatOptions, KeepOptions, IntervalOptions):
     """Add the neighbours, their weights, and what makes up each distance."""
     diagnostics: bool = False
     """Add each check behind the verdict, with its limit."""
+    spectra: bool = False
+    """Add each sample as the model saw it: its `spectrum`, on the reply's `axis`, and `columns`."""
 
 
 class Predictions(Answered):
     predictions: list[Prediction]
     recorded: bool
+    axis: NotRequired[list[float]]
 
 
 def predict(service: Service, request: Request[PredictOptions]) -> Predictions | File:
     options = request.options
     question = Question(
-        options.confidence, options.alarm_rate, options.explain, options.diagnostics
+        options.confidence,
+        options.alarm_rate,
+        options.explain,
+        options.diagnostics,
+        options.spectra,
     )
     submission = Submission.read(service, request)
     limits = specifications(submission.model.training.schema, options.specification)
@@ -54,6 +63,8 @@ def predict(service: Service, request: Request[PredictOptions]) -> Predictions |
     if service.metrics:
         service.metrics.count_predictions(options.model, [one["verdict"] for one in found])
     reply: Predictions = {**submission.heading(scans), "predictions": found, "recorded": recorded}
+    if options.spectra and (layout := submission.model.training.schema.layout).n_channels:
+        reply["axis"] = layout.axis.positions.tolist()
     return reply if options.format == "json" else answers_as_file(options, reply)
 
 
@@ -69,7 +80,10 @@ def predict_samples(
         # Where there are many classes, only those with a vote are listed.
         limits.check_unpacked(64 * min(n_classes, limits.max_classes) * n_rows, "the probabilities")
     if average is False:
-        return *submission.answer(lambda block: predictions(model, block, question)), None
+        submission, found = submission.answer(lambda block: predictions(model, block, question))
+        if question.spectra:
+            add_samples_as_read(found, submission, range(len(found)))
+        return submission, found, None
     submission, found, scans = averaged_predictions(submission, question, average)
     # Averages are no longer the pixels of an image.
     return replace(submission, table=replace(submission.table, shape=None)), found, scans

@@ -19,7 +19,7 @@ from .evaluations import Evaluation
 from .options import RecordOptions
 from .submission import Submission
 
-_NOT_KEPT = ("neighbours", "spectrum")
+_NOT_KEPT = ("neighbours", "spectrum", "columns")
 _MOST_SCORED = 500
 """The most samples that are kept with an evaluation's statistics, for the dossier's plot."""
 _VERDICT_OF_DECISION = {"identified": "ok", "ambiguous": "imprecise"}

@@ -63,7 +63,8 @@ class Prediction(_Answer):
 
     `conformity` covers every target that has a specification. An average has `n_replicates`, the
     number of scans in it, and their standard deviation as `spread`. `notes` holds the columns of
-    `keep`, and `result` is the number under which it was recorded.
+    `keep`, and `result` is the number under which it was recorded. `spectrum` and `columns` are the
+    sample as the model saw it; for an average, they are its most unusual scan.
     """
 
     id: str
@@ -71,6 +72,8 @@ class Prediction(_Answer):
     n_replicates: NotRequired[int]
     notes: NotRequired[dict[str, Cell]]
     result: NotRequired[int]
+    spectrum: NotRequired[list[float | None]]
+    columns: NotRequired[dict[str, Cell]]
 
 
 class Neighbourhood(TypedDict):

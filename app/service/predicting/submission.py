@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.data.schema import Queries
 from ...core.data.table import BadRowsError, Table
+from ...core.errors import PreconditionError, quote
 from ...core.frozen import Notice
 from ...core.model.model import Model
 from ...core.numerics.arrays import blocks
@@ -16,7 +17,7 @@ from .. import Service
 from ..records.repeats import version_that_recorded
 from ..records.requested_rows import requested_rows
 from ..replies import NamedVersion
-from ..request import Request
+from ..request import Request, names_tag
 from .options import QueryOptions
 from .skipping import SkippedSample, skipped_samples
 
@@ -30,6 +31,9 @@ class Answered(NamedVersion):
     warnings: list[Notice]
     skipped: list[SkippedSample]
     shape: NotRequired[tuple[int, int]]
+    rows: NotRequired[list[list[int]]]
+    """The rows that gave each answer, counted from 0 as they were sent. It is given where rows
+    were skipped, chosen or averaged."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,10 @@ class Submission:
             or request.stored
             or service.store.open(options.model, options.version)
         )
+        _check_fingerprint(request, stored)
         model = stored.model.on(options.instrument)
         table = model.training.schema.adapt(request.batch.read(options, service.settings))
-        table = requested_rows(table, options, service.settings)
+        table = requested_rows(table, model.training.schema, options, service.settings)
         return cls(service, request, stored, model, table, partial)
 
     def answer(self, work: Callable[[Queries], list[Answer]]) -> tuple[Self, list[Answer]]:
@@ -118,4 +123,18 @@ class Submission:
         }
         if table.shape:
             heading["shape"] = table.shape
+        if scans or table.n_rows < table.n_sent:
+            sent = table.row_numbers.tolist()
+            each = scans or [[row] for row in range(table.n_rows)]
+            heading["rows"] = [[sent[row] for row in own] for own in each]
         return heading
+
+
+def _check_fingerprint(request: Request[QueryOptions], stored: StoredModel) -> None:
+    """A model that was deleted and fitted again has the same name and numbers, but not this."""
+    identity = stored.identity
+    if request.if_match is not None and not names_tag(request.if_match, identity.fingerprint):
+        raise PreconditionError(
+            f"Version {identity.version} of the model {quote(identity.name)} would answer, which "
+            "is not the one in If-Match. Nothing was answered or recorded."
+        )

@@ -1,8 +1,14 @@
 """Applying the options of recording to a table, before any of its samples is answered."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
-from ...core.data.table import Table
+from ...core.data.dates import day_order
+from ...core.data.scales import settle_scales
+from ...core.data.schema import Schema
+from ...core.data.table import BadRowsError, Table
 from ...core.errors import InputError
 from ...core.frozen import Frozen
 from ...settings import Settings
@@ -10,16 +16,26 @@ from .dating import times_in_column
 from .options import RecordingOptions
 
 
-def requested_rows(table: Table, options: Frozen, settings: Settings) -> Table:
+def requested_rows(table: Table, schema: Schema, options: Frozen, settings: Settings) -> Table:
     """Return the rows that are to be answered, and refuse what could not then be recorded."""
     if not isinstance(options, RecordingOptions):
         return table
     if options.check and not options.records(settings):
         raise InputError("A check sample is charted from its recorded results. Set `record` too.")
     if options.rows:
-        table = _take(table, options.rows)
+        table = _take(_as_a_whole(table, schema), options.rows)
     if column := options.measured_column:
         table, _ = table.attempt(lambda rest: times_in_column(rest, column))
+    return table
+
+
+def _as_a_whole(table: Table, schema: Schema) -> Table:
+    """Settle what the rows decide together, so that each is read as it is among the others."""
+    orders = {day_order(cells)[0] for cells in table.columns.values()} - {None}
+    if len(orders) == 1:
+        table = replace(table, day_first=orders.pop())
+    with suppress(BadRowsError):  # Those rows are refused later, if they are among the wanted.
+        table = settle_scales(table, schema.darkness)
     return table
 
 

@@ -1,19 +1,13 @@
 import csv
 import io
 
+import numpy as np
 import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
-from .making import AXIS, PLS, as_csv, ask, cars, fit, mixtures, without, write_scan
-
-
-def unknown(count):
-    return without(mixtures(count, seed=1), "sugar", "salt")
-
-
-def value_of(text):
-    return float(text.partition("\n")[0].replace("−", "-"))
+from .answers import paste, put_out_of_control, set_options, unknown, value_of
+from .making import AXIS, PLS, as_csv, ask, cars, fit, mixtures, substance, without, write_scan
 
 
 def type_car(user, km):
@@ -28,12 +22,10 @@ def test_an_empty_field_is_flagged_and_the_curl_command_gives_the_same(user, ser
     type_car(user, "30000")
     shown = user.figures("Sample typed")
     user.sees("'doors' is missing")
-    assert user.card("Sample typed").locator(".badge.good").count() == 0
+    assert user.card("Sample typed").locator(".stamp.good").count() == 0
     sample = {"id": "typed", "km": 30000, "fuel": "driver's gas", "doors": None}
     reply = server.client.post("/predict", json={"model": "cars", "samples": [sample]}).json()
-    assert value_of(shown["price"].strip("(")) == pytest.approx(
-        reply["predictions"][0]["value"], abs=1
-    )
+    assert value_of(shown["price"]) == pytest.approx(reply["predictions"][0]["value"], abs=1)
     assert user.run_copied_command(tmp_path) == reply
 
 
@@ -71,9 +63,10 @@ def test_a_number_is_read_in_one_way_or_refused(visit, server, locale):
 def test_the_curl_command_for_a_file_with_an_awkward_name(user, tmp_path):
     scan = write_scan(tmp_path / "Ann's scan; $HOME, é.txt", unknown(1)[0])
     user.open("models/mixtures/predict")
-    user.field("Confidence of the interval").select_option("80%")
+    set_options(user, {"Confidence": ["80%"]})
     user.drop(scan)
-    _, _, interval = user.figures(f"Sample {scan.stem}")["sugar"].partition("80% interval: ")
+    _, line = user.figures(f"Sample {scan.stem}")["sugar"].split("\n")
+    interval = line.removesuffix(" 80% interval")
     (answer,) = user.run_copied_command(tmp_path)["predictions"]
     assert answer["id"] == scan.stem
     assert [float(end) for end in interval.split(" to ")] == pytest.approx(
@@ -91,7 +84,7 @@ def test_all_analytes_in_a_row_and_in_the_saved_files(user, server):
     user.choose_table(rows)
     user.sees_rows("Predictions", ids)
     cells = user.card("4 predictions").locator("td.numeric").all_inner_texts()
-    assert [value_of(cell.strip("(")) for cell in cells] == pytest.approx(
+    assert [value_of(cell) for cell in cells] == pytest.approx(
         [value for pair in values for value in pair], abs=0.001
     )
 
@@ -123,26 +116,28 @@ def test_flags_and_outliers_stand_out_in_a_batch(user, server):
     )
 
     def row_of(name):
-        return user.page.get_by_role("link", name=name, exact=True).first.locator("../..")
+        return user.page.get_by_role("button", name=name, exact=True).locator("../..")
 
-    assert "Missing value" in row_of("c2").inner_text()
+    assert "Flagged" in row_of("c2").inner_text()
     assert row_of("c2").locator(".badge.good").count() == 0
     assert row_of("c5").locator(".distrusted").first.inner_text().startswith("(")
-    assert user.page.get_by_text("All are ok").count() == 0
+    assert user.page.get_by_text("All are OK").count() == 0
+    user.press("Table")
+    assert user.rows("All predictions")[2][-1].startswith("A value is missing")
 
 
 def test_names_under_sample_are_kept_sorted_as_people_do_and_printed_whole(user):
-    names = [f"s{n}" for n in range(20, 0, -1)]
+    names = [f"s{n}" for n in range(60, 0, -1)]
     user.open("models/mixtures/predict")
     user.choose_table(
         [
             {"Sample": name} | row
-            for name, row in zip(names, without(unknown(20), "id"), strict=True)
+            for name, row in zip(names, without(unknown(60), "id"), strict=True)
         ]
     )
-    user.sees_rows("Predictions", names[:15])
+    user.sees_rows("Predictions", names[:50])
     user.press("Sample")
-    user.sees_rows("Predictions", names[::-1][:15])
+    user.sees_rows("Predictions", names[::-1][:50])
     user.page.emulate_media(media="print")
     user.sees_rows("Predictions", names[::-1])
 
@@ -168,36 +163,32 @@ def test_a_bad_file_is_named_and_the_rest_answered_in_order(user, tmp_path):
 
 
 def test_results_outlive_back_and_other_screens(user, server):
-    rows = unknown(20)
+    rows = unknown(60)
     user.open("models/mixtures/predict")
     user.choose_table(rows)
     user.press("Next")
-    user.follow("s17")
-    user.card("Sample s17").wait_for()
-    found = ask(server, "/neighbours", rows, model="mixtures")["results"][17]["neighbours"]
+    user.press("s56")
+    user.page.keyboard.press("ArrowDown")
+    user.card("Sample s57").wait_for()
+    found = ask(server, "/neighbours", rows, model="mixtures")["results"][57]["neighbours"]
     user.sees_rows("Neighbours", [one["id"] for one in found])
     user.card("Nearest known samples").get_by_role("link").first.click()
     user.chart("The sample's spectrum among the others")
     user.page.go_back()
-    user.card("Sample s17").wait_for()
-    user.page.go_back()
-    user.sees_rows("Predictions", [row["id"] for row in rows[15:]])
+    user.card("Sample s57").wait_for()
+    user.sees_rows("Predictions", [row["id"] for row in rows[50:]])
 
 
 def test_a_pasted_table_or_spectrum(user, server):
     rows = unknown(2)
     expected = ask(server, "/predict", rows, model="mixtures")["predictions"][0]["value"]
     user.open("models/mixtures/predict")
-    user.page.get_by_text("Paste instead").click()
-    for text, name in [
-        (as_csv(rows).decode().replace(",", "\t"), "s0"),
-        ("\n".join(str(rows[0][x]).replace(".", ",") for x in AXIS), "pasted"),
-    ]:
-        user.field("Pasted samples").fill(text)
-        user.press("Predict what is pasted")
-        assert value_of(user.figures(f"Sample {name}")["sugar"]) == pytest.approx(
-            expected, abs=0.001
-        )
+    paste(user, as_csv(rows).decode().replace(",", "\t"))
+    assert value_of(user.figures("Sample s0")["sugar"]) == pytest.approx(expected, abs=0.001)
+    user.press("Paste")
+    user.field("Pasted samples").fill("\n".join(str(rows[0][x]).replace(".", ",") for x in AXIS))
+    user.confirm("Use these")
+    assert value_of(user.figures("Sample pasted")["sugar"]) == pytest.approx(expected, abs=0.001)
 
 
 def test_known_values_are_scored(user, server):
@@ -205,6 +196,7 @@ def test_known_values_are_scored(user, server):
     scores = ask(server, "/evaluate", rows, model="both")["targets"]["salt"]
     user.open("models/both/predict")
     user.choose_table(rows)
+    user.press("Score")
     user.field("Score of").select_option("salt")
     assert float(user.figures("Against the known values")["RMSE"]) == pytest.approx(
         scores["rmse"], rel=0.01
@@ -215,14 +207,13 @@ def test_known_values_are_scored(user, server):
 def test_answers_carry_the_label_of_a_model_that_replaced_this_one(user, server):
     fit(server, "twice", mixtures(12), "sugar", recipe=PLS)
     user.open("models/twice/predict")
-    user.field("Confidence of the interval").select_option("80%")
-    user.page.get_by_text("Paste instead").click()
+    set_options(user, {"Confidence": ["80%"]})
     server.client.delete("/models/twice").raise_for_status()
     assert fit(server, "twice", mixtures(12), "salt", recipe=PLS)["version"] == 1
     user.choose_table(unknown(1))
     assert list(user.figures("Sample s0")) == ["salt"]
     user.press("Show the current version")
-    user.sees("Predicts salt")
+    user.sees("salt, from 12 known samples")
     assert list(user.figures("Sample s0")) == ["salt"]
 
 
@@ -232,9 +223,140 @@ def test_errors_speak_of_the_screen(user):
     text = "id,km,fuel,doors\né,1,diesel,2\n"
     user.choose({"name": "old.csv", "mimeType": "text/csv", "buffer": text.encode("cp1252")})
     user.sees_error("“Encoding” (under Reading options)")
-    user.page.get_by_text("Reading options", exact=True).click()
+    user.press("Options")
+    user.unfold("Reading options")
     user.field("Encoding").fill("cp1252")
     user.page.keyboard.press("Enter")
     user.card("Sample é").wait_for()
     user.open("models/absent")
     user.sees_error("absent")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
+def test_the_answer_the_list_and_the_neighbours_are_in_view(user, size):
+    user.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    user.open("models/both/predict")
+    user.choose_table(unknown(30))
+    for heading in "Sample s0", "30 predictions", "Nearest known samples":
+        user.sees_without_scrolling(user.card(heading))
+    type_car(user, "30000")
+    user.sees_without_scrolling(user.card("Sample typed"))
+    user.sees_without_scrolling(user.page.get_by_role("button", name="Predict", exact=True))
+
+
+def test_a_converted_spectrum_is_drawn_and_explained_as_it_was_answered(user, server):
+    def scaled(row, convert):
+        return row | {x: convert(row[x] / 10) for x in AXIS}
+
+    known = [scaled(row, float) for row in mixtures(30)]
+    fit(server, "absorbing", known, "sugar", recipe="knn", signal="absorbance")
+    sample = unknown(1)[0]
+    lines = [f"{x},{100 * 10 ** (-sample[x] / 10)}" for x in AXIS]
+    content = "\n".join(["Wavelength (nm),%T", *lines]).encode()
+    plain = ask(server, "/predict", [scaled(sample, float)], model="absorbing", explain=True)
+    user.open("models/absorbing/predict")
+    user.choose({"name": "scan.csv", "mimeType": "text/csv", "buffer": content})
+    user.sees("Converted to the model's units")
+    user.sees_rows("Neighbours", [one["id"] for one in plain["predictions"][0]["neighbours"]])
+    curves = user.chart("The sample's spectrum over its neighbours'").locator("polyline")
+    heights = [curve.bounding_box()["height"] for curve in curves.all()]
+    assert max(heights) < 2 * min(heights)
+
+
+def test_each_replicate_is_explained_with_its_own_row(user, server):
+    good = [row | {"id": "lot"} for row in unknown(3)]
+    found = ask(server, "/neighbours", good, model="mixtures")["results"]
+    cars_of_one_name = [row | {"id": "lot"} for row in without(cars(3), "price")]
+    user.open("models/mixtures/predict")
+    user.choose_table([good[0] | {AXIS[3]: "broken"}, *good])
+    for place in 2, 0, 1:
+        user.page.get_by_role("button", name="lot").nth(place).click()
+        user.sees_rows("Neighbours", [one["id"] for one in found[place]["neighbours"]])
+
+    # The service can read this row, and only the model refuses it.
+    user.open("models/cars/predict")
+    user.choose_table([cars_of_one_name[0] | {"km": "far"}, *cars_of_one_name[1:]])
+    user.card("2 predictions").wait_for()
+    assert str(cars_of_one_name[1]["km"]) in user.rows("Neighbours")[0]
+
+
+def test_replicates_are_averaged_and_judged_against_a_specification(user, server):
+    low, high = sorted(mixtures(2, seed=5), key=lambda row: row["sugar"])
+    limit = round((low["sugar"] + high["sugar"]) / 2, 1)
+    rows = [
+        scan | {"id": f"{lot}{n}", "lot": lot, "operator": "Ann", AXIS[15]: scan[AXIS[15]] + n / 20}
+        for lot, scan in zip("AB", without([low, high], "sugar", "salt"), strict=True)
+        for n in range(3)
+    ]
+    first, _ = ask(server, "/predict", rows, model="mixtures", average="lot")["predictions"]
+    user.open("models/mixtures/predict")
+    user.choose_table(rows)
+    user.card("6 predictions").wait_for()
+    chosen = {"Average replicates": True, "Replicates share": "lot", "Highest sugar": str(limit)}
+    set_options(user, chosen | {"Columns to keep as notes": "operator"})
+    user.sees("operator: Ann")
+    user.sees_rows("Predictions", ["Pass", "Fail"], column=2)
+    shown = user.figures("Sample A")["sugar"]
+    assert f"3 scans, spread {first['spread']:.2g}" in shown
+    assert f"at most {limit:g}" in shown
+    assert user.card("Sample A").locator(".stamp").inner_text() == "Pass"
+
+
+def test_an_imprecise_answer_says_so_and_never_passes(user, server):
+    columns = {"sugar": {"allowed_error": 1e-4, "specification": [0, 20]}}
+    fit(server, "demanding", mixtures(20), "sugar", recipe=PLS, columns=columns)
+    user.open("models/demanding/predict")
+    user.choose_table(unknown(1))
+    assert user.figures("Sample s0")["sugar"].startswith("(")
+    assert user.card("Sample s0").locator(".stamp").inner_text() == "Imprecise"
+    user.sees("too uncertain to use")
+
+
+def test_one_class_has_a_distance_and_no_percentage(user, server):
+    known = [{"id": f"k{n}", "kind": "urea"} | substance(1, n) for n in range(12)]
+    fit(server, "urea", known, "kind", recipe="knn")
+    user.open("models/urea/predict")
+    user.choose_table([{"id": "same"} | substance(1, 50), {"id": "other"} | substance(2)])
+    for name, value in ("same", "urea"), ("other", "Not identified"):
+        user.press(name)
+        shown = user.figures(f"Sample {name}")["kind"]
+        assert shown.startswith(value)
+        assert "× the limit" in shown
+        assert "%" not in user.card(f"Sample {name}").locator(".reading").inner_text()
+        assert user.card(f"Sample {name}").locator(".shares").count() == 0
+
+
+def test_an_open_screen_learns_that_the_model_is_out_of_control(user, server):
+    fit(server, "drifting", mixtures(30), "sugar", recipe=PLS)
+    user.open("models/drifting/predict")
+    user.choose_table(unknown(1))
+    user.card("Sample s0").wait_for()
+    warning = user.page.locator(".out-of-control .notice")
+    assert warning.count() == 0
+    put_out_of_control(server, "drifting")
+    user.come_back()
+    user.sees_without_scrolling(warning)
+    assert "Biased against the laboratory" in warning.inner_text()
+
+
+def test_a_skipped_pixel_does_not_shift_the_image(user, server):
+    cube = np.array([[row[x] for x in AXIS] for row in mixtures(6)]).reshape(2, 3, -1)
+    values = [
+        one["value"]
+        for one in ask(server, "/predict", mixtures(6), model="mixtures")["predictions"]
+    ]
+    cube[0, 1, 5] = np.nan
+    np.save(content := io.BytesIO(), cube)
+    user.open("models/mixtures/predict")
+    user.choose({"name": "cube.npy", "mimeType": "text/plain", "buffer": content.getvalue()})
+    image = user.chart("sugar in each pixel")
+    box, words = image.bounding_box(), user.page.locator(".image [role=status]")
+    image.hover(position={"x": box["width"] / 2, "y": box["height"] / 4})
+    assert words.inner_text() == "Line 1, pixel 2: skipped"
+    image.hover(position={"x": box["width"] / 6, "y": box["height"] * 0.75})
+    shown = words.inner_text().removeprefix("Line 2, pixel 1: ").partition(",")[0]
+    assert value_of(shown) == pytest.approx(values[3], abs=0.001)
+    opacities = (
+        "c => [...c.getContext('2d').getImageData(0, 0, 3, 2).data].filter((_, n) => n % 4 == 3)"
+    )
+    assert image.evaluate(opacities) == [255, 0, 255, 255, 255, 255]

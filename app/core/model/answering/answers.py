@@ -17,6 +17,7 @@ class Question(NamedTuple):
     alarm_rate: float = 0.01
     explain: bool = False
     diagnostics: bool = False
+    spectra: bool = False
 
 
 def estimate(model: Model, queries: Queries, question: Question) -> list[Estimates]:

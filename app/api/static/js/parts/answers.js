@@ -45,7 +45,13 @@ const CONFORMITIES = {
   ),
 };
 
-export const isFlagged = ({ flags }) => flags.length > 0;
+/** A prediction's own list lacks the flags of its further targets. */
+export function flagsOf({ flags, targets = {} }) {
+  const all = [flags, ...Object.values(targets).map((one) => one.flags)].flat();
+  return [...new Map(all.map((flag) => [flag.detail, flag])).values()];
+}
+
+const isFlagged = (answer) => flagsOf(answer).length > 0;
 export const needsLook = (answer) =>
   answer.verdict !== "ok" || isFlagged(answer) || (answer.conformity ?? "pass") !== "pass";
 
@@ -60,7 +66,7 @@ export const isUnidentified = ({ decision, verdict }) =>
 export function statusOf(answer) {
   const isNamed = answer.decision === "identified" && verdictOf(answer) === VERDICTS.ok;
   const isDecided = !answer.targets || isNamed || isUnidentified(answer);
-  return isDecided ? DECISIONS[answer.decision] : verdictOf(answer);
+  return answer.decision && isDecided ? DECISIONS[answer.decision] : verdictOf(answer);
 }
 
 /** Whether an answer meets its specification, in the same form; undefined if it has none. */

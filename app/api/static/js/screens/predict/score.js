@@ -4,11 +4,12 @@ import { count, number, percent } from "../../parts/format.js";
 import { card, hint, later, terms } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { errorFigures, perTarget, scoreCards } from "../../parts/scores.js";
-import { checkFingerprint, send } from "../../service/api.js";
-import { requestFor } from "../../service/source.js";
+import { send } from "../../service/api.js";
+import { requestAgain } from "../../service/batch.js";
 
-function holdsKnownValues({ targets }, { contents, n_samples: total }) {
-  const names = Object.keys(targets).map((name) => name.toLowerCase());
+export function holdsKnownValues({ report, reading }) {
+  const { contents = {}, n_samples: total } = reading ?? {};
+  const names = Object.keys(report.targets).map((name) => name.toLowerCase());
   return Object.entries(contents).some(
     ([name, column]) => names.includes(name.toLowerCase()) && column.n_missing !== total,
   );
@@ -25,13 +26,11 @@ function remarks(scores) {
     .join(" ");
 }
 
-export function scoreCard({ report, reply, source, reading, options }) {
-  if (!reading || !holdsKnownValues(report, reading)) return null;
+export function scoreView(asked) {
+  const { reply } = asked;
+  const request = requestAgain(asked, { specification: undefined, keep: undefined }, "evaluate");
   return later(async () => {
-    const { targets, warnings } = checkFingerprint(
-      report,
-      await send(requestFor(source, "evaluate", options)),
-    );
+    const { targets, warnings } = await send(request);
     const isNew = ({ detail }) => !reply.warnings.some((told) => told.detail === detail);
     const scored = Object.keys(targets).filter((name) => targets[name].n > 0);
     return perTarget("Score of", scored, (name) => {

@@ -3,7 +3,7 @@
 import { field, form, numberField, select, suggestingField } from "../../parts/controls.js";
 import { h } from "../../parts/dom.js";
 import { compareNames, count } from "../../parts/format.js";
-import { actions, fields, hint } from "../../parts/layout.js";
+import { actions, card, fields, hint, screenOnly } from "../../parts/layout.js";
 import { readNumbers } from "../../parts/numbers.js";
 
 function columnField({ name, kind, levels }, sample) {
@@ -27,7 +27,7 @@ function spectrumField({ channels }, sample) {
     target.setCustomValidity(sample.get("spectrum") ? "" : "Paste one row or column of numbers.");
   }
   const control = h("textarea", { rows: 2, required: true, oninput });
-  return field("spectrum", control, `${count(channels, "value")}, as pasted from a spreadsheet.`);
+  return field("Spectrum", control, `${count(channels, "value")}, as pasted from a spreadsheet.`);
 }
 
 export function typedForm({ columns, spectrum, id_column: idColumn }, submit) {
@@ -37,11 +37,14 @@ export function typedForm({ columns, spectrum, id_column: idColumn }, submit) {
     columns.map((column) => columnField(column, sample)),
     spectrum && spectrumField(spectrum, sample),
   ];
-  return form(
-    () =>
-      submit({ [idColumn ?? "id"]: name.value.trim() || "typed", ...Object.fromEntries(sample) }),
-    h("h3", {}, "Or type one in"),
+  const send = () =>
+    submit({ [idColumn ?? "id"]: name.value.trim() || "typed", ...Object.fromEntries(sample) });
+  const typed = form(
+    send,
     fields(inputs, field("Sample name", name)),
     actions(h("button", { class: "primary" }, "Predict"), hint("Leave empty what is unknown.")),
   );
+  const element = screenOnly(card("New sample", typed));
+  element.classList.add("typed");
+  return element;
 }

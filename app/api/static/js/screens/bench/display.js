@@ -1,0 +1,89 @@
+// What the bench shows of a scan, large enough to read from a metre away.
+
+import { largeFigures, pictureOf } from "../../parts/answer-card.js";
+import { inReadingOrder } from "../../parts/answer-list.js";
+import { flagsOf, intervalText, valueText } from "../../parts/answers.js";
+import { h } from "../../parts/dom.js";
+import { withUnit } from "../../parts/format.js";
+import { badge } from "../../parts/layout.js";
+import { notices } from "../../parts/messages.js";
+import { named, numeric, pagedTable, plain } from "../../parts/table.js";
+import { targetFigures } from "../../parts/target-figures.js";
+import { inScreenWords } from "../../parts/words.js";
+import { NO_RESULT, outcomeOf, outcomeOfAll, worstFirst } from "./outcome.js";
+
+const PAGE_ROWS = 100;
+
+export const outcomeBadge = (outcome) => badge([pictureOf(outcome), outcome.word], outcome.tone);
+
+function sign(outcome) {
+  const { word, tone, line, isDecided } = outcome;
+  const parts = [pictureOf(outcome), h("strong", {}, word), line && h("p", {}, line)];
+  const element = h("div", { class: `sign ${tone} ${isDecided ? "decided" : ""}` }, parts);
+  element.style.setProperty("--letters", word.length);
+  return element;
+}
+
+const panel = (content, outcome) =>
+  h("div", { class: "panel" }, h("div", { class: "values" }, content), outcome && sign(outcome));
+
+/** The answers and the skipped rows of a scan, each as { name, answer, outcome }. */
+function rowsOf({ asked, wasOutOfControl }) {
+  const skipped = asked.reply.skipped.map(({ id }) => ({
+    name: id,
+    outcome: NO_RESULT,
+  }));
+  const answered = inReadingOrder(asked).map((answer) => {
+    return { name: answer.id, answer, outcome: outcomeOf(answer, wasOutOfControl) };
+  });
+  return [...skipped, ...answered];
+}
+
+function rowTable({ targets }, rows) {
+  const values = Object.entries(targets).map(([name, { unit, classes }]) =>
+    (classes ? named : numeric)(withUnit(name, unit), ({ answer }) => {
+      const own = answer?.targets[name];
+      return own && [valueText(own), own.interval && h("small", {}, intervalText(own))];
+    }),
+  );
+  const columns = [
+    named("Sample", ({ name }) => name),
+    values,
+    plain("Result", ({ outcome }) => outcomeBadge(outcome)),
+  ];
+  return pagedTable(
+    "Scans",
+    columns,
+    rows.toSorted((a, b) => worstFirst(a.outcome, b.outcome)),
+    PAGE_ROWS,
+  );
+}
+
+/** A scan's name, its first value and its outcome, which has none while it is awaited. */
+export function summaryOf(scan) {
+  if (!scan.asked) return { name: scan.name, outcome: scan.error && NO_RESULT };
+  const rows = rowsOf(scan);
+  if (rows.length > 1)
+    return { name: scan.name, outcome: outcomeOfAll(rows.map((row) => row.outcome)) };
+  const [{ name, answer, outcome }] = rows;
+  const own = Object.values(answer.targets)[0];
+  const unit = own.value !== null && own.unit && ` ${own.unit}`;
+  // A lone row with no name of its own is known by its file.
+  return { name: name === "0" ? scan.name : name, value: [valueText(own), unit], outcome };
+}
+
+export function scanPanel(scan) {
+  const { asked, error } = scan;
+  const { outcome } = summaryOf(scan);
+  if (error)
+    return panel(h("p", { class: "reason", role: "alert" }, inScreenWords(error.message)), outcome);
+  if (!asked) return panel(h("p", { class: "reason" }, "Working…"));
+  const { report, reply, answers } = asked;
+  const remarks = (flags) => notices([...flags, ...reply.warnings], reply.skipped);
+  if (answers.length + reply.skipped.length > 1)
+    return panel([rowTable(report, rowsOf(scan)), remarks([])], outcome);
+  return panel(
+    [largeFigures(targetFigures(asked, answers[0])), remarks(flagsOf(answers[0]))],
+    outcome,
+  );
+}

@@ -1,0 +1,114 @@
+"""What is recorded is what was on the screen, once."""
+
+from itertools import count
+
+import pytest
+
+from .answers import lose_reply_of_recording, recorded, set_options, unknown, value_of
+from .making import AXIS, PLS, fit, mixtures, without, write_scan, write_table
+
+_NUMBERS = count()
+
+
+@pytest.fixture
+def model(user, server):
+    fit(server, name := f"recording{next(_NUMBERS)}", mixtures(20), "sugar", recipe=PLS)
+    user.open(f"models/{name}/predict")
+    return name
+
+
+def sees_recorded(user, words="Recorded"):
+    user.page.get_by_role("link", name=words, exact=True).wait_for()
+
+
+def test_a_bad_row_leaves_the_others_their_names(user, server, model):
+    rows = [{"Sample": f"lot {n}"} | row for n, row in enumerate(without(unknown(4), "id"))]
+    rows[1][AXIS[3]] = "broken"
+    user.page.get_by_label("Record the results").check()
+    user.choose_table(rows)
+    user.sees_rows("Predictions", names := ["lot 0", "lot 2", "lot 3"])
+    sees_recorded(user)
+    assert sorted(one["id"] for one in recorded(server, model)) == names
+
+
+def test_the_version_on_the_screen_is_recorded(user, server, model):
+    user.choose_table(unknown(1))
+    shown = value_of(user.figures("Sample s0")["sugar"])
+    fit(
+        server,
+        model,
+        [row | {"sugar": 2 * row["sugar"]} for row in mixtures(20)],
+        "sugar",
+        recipe=PLS,
+    )
+    user.press("Record these")
+    sees_recorded(user)
+    [result] = recorded(server, model)
+    assert (result["version"], result["value"]) == (1, pytest.approx(shown, abs=0.001))
+
+
+def test_a_model_that_was_deleted_and_fitted_again_records_nothing(user, server, model):
+    user.refusals = {412}
+    user.choose_table(unknown(1))
+    user.card("Nearest known samples").wait_for()
+    server.client.delete(f"/models/{model}").raise_for_status()
+    fit(server, model, mixtures(20), "salt", recipe=PLS)
+    user.press("Record these")
+    user.sees_error("s0 did not reach the record")
+    assert recorded(server, model) == []
+
+
+def test_a_file_that_was_written_over_is_recorded_as_it_was_answered(user, server, model, tmp_path):
+    first, second = unknown(2)
+    user.choose(write_scan(tmp_path / "scan.txt", first))
+    shown = value_of(user.figures("Sample scan")["sugar"])
+    write_scan(tmp_path / "scan.txt", second)
+    user.press("Record these")
+    sees_recorded(user)
+    assert recorded(server, model)[0]["value"] == pytest.approx(shown, abs=0.001)
+
+
+@pytest.mark.parametrize("then", ["try again", "change an option", "drop it again"])
+@pytest.mark.parametrize("by_box", [False, True])
+def test_a_lost_reply_records_once(user, server, model, tmp_path, by_box, then):
+    def drop_and_record():
+        user.choose(path)
+        if not by_box:
+            user.press("Record these")
+
+    path = write_table(tmp_path / "lots.csv", unknown(2))
+    user.page.get_by_label("Record the results").set_checked(by_box)
+    lose_reply_of_recording(user)
+    drop_and_record()
+    user.sees_error("It is not known whether s0, s1 reached the record")
+    if then == "change an option":
+        set_options(user, {"Confidence": ["80%"]})
+        sees_recorded(user, "Recorded as first answered, not as shown")
+    else:
+        user.press("Try recording again") if then == "try again" else drop_and_record()
+        sees_recorded(user)
+    assert len(recorded(server, model)) == 2
+
+
+def test_the_time_of_measurement_is_the_readers_own(visit, server):
+    fit(server, "dated", mixtures(20), "sugar", recipe=PLS)
+    user = visit(server.url, timezone_id="Europe/Berlin")
+    user.open("models/dated/predict")
+    user.page.get_by_label("Record the results").check()
+    set_options(user, {"Measured": "2024-03-01T08:30", "Check samples": True})
+    user.choose_table(unknown(1))
+    sees_recorded(user, "Recorded as check samples")
+    [result] = recorded(server, "dated")
+    assert (result["measured"][:16], result["check"]) == ("2024-03-01T07:30", True)
+
+
+def test_each_sample_is_dated_by_its_column(user, server, model):
+    set_options(user, {"Column of the dates": "when"})
+    days = ["2024-05-02", "2024-05-01"]
+    user.choose_table([row | {"when": day} for row, day in zip(unknown(2), days, strict=True)])
+    user.press("Record these")
+    sees_recorded(user)
+    assert {one["id"]: one["measured"][:10] for one in recorded(server, model)} == {
+        "s0": days[0],
+        "s1": days[1],
+    }
