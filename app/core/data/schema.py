@@ -114,6 +114,12 @@ class Schema:
             return None
         return find_name(self.id_column or "id", table.columns) or find_name("id", table.columns)
 
+    def find_group_column(self, table: Table, option: str | None = None) -> str | None:
+        """Return the column that marks replicates: the one asked for, or else the model's."""
+        if option is not None:
+            return table.require(option, "group")
+        return find_name(self.group_column, table.columns) if self.group_column else None
+
     def find_columns(self, table: Table) -> list[str]:
         """Return the table's name for each feature column."""
         wanted = self._names

@@ -26,6 +26,7 @@ EXTRAPOLATED = Notice(
 TIED_VOTE = Notice(
     code="tied_vote", detail="The vote was tied, and went to the class with the nearest member."
 )
+BLANK_SPECTRUM = Notice(code="unusable", detail="The spectrum is blank or flat. Measure it again.")
 UNUSABLE = Notice(
     code="unusable",
     detail="No distance can be computed: the spectrum is blank or flat, or the sample shares no "

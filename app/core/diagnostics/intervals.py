@@ -30,7 +30,7 @@ class Intervals:
 
     @classmethod
     def fit(cls, checks: Checks, usual_error: UsualError, predicted: Predicted) -> "Intervals":
-        """`predicted` holds the held-out predictions for `checks.rows`."""
+        """Calibrate the intervals on `predicted`, the held-out predictions for `checks.rows`."""
         known, samples = np.isfinite(predicted.values), checks.samples
         rows, predicted = checks.rows[known], predicted.take(known)
         errors = np.abs(predicted.values - samples.y[rows])

@@ -13,6 +13,7 @@ from ..diagnostics.as_measured import FEWEST_CHANNELS, AsMeasured, intensities
 from ..diagnostics.checked_rows import CheckedRows, Predicted
 from ..diagnostics.checks import Checks
 from ..diagnostics.components import Components
+from ..diagnostics.flags import BLANK_SPECTRUM
 from ..diagnostics.limits import COLUMN, DISTANCE, PEAK, Q
 from ..diagnostics.odd_samples import gross_limits
 from ..errors import quote
@@ -30,7 +31,6 @@ _MOST_REFERENCE_ROWS = 500
 _COMPONENTS = 20
 _BLANK = 0.05
 """A spectrum with less than this share of the median intensity is blank."""
-_BLANK_FLAG = Notice(code="unusable", detail="The spectrum is blank or flat. Measure it again.")
 _EMPTY_FLAG = Notice(code="unusable", detail="Most of its values are missing. Fill them in.")
 
 
@@ -51,7 +51,7 @@ class Faults:
 
 def find_faults(scans: Scans) -> Faults:
     samples, unusable = scans.samples, _unusable(scans.samples) & scans.is_new
-    flag = _BLANK_FLAG if samples.layout.n_channels else _EMPTY_FLAG
+    flag = BLANK_SPECTRUM if samples.layout.n_channels else _EMPTY_FLAG
     flags = dict.fromkeys(np.flatnonzero(unusable).tolist(), flag)
     novelty = np.full(len(samples), np.nan)
     reference = reference_rows(scans, ~unusable & (scans.originals == np.arange(len(samples))))

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.cells import find_name
 from ..data.duplicates import originals
 from ..data.groups import stated_groups
 from ..data.samples import Samples
@@ -39,7 +38,7 @@ class Scans:
 
     @cached_property
     def originals(self) -> Integers:
-        """Give each row the first one of which it is a copy, or else the row itself."""
+        """Each row's original: the first row with the very same values, which may be itself."""
         samples = self.samples
         return originals(samples.values, samples.y[:, None], samples.layout)
 
@@ -59,10 +58,7 @@ class Scans:
     ) -> "Scans":
         """Put a model's encoded `queries` after its samples, on the channels that it needs."""
         schema = training.schema
-        if group is not None:
-            group = table.require(group, "group")
-        elif schema.group_column:
-            group = find_name(schema.group_column, table.columns)
+        group = schema.find_group_column(table, group)
         blank = np.zeros((table.n_rows, len(schema.targets)))
         groups = find_groups(
             table, replace(schema, group_column=group), queries.ids, queries.values, blank

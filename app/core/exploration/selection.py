@@ -35,8 +35,8 @@ def select_rows(scans: Scans, sound: Flags, count: int, method: SelectionMethod)
 
     # Where two specimens have the very same scan, it may be of either, so they come last.
     mixed_up = scans.originals[scans.stated_groups != scans.stated_groups[scans.originals]]
-    doubtful, chosen = np.isin(candidates, mixed_up), np.empty(0, int)
-    for allowed in ~doubtful, doubtful:
+    ambiguous, chosen = np.isin(candidates, mixed_up), np.empty(0, int)
+    for allowed in ~ambiguous, ambiguous:
         if wanted := min(count - len(chosen), int(allowed.sum())):
             more = choose(points, np.vstack([known, points[chosen]]), allowed, wanted)
             chosen = np.append(chosen, more)

@@ -1,5 +1,7 @@
 """Fitting a spectrum as a sum of library spectra, and testing whether each substance is needed.
 
+Such a sum is called a blend. Its curves are read at places, which are every few channels.
+
 The fit is by non-negative least squares. What it leaves is partly noise and partly bands, which
 another instrument or an unknown ingredient causes. A substance is needed if it explains more than
 the luckiest substance of the library would explain of either.
@@ -50,7 +52,9 @@ class Entries:
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class QueryBands:
+    """A query without its baseline, ready to be fitted by library spectra."""
+
     shifted: Floats
     """The spectrum's bands at each shift of its axis: (shifts, width)."""
     background: Floats
@@ -104,20 +108,25 @@ class Query:
 class Blend:
     """The sum of some library spectra, with no negative weight, that is nearest to a query."""
 
-    query: Query
+    query: QueryBands
     entries: Entries
     measured: Floats
     """The query's bands at the shift that fits."""
     emphasis: Floats
     nuisance: Floats
     """Curves that are fitted freely. The backgrounds come first."""
-    target: Floats
+    observed: Floats
     curves: Floats
-    """`target` and `curves` are the query and the entries, emphasised and less the nuisance."""
+    """`observed` and `curves` are the query and the entries, emphasised and less the nuisance."""
 
     @classmethod
     def fit(
-        cls, query: Query, entries: Entries, measured: Floats, emphasis: Floats, nuisance: Floats
+        cls,
+        query: QueryBands,
+        entries: Entries,
+        measured: Floats,
+        emphasis: Floats,
+        nuisance: Floats,
     ) -> "Blend":
         both = _project_out(np.vstack([measured, entries.bands]) * emphasis, nuisance * emphasis)
         return cls(query, entries, measured, emphasis, nuisance, both[0], both[1:])
@@ -144,11 +153,11 @@ class Blend:
     def weights(self) -> Floats:
         from scipy.optimize import nnls
 
-        scale = np.linalg.norm(self.target)
+        scale = np.linalg.norm(self.observed)
         if not len(self.curves) or not scale:
             return np.zeros(len(self.curves))
         lengths = np.sqrt(row_squares(self.curves)) + 1e-300
-        found = nnls(self.curves.T / lengths, self.target / scale, maxiter=100 * len(lengths))[0]
+        found = nnls(self.curves.T / lengths, self.observed / scale, maxiter=100 * len(lengths))[0]
         weights: Floats = np.where(found > 1e-9, found, 0) * scale / lengths
         return weights
 
@@ -174,7 +183,7 @@ class Blend:
 
     @cached_property
     def _residual(self) -> Floats:
-        residual: Floats = self.target - self.weights @ self.curves
+        residual: Floats = self.observed - self.weights @ self.curves
         return residual
 
     @property
@@ -201,7 +210,9 @@ class Blend:
         variance = (plain @ plain - _band_energy(plain)) / len(plain)
         noise = variance * divide_or_zero(row_squares(curves * self.emphasis), row_squares(curves))
         share = _CHANCE_IN_BANDS * np.log(min(n_substances, _MOST_RELATIVES))
-        bands = share**2 * _band_energy(self._residual) + _LEAST_PART**2 * row_squares(self.target)
+        bands = share**2 * _band_energy(self._residual) + _LEAST_PART**2 * row_squares(
+            self.observed
+        )
         chance = _CHANCE_IN_NOISE * np.log(20 * n_substances) * noise + margin * bands
         return divide_or_zero(gains, chance)
 
@@ -213,7 +224,7 @@ class Blend:
         """
         if not len(self.present) and not len(self.query.background):
             return 1.0
-        whole = self.target if len(self.present) else self.measured * self.emphasis
+        whole = self.observed if len(self.present) else self.measured * self.emphasis
         return math.sqrt(min(_sure_band_energy(self._residual) / (whole @ whole or 1), 1))
 
     @property

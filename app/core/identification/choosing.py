@@ -10,8 +10,8 @@ from ..numerics.arrays import Integers
 from .class_models import ClassModels
 from .identifier import FEWEST_SUBSTANCES, Identifier
 from .matching import Matcher
+from .rows import draw_rows
 from .summary import IdentificationMethod
-from .trials import some
 
 _MOST_OVERLAP = 0.5
 _MOST_COMPARED, _ENOUGH_HELD_OUT, _FOLDS = 1000, 40, 4
@@ -30,12 +30,12 @@ def search_does_better(identifier: Identifier) -> bool:
         return False
     if samples.n_classes < FEWEST_SUBSTANCES:
         return False
-    few = samples.take(some(np.arange(len(samples)), _MOST_COMPARED), share=False)
+    few = samples.take(draw_rows(np.arange(len(samples)), _MOST_COMPARED), share=False)
     gains: list[int] = []
     for fold in make_folds(few, _FOLDS, 0):
         if len(gains) < _ENOUGH_HELD_OUT:
             rest = few.take(others(fold, len(few)), share=False)
-            held = few.take(some(fold, _ENOUGH_HELD_OUT), share=False)
+            held = few.take(draw_rows(fold, _ENOUGH_HELD_OUT), share=False)
             by_search = _points(rest, held, identifier.matcher, "library")
             gains += (by_search - _points(rest, held, identifier.matcher, "class_models")).tolist()
     return bool(np.mean(gains) > _CLEAR_GAIN)

@@ -17,9 +17,9 @@ from ..numerics.pca import principal_axes
 from ..numerics.state import Given
 from .distortions import on_another_day
 from .finding import Decision, Finding
-from .limits import LogNormal, prediction_reach
+from .limits import LogNormal, prediction_bound
 from .matching import Matcher, unit
-from .trials import rows_by_class, some
+from .rows import draw_rows, rows_by_class
 
 _RIDGES = 1e-3, 1e-4, 1e-5, 1e-6
 """Directions with less than this share of the variance within classes are not trusted to vary so
@@ -114,8 +114,8 @@ class ClassLimits:
     def ruled_out(self, distances: Floats, classes: Integers, alarm_rate: float) -> Flags:
         """Mark those of the classes whose own samples would not lean so far toward another."""
         logs, pairs = np.log(distances[classes] + _TINY), np.ix_(classes, classes)
-        reach = prediction_reach(self.n_compared, alarm_rate)
-        too_far = logs[:, None] - logs > self.lean[pairs] + reach * self.lean_deviation[pairs]
+        bound = prediction_bound(self.n_compared, alarm_rate)
+        too_far = logs[:, None] - logs > self.lean[pairs] + bound * self.lean_deviation[pairs]
         ruled_out: Flags = too_far.any(axis=1)
         return ruled_out
 
@@ -193,7 +193,7 @@ class ClassModels:
 
 def _members(samples: Samples) -> list[Integers]:
     """List as many rows of each class as its model needs."""
-    return [some(rows, _MOST_A_CLASS) for rows in rows_by_class(samples)]
+    return [draw_rows(rows, _MOST_A_CLASS) for rows in rows_by_class(samples)]
 
 
 def _vectors(matcher: Matcher, spectra: Floats) -> Floats:

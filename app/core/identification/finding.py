@@ -42,13 +42,13 @@ class Finding:
     n_fitting: int
     """How many of the hits, from the first, the query could be."""
     novelty: float
-    """It is above 1 exactly where the decision is `unknown` or `mixture`."""
+    """How unlike the library the query is. It is above 1 exactly for `unknown` and `mixture`."""
     reason: str
     """The figures that the decision rests on, as a sentence."""
     shift: float = 0.0
     """How many channels a search moved the query to meet its best hit."""
     composition: Composition | None = None
-    """It is None where the decision did not need it."""
+    """The query as a sum of substances, or None where the decision did not need that."""
 
     @classmethod
     def of_flat_spectrum(cls, novelty: float) -> "Finding":

@@ -15,8 +15,9 @@ from .library import MOST_SCORED_WHOLE, Library, outline_metric
 from .library_limits import LibraryLimits
 from .matching import FEWEST_CHANNELS, Matcher, Matching
 from .mixtures import MOST_COMPONENTS, Unmixer
+from .rows import groups_by_class
 from .summary import IdentificationMethod
-from .trials import Trials, groups_by_class
+from .trials import Trials
 
 FEWEST_SUBSTANCES = 5
 """Fewer classes are more often broad kinds than substances, and a search would see mixtures."""
@@ -65,7 +66,7 @@ class Identifier:
     def load(
         cls, samples: Samples, used: Flags, matching: Matching | None, arrays: Arrays
     ) -> "Identifier | None":
-        """Restore one, or give None where there is nothing to identify.
+        """Restore an identifier, or give None where there is nothing to identify.
 
         `used` marks the channels that were not cropped.
         """
@@ -122,7 +123,7 @@ class Identifier:
 
     @property
     def query_seconds(self) -> float:
-        """A rough time for one query."""
+        """Roughly how long one query takes."""
         if self.method == "library":
             return 4e-3
         return 1e-4 + 2e-5 * self.samples.n_classes

@@ -64,6 +64,7 @@ class Library:
     matcher: Given[Matcher]
     classes: Given[Integers]
     shapes: Floats
+    """The spectra as the matcher compares them, each of unit length: (spectra, width)."""
 
     @classmethod
     def of(cls, samples: Samples, matcher: Matcher) -> "Library":
@@ -71,7 +72,7 @@ class Library:
 
     @derived
     def outlines(self) -> Outlines | None:
-        """Only a large library has them."""
+        """The index from which a shortlist is drawn. A small library needs none."""
         return Outlines.build(self.shapes) if len(self.shapes) > MOST_SCORED_WHOLE else None
 
     def search(self, shifted: Floats, count: int, barred: Integers | None = None) -> Hits:

@@ -27,7 +27,8 @@ _ALIKE = 0.003
 _RIVAL = 1.15
 """A hit with up to this many times the best one's mismatch always fits as well."""
 _POWER = 0.6
-"""It is under 1, so that a close hit needs a smaller lead than a poor one does."""
+"""A lead takes the runner-up's mismatch to this power. It is under 1, so that a close hit need
+not be as far ahead as a poor one."""
 _UNKNOWNS_NAMED = 0.08
 """The share of unknown relatives that may be named, at the default alarm rate."""
 _REPEATS_MISNAMED = 0.05

@@ -9,7 +9,7 @@ from ..numerics.arrays import Floats
 _LEAST_DEVIATION = 0.1
 
 
-def prediction_reach(count: int, alarm_rate: float) -> float:
+def prediction_bound(count: int, alarm_rate: float) -> float:
     """Give Student's bound, in standard deviations, on one more value after `count` of them."""
     from scipy.special import stdtrit
 
@@ -36,5 +36,5 @@ class LogNormal:
         return cls(float(median), float(deviation), count)
 
     def upper_limit(self, alarm_rate: float) -> float:
-        reach = prediction_reach(self.count, alarm_rate) * self.deviation
-        return float(np.exp(min(self.median + reach, 200)))
+        bound = prediction_bound(self.count, alarm_rate) * self.deviation
+        return float(np.exp(min(self.median + bound, 200)))

@@ -13,7 +13,7 @@ FEWEST_CHANNELS = 16
 
 _SMOOTHING = 1 / 160
 _SHIFT = 1 / 160
-"""These two are shares of the axis."""
+"""The standard smoothing and the largest shift are these shares of the axis."""
 _SMOOTHING_OF_BANDS = 0.6
 """More smoothing than this share of a band's width at half height blurs bands together."""
 _SHIFTS_EACH_WAY = 8
@@ -173,6 +173,7 @@ def _interpolate(curves: Floats, below: Integers, share: Floats) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
+    """Scale each vector, along the last axis, to a length of 1. One of zeros stays so."""
     return divide_or_zero(vectors, np.sqrt(row_squares(vectors))[..., None])
 
 
@@ -199,7 +200,7 @@ def _gaussian(width: float, slope: bool) -> Floats:
 
 
 def _above_baseline(rows: Floats, smoothing: float) -> Floats:
-    """The baseline is what a flat bar reaches from below (an opening), with its steps rounded."""
+    """Subtract what a flat bar reaches from below (an opening), with its steps rounded."""
     from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
     bar = int(_WIDEST_BAND * smoothing) | 1

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..data.samples import Samples
 from ..numerics.arrays import Floats, Integers, divide_or_zero, row_squares
-from .blend import Blend, Entries, Query, left_by
+from .blend import Blend, Entries, QueryBands, left_by
 from .finding import Composition, Finding
 from .library import Library
 from .matching import Matcher
-from .trials import Trials, rows_by_class, some
+from .rows import draw_rows, rows_by_class
+from .trials import Trials
 
 MOST_COMPONENTS = 10
 
@@ -61,7 +62,7 @@ class Unmixer:
         if self.large_library or not (trials := Trials.repeats(self.samples)):
             return 1.0
         found, entries, groups = [], self._all_entries, self.samples.groups
-        for row in some(trials.rows, _MOST_TRIALS):
+        for row in draw_rows(trials.rows, _MOST_TRIALS):
             query = self._query(self.samples.spectra[row])
             rest = entries[groups[entries.rows] != groups[row]]
             own = query.blend(rest[rest.classes == self.samples.y[row]])
@@ -85,9 +86,9 @@ class Unmixer:
         rest: Floats = spectrum - blend.background_weights @ self._background_spectra
         return rest
 
-    def _query(self, spectrum: Floats) -> Query:
+    def _query(self, spectrum: Floats) -> QueryBands:
         shifted = self.matcher.shifted_bands(spectrum)
-        return Query(shifted, self._background_bands, self.samples.n_classes)
+        return QueryBands(shifted, self._background_bands, self.samples.n_classes)
 
     @cached_property
     def _background_spectra(self) -> Floats:
@@ -117,7 +118,7 @@ class Unmixer:
     def _all_entries(self) -> Entries:
         return self._entries(self._rows_of(np.arange(self.samples.n_classes)))
 
-    def _select(self, query: Query, spectrum: Floats, hits: Integers) -> Blend:
+    def _select(self, query: QueryBands, spectrum: Floats, hits: Integers) -> Blend:
         """Find the substances that are needed.
 
         In a large library, the candidates are the hits for what is left, a few times over.

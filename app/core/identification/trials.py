@@ -9,27 +9,12 @@ from ..numerics.arrays import Flags, Floats, Integers
 from .distortions import on_another_instrument
 from .library import Hits, Library
 from .matching import Matcher, Matching
+from .rows import draw_rows, groups_by_class
 
 _MOST_TRIALS = 200
 _FEWEST_SIMULATED = 60
 _FEWEST_REPEATS = 10
 _MOST_COMPARED_ROWS = 1000
-
-
-def some(rows: Integers, most: int) -> Integers:
-    """Draw at most so many of the rows, always the same ones."""
-    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
-
-
-def rows_by_class(samples: Samples) -> list[Integers]:
-    ends = np.bincount(samples.y.astype(int), minlength=samples.n_classes).cumsum()[:-1]
-    return np.split(samples.y.argsort(kind="stable"), ends)
-
-
-def groups_by_class(samples: Samples) -> Integers:
-    """Count the specimens of each class."""
-    pairs = np.unique(samples.groups * samples.n_classes + samples.y.astype(int))
-    return np.bincount(pairs % samples.n_classes, minlength=samples.n_classes)
 
 
 @dataclass(frozen=True)
@@ -48,14 +33,14 @@ class Trials:
 
     @staticmethod
     def simulated_rows(samples: Samples) -> Integers:
-        rows = some(np.arange(len(samples)), _MOST_TRIALS)
+        rows = draw_rows(np.arange(len(samples)), _MOST_TRIALS)
         return np.tile(rows, -(-_FEWEST_SIMULATED // len(rows)))
 
     @classmethod
     def repeats(cls, samples: Samples) -> "Trials | None":
         """Take the spectra whose substance has another specimen, unless they are too few."""
         repeated = groups_by_class(samples)[samples.y.astype(int)] > 1
-        rows = some(np.flatnonzero(repeated), _MOST_TRIALS)
+        rows = draw_rows(np.flatnonzero(repeated), _MOST_TRIALS)
         if len(rows) < min(_FEWEST_REPEATS, len(samples)):
             return None
         return cls(rows, samples.spectra[rows], samples.groups)
@@ -63,7 +48,7 @@ class Trials:
     @classmethod
     def unknowns(cls, samples: Samples) -> "Trials":
         """Take spectra that are to be searched for without their own substance."""
-        rows = some(np.arange(len(samples)), _MOST_TRIALS)
+        rows = draw_rows(np.arange(len(samples)), _MOST_TRIALS)
         return cls(rows, samples.spectra[rows], samples.y.astype(int))
 
     def run(self, library: Library, count: int) -> list[Hits]:

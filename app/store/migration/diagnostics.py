@@ -1,4 +1,4 @@
-"""From format 2 to format 3: intervals and outlier checks.
+"""Migrating intervals and outlier checks from format 2 to format 3.
 
 They are computed again from the samples and their held-out predictions, by today's rule. Only the
 channels that a query must cover are kept.

@@ -1,4 +1,4 @@
-"""From format 2 to format 3: identification."""
+"""Migrating identification from format 2 to format 3."""
 
 from typing import Any
 

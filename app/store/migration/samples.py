@@ -1,4 +1,4 @@
-"""From format 2 to format 3: training samples and the summary."""
+"""Migrating the training samples and the summary from format 2 to format 3."""
 
 from typing import Any
 

@@ -1,6 +1,7 @@
 """The flags that say why a spectrum is not identified."""
 
 from ...data.target import Target
+from ...diagnostics.flags import BLANK_SPECTRUM
 from ...errors import quote, quote_some
 from ...frozen import Notice
 from ...identification.finding import Finding
@@ -9,7 +10,7 @@ from ...identification.finding import Finding
 def identity_flags(finding: Finding, target: Target) -> list[Notice]:
     """Return the flag that explains a finding. An identified spectrum has none."""
     if not len(finding.rows):
-        return [Notice(code="unusable", detail="The spectrum is blank or flat. Measure it again.")]
+        return [BLANK_SPECTRUM]
     if finding.decision == "identified":
         return []
     best = quote(target.label(int(finding.classes[0])))

@@ -46,7 +46,7 @@ def identifier_of(calibration: Calibration) -> Identifier:
 
 
 def identify(
-    calibration: Calibration, queries: Queries, search: LibraryQuestion
+    calibration: Calibration, queries: Queries, question: LibraryQuestion
 ) -> list[tuple[Finding, list[Notice]]]:
     """Give each query's finding, and a flag if it was compared on a part of the axis.
 
@@ -59,11 +59,11 @@ def identify(
     ranges: dict[bytes, list[int]] = {}
     for row, channels in enumerate(covered):
         ranges.setdefault(channels.tobytes(), []).append(row)
-    most = search.mixture or (None if whole.amounts is None else MOST_COMPONENTS)
+    most = question.mixture or (None if whole.amounts is None else MOST_COMPONENTS)
     results: dict[int, tuple[Finding, list[Notice]]] = {}
     for rows in ranges.values():
         identifier, flags = _within(whole, covered[rows[0]], queries.ids[rows[0]])
-        findings = identifier.find(spectra[rows], search.k, search.alarm_rate, most)
+        findings = identifier.find(spectra[rows], question.k, question.alarm_rate, most)
         for row, finding in zip(rows, findings, strict=True):
             listed = most or finding.decision == "mixture"
             results[row] = finding if listed else replace(finding, composition=None), flags
