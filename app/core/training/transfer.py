@@ -5,7 +5,7 @@ corrected by a line, and under `auto` also by a second fit that has learnt to ig
 instruments differ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -63,7 +63,7 @@ class SpectralMap:
 
     @classmethod
     def fit(cls, method: TransferMethod, standards: Standards, usual: Floats) -> "SpectralMap":
-        """`usual` is the first instrument's mean spectrum, which stands in where none is paired."""
+        """Fit the map. With no paired standard, it aims at `usual`, the mean training spectrum."""
         if not len(paired := standards.paired):
             return cls(usual - standards.spectra.mean(axis=0))
         spectra = standards.spectra[paired]
@@ -130,26 +130,18 @@ class Correction:
     spectral_map: SpectralMap
     predictor: Predictor
     """The predictor that was fitted on the first instrument."""
-    line: Floats
-    """The intercept and slope that are applied to its answers."""
+    line: Floats = field(default_factory=lambda: np.array([0.0, 1.0]))
+    """The intercept and slope that are applied to its answers. At first they change nothing."""
     hardened: Predictor | None = None
     """The same recipe, fitted to disturbed samples."""
 
-    @classmethod
-    def fit(
-        cls,
-        method: TransferMethod,
-        spectral_map: SpectralMap,
-        predictor: Predictor,
-        samples: Samples,
-        standards: Standards,
-        references: Floats,
-        seed: int,
+    def fitted(
+        self, samples: Samples, standards: Standards, references: Floats, seed: int
     ) -> "Correction":
-        """Fit the correction. `references` has a value for each standard, or NaN."""
-        plain = cls(method, spectral_map, predictor, np.array([0.0, 1.0]))
+        """Fit a correction that is still new. `references` has each standard's value, or NaN."""
+        method, spectral_map, predictor = self.method, self.spectral_map, self.predictor
         if samples.n_classes or method == "pds":
-            return plain
+            return self
         wanted, paired = references.copy(), standards.paired
         if len(paired):
             # The counterpart's answer shows the instrument's effect free of the laboratory's error.
@@ -157,10 +149,10 @@ class Correction:
             wanted[paired] = np.where(
                 np.isnan(wanted[paired]) | (method == "auto"), counterparts, wanted[paired]
             )
-        found = plain.predict(spectral_map.apply(standards.values))
+        found = self.predict(spectral_map.apply(standards.values))
         known = np.isfinite(found - wanted)
         if not known.any():
-            return plain
+            return self
         found, wanted, slope = found[known], wanted[known], 1.0
         if method == "slope_bias":
             spread = found - found.mean()
@@ -169,29 +161,21 @@ class Correction:
         if method == "auto" and len(paired) > 1:
             disturbed = _disturbed(samples, spectral_map.residuals(standards))
             hardened = Predictor.fit(predictor.recipe, disturbed, seed, in_fold=True)
-        return cls(method, spectral_map, predictor, line, hardened)
+        return replace(self, line=line, hardened=hardened)
 
     def save(self) -> Arrays:
         return {"line": self.line} | nest("hardened", self.hardened.save() if self.hardened else {})
 
-    @classmethod
-    def load(
-        cls,
-        method: TransferMethod,
-        spectral_map: SpectralMap,
-        predictor: Predictor,
-        samples: Samples,
-        standards: Standards,
-        state: Arrays,
-    ) -> "Correction":
+    def restored(self, samples: Samples, standards: Standards, state: Arrays) -> "Correction":
+        """Take the line and the second fit from what `save` gave."""
         hardened = None
         if stored := unnest("hardened", state):
-            disturbed = _disturbed(samples, spectral_map.residuals(standards))
-            hardened = Predictor.load(predictor.recipe, stored, disturbed)
-        return cls(method, spectral_map, predictor, state["line"], hardened)
+            disturbed = _disturbed(samples, self.spectral_map.residuals(standards))
+            hardened = Predictor.load(self.predictor.recipe, stored, disturbed)
+        return replace(self, line=state["line"], hardened=hardened)
 
     def predict(self, mapped: Floats, found: Floats | None = None) -> Floats:
-        """`found` is the first instrument's answer for `mapped`, if that is at hand."""
+        """Give the corrected answers. `found` is the first instrument's, if that is at hand."""
         if self.method in ("bias", "slope_bias") and not len(self.predictor.class_ranks):
             found = self.predictor.predict(self.spectral_map.without_offset(mapped))[1]
         elif found is None:

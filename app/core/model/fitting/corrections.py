@@ -83,8 +83,8 @@ class InstrumentFit:
             with suppress(InputError):  # Too few samples are left, so these stay unscored.
                 answers = self._hold_out(first, held, rest, fold_map, references, mapped[held])
                 before[held], after[held], on_first[held] = answers
-        correction = Correction.fit(
-            method, spectral_map, first.predictor, first.samples, standards, references, self.seed
+        correction = Correction(method, spectral_map, first.predictor).fitted(
+            first.samples, standards, references, self.seed
         )
         errors = _errors(first, after, references, on_first)
         one_each = len(folds) > self.standards.specimens.max()
@@ -118,14 +118,8 @@ class InstrumentFit:
         if seen.any():
             samples = samples.take(np.flatnonzero(~seen), share=False)
             predictor = Predictor.fit(predictor.recipe, samples, self.seed, in_fold=True)
-        correction = Correction.fit(
-            self.standards.record.method,
-            fold_map,
-            predictor,
-            samples,
-            self._encoded.take(rest),
-            references[rest],
-            self.seed,
+        correction = Correction(self.standards.record.method, fold_map, predictor).fitted(
+            samples, self._encoded.take(rest), references[rest], self.seed
         )
         on_first = np.full(len(held), np.nan)
         if len(standards.paired):

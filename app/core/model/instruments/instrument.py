@@ -71,8 +71,8 @@ class Instrument:
         standards, corrected = kept.in_layout(training), list[Calibration]()
         for number, first in enumerate(calibrations):
             own = unnest(f"targets.{number}", state)
-            correction = Correction.load(
-                record.method, spectral_map, first.predictor, first.samples, standards, own
+            correction = Correction(record.method, spectral_map, first.predictor).restored(
+                first.samples, standards, own
             )
             corrected.append(
                 CorrectedCalibration.of(first, correction, own["errors"], own["mapped"])
