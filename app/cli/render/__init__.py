@@ -12,6 +12,7 @@ _VIEWS: dict[str, Callable[[Json], Iterable[str]]] = {
     "identify": answers.identifications,
     "explore": exploring.exploration,
     "add": reports.dry_run,
+    "adjust": reports.dry_run,
     "importance": listings.importance,
     "results": routine.results,
     "correct-result": routine.corrected,

@@ -4,22 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from ...client.call import Json
 from ...client.sheet import Sheet, show
-from .words import count, indented, local_time, pairs, some, title
+from .words import STATISTICS, count, indented, local_time, pairs, some, title
 
 _BASES = {
     "samples": "the samples sent",
     "results": "checked results",
     "validation": "the held-out errors of the samples that both have",
 }
-_STATISTICS = {
-    "rmse": "RMSE",
-    "bias": "Bias",
-    "max_error": "Largest error",
-    "r2": "R2",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-}
 _LONGEST_VALUE = 70
+_MOST_EDITS = 8
 
 
 def comparison(reply: Json) -> Iterator[str]:
@@ -31,13 +24,13 @@ def comparison(reply: Json) -> Iterator[str]:
         if one["n_samples"]:
             rows = [
                 [label, show(one["a"][key]), show(one["b"][key])]
-                for key, label in _STATISTICS.items()
+                for key, label in STATISTICS.items()
                 if key in one["a"]
             ]
             yield from indented(Sheet(["", names["a"], names["b"]], rows).lines())
             yield f"  {_verdict(reply, one['better'])} (p = {one['p_value']:.2g})."
     yield from ("", f"From version {reply['a']['version']} to {reply['b']['version']}")
-    yield from list(pairs(_differences(reply["differences"]))) or ["  The same samples and recipe."]
+    yield from list(pairs(_differences(reply))) or ["  The same samples and recipe."]
     yield from ("", _conclusion(reply))
 
 
@@ -55,10 +48,14 @@ def _conclusion(reply: Json) -> str:
     return f"{_verdict(reply, reply['better'])}."
 
 
-def _differences(differences: Json) -> Iterator[tuple[str, str]]:
+def _differences(reply: Json) -> Iterator[tuple[str, str]]:
+    differences = reply["differences"]
     for kind in "added", "retired", "edited":
         if ids := differences[kind]:
             yield kind.capitalize(), f"{count(len(ids), 'sample')}: {some(ids, 8)}"
+    for one in reply["edits"][:_MOST_EDITS]:
+        old, new = ("empty" if one[side] is None else one[side] for side in "ab")
+        yield "", f"{one['id']}: {one['column']} {old} -> {new}"
     for name, values in differences["recipe"].items():
         before, after = (_briefly(values[side]) for side in "ab")
         change = "other settings" if before == after else f"{before} -> {after}"
@@ -92,18 +89,3 @@ def releases(reply: Json) -> Iterable[str]:
         return [f"The model {reply['model']} was never released, so each change answers at once."]
     rows = (one | {"time": local_time(one["time"])} for one in reply["releases"])
     return Sheet.of(rows).only("version", "time", "by", "reason").lines()
-
-
-def standing(report: Json) -> Iterator[tuple[str, object]]:
-    """Give the lines of a report on who made the version, why, and whether it answers."""
-    change = report["change"] or {}
-    for name, value in change.get("new", {}).items():
-        yield "Edited", f"{name} from {change['old'][name]} to {value}"
-    yield from ((name.capitalize(), change[name]) for name in ("by", "reason") if change.get(name))
-    if origin := report["origin"]:
-        yield "Origin", f"an export of {origin['model']}, version {origin['version']}"
-    if report["status"] == "candidate":
-        yield (
-            "Status",
-            "candidate: `vicinal compare` tries it, and `vicinal release` puts it to use",
-        )

@@ -1,27 +1,12 @@
-"""A model's report, an evaluation and a checked addition, as lines for a person to read."""
+"""A model's report, an evaluation and a dry run, as lines for a person to read."""
 
 from collections.abc import Iterable, Iterator
 
 from ...client.call import Json
 from ...client.sheet import Sheet
 from .recipes import recipe_lines
-from .releases import standing
-from .words import change, count, indented, local_time, pairs, some, title
+from .words import STATISTICS, change, count, indented, local_time, pairs, some, title
 
-_STATISTICS = {
-    "rmse": "RMSE",
-    "sep": "SEP",
-    "max_error": "Largest error",
-    "bias": "Bias",
-    "slope": "Slope",
-    "intercept": "Intercept",
-    "r2": "R2",
-    "rpd": "RPD",
-    "repeatability": "Repeatability",
-    "coverage": "In their interval",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-}
 _COUNTS = {
     "n_outliers": "Outliers, scored",
     "n_unusable": "Unusable, left out",
@@ -46,8 +31,7 @@ def report(reply: Json) -> Iterator[str]:
         yield from indented(_instruments(reply["instruments"]).lines())
     if reply["adjustments"]:
         yield from ("", "Biases that are taken off the answers")
-        shown = "instrument", "target", "bias", "n_samples", "sep", "widening"
-        yield from indented(Sheet.of(reply["adjustments"]).only(*shown).lines())
+        yield from _biases(reply["adjustments"])
     if reply["added"]:
         yield ""
         yield from _added(reply["added"])
@@ -76,8 +60,21 @@ def _contents(reply: Json) -> Iterator[tuple[str, object]]:
         yield "Columns", some([column["name"] for column in reply["columns"]])
     if reply["change"] and reply["change"]["from"]:
         yield "Change", change(reply["change"])
-    yield from standing(reply)
+    yield from _history(reply)
     yield "Fingerprint", reply["fingerprint"]
+
+
+def _history(reply: Json) -> Iterator[tuple[str, object]]:
+    """Say who made the version and why, and whether it answers."""
+    made = reply["change"] or {}
+    for name, value in made.get("new", {}).items():
+        yield "Edited", f"{name} from {made['old'][name]} to {value}"
+    yield from ((name.capitalize(), made[name]) for name in ("by", "reason") if made.get(name))
+    if origin := reply["origin"]:
+        yield "Origin", f"an export of {origin['model']}, version {origin['version']}"
+    if reply["status"] == "candidate":
+        next_steps = "`vicinal compare` tries it, and `vicinal release` puts it to use"
+        yield "Status", f"candidate: {next_steps}"
 
 
 def _calibration(one: Json, reply: Json) -> Iterator[str]:
@@ -148,7 +145,16 @@ def evaluation(reply: Json) -> Iterator[str]:
 
 def dry_run(reply: Json) -> Iterator[str]:
     yield from (f"{title(reply)} is unchanged: this was a dry run.", "")
-    yield from _added(reply["added"])
+    if "added" in reply:
+        yield from _added(reply["added"])
+    else:
+        yield "Biases that would be taken off the answers"
+        yield from _biases(reply["adjustments"])
+
+
+def _biases(adjustments: list[Json]) -> Iterator[str]:
+    shown = "instrument", "target", "bias", "n_samples", "sep", "widening"
+    return indented(Sheet.of(adjustments).only(*shown).lines())
 
 
 def _added(added: Json) -> Iterator[str]:
@@ -178,8 +184,8 @@ def _statistics(scores: Json) -> Iterator[str]:
             return f"{scores[name]:.4g}, significant"
         return f"{scores[name]:.1%}" if name in _SHARES else scores[name]
 
-    known = (name for name in _STATISTICS if scores.get(name) is not None)
-    yield from pairs((_STATISTICS[name], figure(name)) for name in known)
+    known = (name for name in STATISTICS if scores.get(name) is not None)
+    yield from pairs((STATISTICS[name], figure(name)) for name in known)
     confusion = scores.get("confusion")
     if confusion and 0 < len(confusion["labels"]) <= _MOST_CLASSES:
         labels = list(map(str, confusion["labels"]))
@@ -198,4 +204,4 @@ def _candidates(candidates: Iterable[Json]) -> Sheet:
         ]
         for one in candidates
     ]
-    return Sheet([*(_STATISTICS[name] for name in names), "Features", "Recipe"], rows)
+    return Sheet([*(STATISTICS[name] for name in names), "Features", "Recipe"], rows)

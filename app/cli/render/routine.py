@@ -64,7 +64,6 @@ def monitor(reply: Json) -> Iterator[str]:
     rows = [
         {
             "chart": chart["title"],
-            "instrument": chart["instrument"],
             "points": len(chart["points"]),
             "signals": sum(bool(point["rules"]) for point in chart["points"]),
             "last": chart["points"][-1]["value"] if chart["points"] else None,

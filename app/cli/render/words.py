@@ -6,6 +6,22 @@ from datetime import datetime
 from ...client.call import Json
 from ...client.sheet import show
 
+STATISTICS = {
+    "rmse": "RMSE",
+    "sep": "SEP",
+    "max_error": "Largest error",
+    "bias": "Bias",
+    "slope": "Slope",
+    "intercept": "Intercept",
+    "r2": "R2",
+    "rpd": "RPD",
+    "repeatability": "Repeatability",
+    "coverage": "In their interval",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+}
+"""Each statistic's label, in the order in which they are shown."""
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -40,6 +40,7 @@ def test_an_edit_makes_a_candidate_that_compare_shows(vicinal):
         "version 2 (candidate)",
         "RMSE",
         f"1 sample: {sample['id']}",
+        f"{sample['id']}: fat {sample['target']} -> {fat}",
         "no clear difference",
     ):
         assert words in shown

@@ -71,6 +71,9 @@ def test_a_bias_is_adjusted_and_removed(vicinal, meat):
     lines = [f"{one['id']},{float(one['value']) + 2}\n" for one in found]
     Path("values.csv").write_text("id,fat\n" + "".join(lines))
     vicinal("references meat values.csv")
+    assert "would be taken off" in vicinal("adjust meat --since 2020-01-01 --dry-run").out
+    [row] = vicinal("adjust meat --since 2020-01-01 --dry-run --csv").rows()
+    assert (float(row["bias"]), value()) == (pytest.approx(-2), before)
     assert "Biases" in vicinal("adjust meat --results n1 --results n2 --results n3").out
     assert value() == pytest.approx(before + 2)
     vicinal("remove-adjustment meat")
