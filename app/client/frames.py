@@ -52,7 +52,7 @@ class FrameContents:
     whole: list[str] = field(default_factory=list)
     """The headings of the columns of `numbers` that hold integers."""
     cells: dict[str, list[Any]] = field(default_factory=dict)
-    """The other columns."""
+    """The columns that are not channels, by their names."""
     nominal: list[str] = field(default_factory=list)
     """The names of the other columns that are categories, even if numbered."""
     spectra: Any = None

@@ -104,7 +104,7 @@ def _interrupts_put_off() -> Iterator[Callable[[], bool]]:
 
 @contextmanager
 def _showing(progress: bool | Progress | None) -> Iterator[Progress]:
-    """The bar is one line that rewrites itself, which terminals and notebooks both show."""
+    """Show progress as one line that rewrites itself, as terminals and notebooks both can."""
     if callable(progress):
         yield progress
         return

@@ -4,17 +4,12 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic_core import to_json
-
 from ..core.errors import InputError
+from ..service.parsing import option_text
 from .call import Call
 
 _IN_NAMES = str.maketrans({"\\": "/", '"': '\\"', "\r": "%0D", "\n": "%0A"})
 _CHUNK = 1 << 20
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else to_json(value).decode()
 
 
 def encode_form(call: Call) -> tuple[Iterator[bytes], dict[bytes, bytes]]:
@@ -24,7 +19,7 @@ def encode_form(call: Call) -> tuple[Iterator[bytes], dict[bytes, bytes]]:
     if call.references:
         files.append(("references", call.references.name, call.references.content))
     parts: list[tuple[str, bytes | Path]] = [
-        (f'name="{name.translate(_IN_NAMES)}"', as_text(value).encode())
+        (f'name="{name.translate(_IN_NAMES)}"', option_text(value).encode())
         for name, value in call.fields.items()
         if value is not None
     ]

@@ -14,8 +14,9 @@ import httpx2
 from pydantic_core import from_json, to_json
 
 from ..core.errors import InputError, LimitError, UnavailableError, error_of, quote
+from ..service.parsing import option_text
 from .call import Call, Document, Json
-from .multipart import as_text, encode_form
+from .multipart import encode_form
 
 _CONNECT_SECONDS = 10
 _FIRST_PAUSE_SECONDS = 0.25
@@ -167,7 +168,7 @@ def _path(call: Call) -> str:
 
 def _encode(call: Call, headers: dict[bytes, bytes]) -> dict[str, Any]:
     if call.operation.method in ("GET", "DELETE"):
-        params = {name: as_text(one) for name, one in call.fields.items() if one is not None}
+        params = {name: option_text(one) for name, one in call.fields.items() if one is not None}
         return {"params": params, "headers": headers}
     if call.paths or call.uploads or call.references:
         content, described = encode_form(call)

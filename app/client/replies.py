@@ -13,7 +13,7 @@ from ..core.data.table import Join, Skipped
 from ..core.frozen import Notice
 from ..core.identification.finding import Decision
 from ..core.model.answering.estimates import Verdict
-from ..service import replies
+from ..service import exploring, replies
 from ..service.catalogue import models, status
 from ..service.changing import comparing, releasing
 from ..service.predicting import evaluations
@@ -66,6 +66,9 @@ class Jobs(Reply, status.Jobs): ...
 
 
 class JobStatus(Reply, status.JobStatus): ...
+
+
+class Exploration(Reply, exploring.Exploration): ...
 
 
 class NamedVersion(Reply):
@@ -205,20 +208,3 @@ class Inspection(Reply):
     join: Join | None
     skipped: list[Skipped]
     warnings: list[Notice]
-
-
-class ExploredSample(Fields):
-    id: str
-    scores: list[float]
-    novelty: float | None
-    verdict: Verdict
-    flags: list[Notice]
-
-
-class Exploration(Reply):
-    explained: list[float]
-    selected: list[str]
-    duplicates: list[list[str]]
-    samples: list[ExploredSample]
-    warnings: list[Notice]
-    skipped: list[Skipped]

@@ -45,6 +45,10 @@ class Batch:
         return not (self.uploads or self.paths or self.references)
 
     @property
+    def is_empty(self) -> bool:
+        return self.samples is None and self.table is None and self.is_parsed
+
+    @property
     def size(self) -> int:
         """The number of bytes that were sent, roughly. It is 0 if there are no samples."""
         if self.body or self.table or self.samples is not None:

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
-from typing_extensions import TypedDict
 
 from ..core.data.columns import ColumnOptions
 from ..core.data.spectra import check_spectra
@@ -16,7 +15,7 @@ from ..core.exploration.coordinates import as_measured, principal_scores
 from ..core.exploration.faults import FEWEST_SPECIMENS, Faults, find_faults
 from ..core.exploration.scans import Scans
 from ..core.exploration.selection import SelectionMethod, select_rows
-from ..core.frozen import Notice
+from ..core.frozen import Notice, read_only
 from ..core.model.model import Model
 from ..core.numerics.arrays import Floats, Integers
 from ..store.results import samples as recorded
@@ -54,7 +53,8 @@ class ExploreOptions(SourceOptions, MeasuredOnOptions, VersionOptions):
     """Each column's kind, levels and weight, as in /fit."""
 
 
-class ExploredSample(TypedDict):
+@read_only
+class ExploredSample:
     id: str
     scores: list[float]
     novelty: float | None
@@ -63,7 +63,8 @@ class ExploredSample(TypedDict):
     flags: list[Notice]
 
 
-class Exploration(TypedDict):
+@read_only
+class Exploration:
     explained: list[float]
     """Each principal component's share of the variance."""
     selected: list[str]
@@ -82,14 +83,14 @@ def explore(service: Service, request: Request[ExploreOptions]) -> Exploration:
     if options.select:
         chosen = select_rows(scans, faults.sound, options.select, options.method)
     scores, explained = principal_scores(as_measured(scans.samples)[new], options.components)
-    return {
-        "explained": explained.tolist(),
-        "selected": scans.samples.ids[chosen].tolist(),
-        "duplicates": _duplicates(scans),
-        "samples": _samples(scans, faults, scores),
-        "warnings": [*scans.warnings, *_warnings(scans, faults, scores, chosen, options.select)],
-        "skipped": list(scans.skipped),
-    }
+    return Exploration(
+        explained=explained.tolist(),
+        selected=scans.samples.ids[chosen].tolist(),
+        duplicates=_duplicates(scans),
+        samples=_samples(scans, faults, scores),
+        warnings=[*scans.warnings, *_warnings(scans, faults, scores, chosen, options.select)],
+        skipped=list(scans.skipped),
+    )
 
 
 def _read(service: Service, request: Request[ExploreOptions]) -> Scans:
@@ -119,7 +120,7 @@ def _unchecked_results(
 ) -> Table:
     """Return the results of one instrument that have no reference value, oldest first."""
     options, batch = request.options, request.batch
-    if batch.samples is not None or batch.table or not batch.is_parsed or options.id:
+    if not batch.is_empty or options.id:
         raise InputError("`results` stand in place of samples and ids. Send it alone.")
     wanted = Filter(instrument=options.instrument or "", referenced=False, since=options.since)
     results, stored = [], {}
@@ -164,13 +165,13 @@ def _duplicates(scans: Scans) -> list[list[str]]:
 def _samples(scans: Scans, faults: Faults, scores: Floats) -> list[ExploredSample]:
     sound = faults.sound
     return [
-        {
-            "id": scans.samples.ids.item(row),
-            "scores": own,
-            "novelty": None if np.isnan(faults.novelty[row]) else faults.novelty.item(row),
-            "verdict": "ok" if sound[row] else "unusable" if faults.unusable[row] else "outlier",
-            "flags": [faults.flags[row]] if row in faults.flags else [],
-        }
+        ExploredSample(
+            id=scans.samples.ids.item(row),
+            scores=own,
+            novelty=None if np.isnan(faults.novelty[row]) else faults.novelty.item(row),
+            verdict="ok" if sound[row] else "unusable" if faults.unusable[row] else "outlier",
+            flags=[faults.flags[row]] if row in faults.flags else [],
+        )
         for row, own in enumerate(scores.tolist(), scans.n_known)
     ]
 

@@ -56,14 +56,15 @@ def _items(text: str, limits: Limits) -> list[Any]:
 def add_fields(fields: dict[str, Any], others: Mapping[str, Any]) -> None:
     for name, value in others.items():
         first = fields.setdefault(name, value)
-        if first is not value and _spelled(first) != _spelled(value):
+        if first is not value and option_text(first) != option_text(value):
             raise InputError(
                 f"The option {quote(name)} is given twice, as {quote(first)} and {quote(value)}. "
                 "Keep one."
             )
 
 
-def _spelled(value: object) -> str:
+def option_text(value: object) -> str:
+    """Spell an option as a form or a query string carries it."""
     return value if isinstance(value, str) else to_json(value).decode()
 
 

@@ -48,8 +48,7 @@ def _read(
     service: Service, request: Request[CheckedOptions], model: Model, instrument: str | None
 ) -> tuple[list[Result], Table]:
     options, batch, schema = request.options, request.batch, model.training.schema
-    sent = batch.samples is not None or batch.table or not batch.is_parsed
-    if sent or options.target or options.y or options.id:
+    if not batch.is_empty or options.target or options.y or options.id:
         raise InputError("`results` stand in place of samples, values and ids. Send them alone.")
     ids = list(map(as_text, options.results or ()))
     checked = named_checked(service, request.name, schema, ids, Filter(instrument=instrument))
