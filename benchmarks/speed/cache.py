@@ -24,7 +24,7 @@ def run(scratch: Path) -> None:
     with vicinal(scratch) as server:
         server.client.send("/health", method="GET")
         idle = server.megabytes()
-        server.client.fit(as_npz(*even_mixtures(5000, 0)), "model=m0")
+        server.client.fit(as_npz(*even_mixtures(5000, 0)), "model=m0&recipe=knn")
     for number in range(1, _MODELS):
         shutil.copytree(scratch / "m0", scratch / f"m{number}")
     rows = []

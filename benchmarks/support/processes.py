@@ -138,8 +138,11 @@ def peer_app(module: str, model: Path) -> Iterator[Server]:
 
 
 def fit_by_command(file: Path, models: Path, *flags: str, **settings: str) -> tuple[float, float]:
-    """The seconds that `vicinal fit` takes, and its peak memory in MB."""
-    command = [*_VICINAL, "fit", str(file), "--models", str(models), *flags]
+    """Give the seconds that `vicinal fit` takes for the classic kNN, and its peak memory in MB.
+
+    The recipe is named, as the default depends on the number of samples.
+    """
+    command = [*_VICINAL, "fit", str(file), "--models", str(models), "--recipe", "knn", *flags]
     started = time.perf_counter()
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
