@@ -118,13 +118,16 @@ def _objections(pair: VersionPair) -> Iterator[str]:
 
 
 def _worse_targets(found: Comparison) -> Iterator[str]:
-    for name, one in found.targets.items():
-        if one.better == "a":
-            measure = "accuracy" if isinstance(one.a, ClassStatistics) else "RMSE"
-            yield (
-                f"It is worse for {quote(name)}: its {measure} on {one.n_samples} "
-                f"{_BASES[found.basis]} is {_figure(one.b)}, against {_figure(one.a)}."
-            )
+    worse = [(quote(name), one) for name, one in found.targets.items() if one.better == "a"]
+    for name, one in worse[:1]:
+        measure = "accuracy" if isinstance(one.a, ClassStatistics) else "RMSE"
+        yield (
+            f"It is worse for {name}: its {measure} on {one.n_samples} "
+            f"{_BASES[found.basis]} is {_figure(one.b)}, against {_figure(one.a)}."
+        )
+    if others := [f"{name} ({_figure(one.b)} against {_figure(one.a)})" for name, one in worse[1:]]:
+        more = ", and others" * (len(others) > _MOST_OBJECTIONS)
+        yield f"It is also worse for {', '.join(others[:_MOST_OBJECTIONS])}{more}."
 
 
 def _figure(statistics: Statistics) -> str:

@@ -1,83 +1,74 @@
-// A model's versions: what made each, putting one in use, and deleting one or all.
+// A model's versions: a candidate beside the version in use, and the history of them all.
 
-import { describeChange } from "../parts/change.js";
-import { actionButton } from "../parts/controls.js";
-import { h } from "../parts/dom.js";
-import { count, score, time, whole } from "../parts/format.js";
-import { actions, badge, card, screenOnly, slot, unseen } from "../parts/layout.js";
-import { notices } from "../parts/messages.js";
-import { numeric, pagedTable, plain, prose } from "../parts/table.js";
-import { go, modelLink } from "../routes.js";
-import { get, path } from "../service/api.js";
-import { change } from "../service/changes.js";
+import { actionButton, menu } from "../parts/controls.js";
+import { h, icon, show } from "../parts/dom.js";
+import { card, hint, stack } from "../parts/layout.js";
+import { failure } from "../parts/messages.js";
+import { deleteModel } from "./versions/actions.js";
+import { comparisonCard } from "./versions/comparison.js";
+import { readHistory } from "./versions/history.js";
+import { standingCard } from "./versions/standing.js";
+import { timeline } from "./versions/timeline.js";
 
-const PAGE_ROWS = 15;
+/** It takes only the name from a report, since a damaged model has none. */
+export function versionsScreen({ model }, { pinned }) {
+  const [trouble, top, events] = [stack(), stack(), stack(hint("Loading…"))];
+  const board = h("div", { class: "versions", "aria-busy": "true" }, top, card("History", events));
+  const drawEvents = timeline(events, choose);
+  /** The version that the user asked to compare. With none, it is the candidate. */
+  let chosen = pinned;
+  let [history, drawn, latest] = [];
 
-export function versionsScreen({ model }) {
-  const list = slot();
-  /** The version that the list shows in use. A change goes on only if it still is. */
-  let inUse;
-
-  async function use(version) {
-    await change({ method: "PUT", path: path`models/${model}/current`, json: { version } }, inUse);
-    go(modelLink(model, "versions"));
+  function drawTop() {
+    const { inUse, candidate, versions, releases } = history;
+    const asked = versions.find((one) => one.version === chosen && one !== inUse);
+    const other = inUse && (asked ?? candidate);
+    // Drawing the same again would lose a test file, and the keyboard's focus.
+    const state = JSON.stringify([inUse ?? versions, other, releases.length, other === candidate]);
+    if (drawn === (drawn = state)) return;
+    const close = other !== candidate && (() => choose());
+    board.classList.toggle("comparing", Boolean(other));
+    show(top, other ? comparisonCard(history, other, close) : standingCard(history));
   }
 
-  async function free(version) {
-    if (!confirm(`Delete version ${version} of “${model}”? This cannot be undone.`)) return;
-    await change({ method: "DELETE", path: path`models/${model}/versions/${version}` }, inUse);
-    await list.load(table);
+  function choose(version) {
+    chosen = version;
+    drawTop();
+    top.querySelector("h2").focus();
   }
 
-  async function erase() {
-    // The model can be deleted even if the database of results is down.
-    const { total } = await get(path`models/${model}/results`, { limit: 0 }).catch(() => ({}));
-    const kept = total ? ` Its ${count(total, "recorded result")} will be kept.` : "";
-    const question = `Delete the model “${model}” with all its versions? This cannot be undone.`;
-    if (!confirm(question + kept)) return;
-    const query = { force: total !== 0 };
-    await change({ method: "DELETE", path: path`models/${model}`, query }, inUse);
-    go("#/");
+  async function follow({ unattended } = {}) {
+    const turn = (latest = Symbol());
+    try {
+      const found = await readHistory(model, unattended);
+      if (turn !== latest) return;
+      show(trouble, found.fault && failure(found.fault));
+      if (JSON.stringify(found) !== JSON.stringify(history)) draw(found);
+    } catch (error) {
+      if (unattended && history) return;
+      show(trouble, failure(error));
+      if (!history) show(events);
+    }
+    board.removeAttribute("aria-busy");
   }
 
-  async function table() {
-    const { current, versions, damaged } = await get(path`models/${model}/versions`);
-    const sizes = new Map(versions.map((one) => [one.version, one.n_samples]));
-    const control = (text, work, label) =>
-      screenOnly(actionButton(text, work, { class: "plain", "aria-label": label }));
-    const state = ({ version }) =>
-      version === current
-        ? badge("In use")
-        : control(`Roll ${version < current ? "back" : "forward"} to ${version}`, () =>
-            use(version),
-          );
-    const columns = [
-      plain("Version", ({ version }) =>
-        h("a", { href: modelLink(model, "report", { version }) }, `Version ${version}`),
-      ),
-      plain("State", state),
-      prose("Change", (one) =>
-        describeChange(one.change, one.n_samples, sizes.get(one.change?.from)),
-      ),
-      plain("Validation", (one) => [score(one.validation), h("small", {}, one.target)]),
-      numeric("Samples", (one) => whole(one.n_samples)),
-      plain("Fitted", (one) => time(one.created)),
-      numeric(
-        unseen("Actions"),
-        ({ version }) =>
-          version !== current &&
-          control("Delete", () => free(version), `Delete version ${version}`),
-      ),
-    ];
-    inUse = versions.find(({ version }) => version === current);
-    return [
-      pagedTable("Versions, newest first", columns, versions.toReversed(), PAGE_ROWS),
-      notices(damaged.map(({ detail }) => ({ code: "damaged", detail }))),
-      screenOnly(actions(actionButton("Delete model", erase, { class: "danger" }))),
-    ];
+  function draw(found) {
+    const focused = board.contains(document.activeElement) && document.activeElement;
+    history = found;
+    drawTop();
+    drawEvents(history);
+    if (focused && !focused.isConnected) board.querySelector("h2").focus({ preventScroll: true });
   }
 
-  const onreturn = () => list.load(table, "Loading…");
-  onreturn();
-  return { content: card("Versions", list.element), onreturn };
+  follow();
+  const erase = () => deleteModel(history ?? { model });
+  return {
+    content: [trouble, board],
+    tools: menu(
+      { label: "More for this model" },
+      actionButton([icon("trash-2"), "Delete model"], erase, { class: "danger" }),
+    ),
+    onreturn: follow,
+    onlook: () => follow({ unattended: true }),
+  };
 }

@@ -5,9 +5,19 @@ import { h } from "../../parts/dom.js";
 import { path } from "../../service/api.js";
 import { change } from "../../service/changes.js";
 import { currentOf } from "../../service/listing.js";
+import { runningFit } from "./running.js";
 
 export const FIRST_RELEASE =
   "From then on, a change makes a candidate, which answers no scans until it is released too.";
+
+function consequence(version, inUse) {
+  if (inUse?.released === false) return `This is the model's first release. ${FIRST_RELEASE}`;
+  if (inUse?.version === version) {
+    return "It stays in use. The candidate is set aside, and the next change starts from this version.";
+  }
+  const replaced = inUse ? `, in place of version ${inUse.version}` : "";
+  return `It will answer every scan from now on${replaced}.`;
+}
 
 /**
  * Asks for a reason, and releases the version. It resolves to the service's reply, or to null if
@@ -15,18 +25,15 @@ export const FIRST_RELEASE =
  */
 export function releaseDialog({ model, version }, inUse = currentOf(model)) {
   const reason = reasonField({ required: true });
-  const replaces = inUse && inUse.version !== version && `in place of version ${inUse.version}`;
-  const words = [
-    replaces && `It will answer every scan from now on, ${replaces}. `,
-    inUse?.released === false && `This is the model's first release. ${FIRST_RELEASE}`,
-  ];
-  function submit() {
+  const fit = runningFit(model, { isInTheWay: false });
+  async function submit() {
+    await fit.settle();
     const json = { version, reason: reason.value() };
     return change({ method: "POST", path: path`models/${model}/releases`, json }, inUse);
   }
   return dialog({
     heading: `Release version ${version} of ${model}`,
-    content: [words.some(Boolean) && h("p", {}, words), reason.element],
+    content: [h("p", {}, consequence(version, inUse)), reason.element, fit.element],
     action: "Release",
     submit,
   });
