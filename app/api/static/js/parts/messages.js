@@ -46,8 +46,8 @@ function warning(heading, [first, ...rest], kind) {
 
 /** A reply's warnings or flags, with those of one code together, after what it `skipped`. */
 export function notices(list, skipped = []) {
-  const reasons = skipped.map(({ source, detail }) =>
-    detail.includes(source) ? detail : `${source}: ${detail}`,
+  const reasons = skipped.map(({ source, id = source, detail }) =>
+    detail.includes(`'${id}'`) ? detail : `${id}: ${detail}`,
   );
   const codes = [...new Set(list.map(({ code }) => code))];
   const details = (code) => list.filter((one) => one.code === code).map((one) => one.detail);
