@@ -43,12 +43,12 @@ class Archive:
         self.names = {member.filename for member in self.members}
 
     def reserve(self, members: Sequence[zipfile.ZipInfo]) -> None:
-        """Checks the sizes of all the members, before the first is unpacked."""
+        """Check the sizes of all the members, before the first is unpacked."""
         total = sum(member.file_size for member in members)
         self._source.budget.add_unpacked(total, self._source.label)
 
     def unpack(self, members: Sequence[zipfile.ZipInfo]) -> Iterator[tuple[str, bytes]]:
-        """Yields each member's name and bytes."""
+        """Yield each member's name and bytes."""
         self.reserve(members)
         for member in members:
             yield member.filename, self.read(member)
@@ -71,7 +71,7 @@ class Archive:
 
 
 def name_of(member: zipfile.ZipInfo) -> str:
-    """Gives a member's name. macOS and Linux write names in UTF-8, but may not mark them so."""
+    """Give a member's name. macOS and Linux write names in UTF-8, but may not mark them so."""
     is_marked = member.flag_bits & _MARKED_UTF_8 or member.filename != member.orig_filename
     if is_marked or member.create_system not in _UNIX_AND_MACOS:
         return member.filename
@@ -91,7 +91,7 @@ def gunzip(source: Source) -> bytes:
 
 
 def inflate(source: Source, packed: memoryview, size_field: struct.Struct) -> bytes:
-    """Unpacks a zlib stream whose content starts with a field that states its size."""
+    """Unpack a zlib stream whose content starts with a field that states its size."""
     stream, step = zlib.decompressobj(), 4 * MEGABYTE // _MOST_RATIO
     try:
         (stated,) = size_field.unpack(zlib.decompressobj().decompress(packed, size_field.size))

@@ -33,7 +33,7 @@ class _File:
 
 
 def read_files(uploads: Sequence[Upload], options: ReadOptions, limits: Limits) -> Table:
-    """Reads the samples of all files, zip members included, in the order given."""
+    """Read the samples of all files, zip members included, in the order given."""
     budget = Budget(limits)
     uploads = [upload for upload in uploads if not _is_clutter(upload.name)]
     budget.add_files(len(uploads), "all those sent")
@@ -45,7 +45,7 @@ def read_files(uploads: Sequence[Upload], options: ReadOptions, limits: Limits) 
 
 
 def read_paths(paths: Sequence[Path], options: ReadOptions, limits: Limits) -> Table:
-    """Reads local files and folders. Arrays are read in place, whatever their size."""
+    """Read local files and folders. Arrays are read in place, whatever their size."""
     budget = Budget(limits)
     sources = [(Source(str(path), b"", options, budget), path) for path in list_files(paths)]
     budget.add_files(len(sources), "all those named")
@@ -54,7 +54,7 @@ def read_paths(paths: Sequence[Path], options: ReadOptions, limits: Limits) -> T
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:
-    """Lists the paths, with each folder replaced by the visible files directly in it, by name.
+    """List the paths, with each folder replaced by the visible files directly in it, by name.
 
     One file of an ENVI pair brings the other.
     """
@@ -73,7 +73,7 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_references(upload: Upload, options: ReadOptions, limits: Limits) -> Table:
-    """Reads a table of reference values, with one sample a row and every column named."""
+    """Read a table of reference values, with one sample a row and every column named."""
     from .tabular.rows import read_rows
 
     source = Source(upload.name, upload.content, options, Budget(limits))
@@ -86,7 +86,7 @@ def read_references(upload: Upload, options: ReadOptions, limits: Limits) -> Tab
 
 
 def _is_clutter(name: str) -> bool:
-    """Tells whether a file is one that macOS, Windows or Excel leaves beside the user's own."""
+    """Tell whether a file is one that macOS, Windows or Excel leaves beside the user's own."""
     parts = name.lower().replace("\\", "/").split("/")
     return not _CLUTTER.isdisjoint(parts) or parts[-1].startswith(("._", "~$"))
 
@@ -96,7 +96,7 @@ def _is_listed(entry: Path) -> bool:
 
 
 def _envi_partners(name: str) -> list[str]:
-    """Lists the names that an ENVI header's data may have, or that the data's header may."""
+    """List the names that an ENVI header's data may have, or that the data's header may."""
     stem, dot, suffix = name.rpartition(".")
     if suffix.lower() == "hdr":
         return [stem + (end.upper() if suffix.isupper() else end) for end in _ENVI_SUFFIXES]
@@ -170,7 +170,7 @@ def _read_envi(file: _File, header: _File) -> Table:
 
 
 def _read_in_place(file: _File) -> Table | None:
-    """Reads a local .npy or .npz, which may be larger than any request. Other files give None."""
+    """Read a local .npy or .npz, which may be larger than any request. Other files give None."""
     if file.path is None or not file.path.is_file():
         return None
     with file.path.open("rb") as stream:

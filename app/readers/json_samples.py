@@ -27,12 +27,12 @@ _ROUND = bytes(6)
 
 
 def parsed_size(content: bytes) -> int:
-    """Estimates the memory that JSON takes once it is parsed."""
+    """Estimate the memory that JSON takes once it is parsed."""
     return 32 * content.count(b",") + 96 * (content.count(b"[") + content.count(b"{"))
 
 
 def parse_json(content: bytes, what: str, limits: Limits) -> Any:
-    """Parses JSON. NaN and infinity pass here, so that whatever holds them can be named later."""
+    """Parse JSON. NaN and infinity pass here, so that whatever holds them can be named later."""
     if len(content) > MEGABYTE:
         limits.check_unpacked(parsed_size(content), what)
     try:
@@ -48,7 +48,7 @@ def read_samples(
     *,
     refuse_nested: bool = False,
 ) -> Table:
-    """Reads a list of samples. A list or an object in a named column is kept as text.
+    """Read a list of samples. A list or an object in a named column is kept as text.
 
     With `refuse_nested`, that is an error where the column would become a feature.
     """
@@ -72,7 +72,7 @@ def read_samples(
 
 
 def _with_prefixed_spectra(table: Table, source: Source) -> Table:
-    """Gathers the keys that `spectrum_prefix` names into a spectrum."""
+    """Gather the keys that `spectrum_prefix` names into a spectrum."""
     from .tabular.channels import find_channels
 
     found = find_channels(source, dict(enumerate(table.columns)), [])
@@ -110,7 +110,7 @@ def _as_object(sample: object, row: int, faults: BadRows) -> dict[str, Any]:
 
 
 def _gather(rows: list[dict[str, Any]], limits: Limits) -> dict[str, list[Any]]:
-    """Gathers the columns. Spellings of a name are one, unless a sample uses both (Co, CO)."""
+    """Gather the columns. Spellings of a name are one, unless a sample uses both (Co, CO)."""
     shapes = dict.fromkeys(map(tuple, rows))
     names = dict.fromkeys(chain.from_iterable(shapes))
     limits.check("max_columns", len(names), "The number of named columns")
@@ -131,7 +131,7 @@ def _gather(rows: list[dict[str, Any]], limits: Limits) -> dict[str, list[Any]]:
 
 
 def _take(columns: dict[str, list[Any]], wanted: str) -> list[Any] | None:
-    """Removes the column, if it holds lists; else it is an ordinary one of that name."""
+    """Remove the column, if it holds lists; else it is an ordinary one of that name."""
     for name, cells in columns.items():
         if fold(name) == wanted and any(type(cell) is list for cell in cells):
             return columns.pop(name)
@@ -179,7 +179,7 @@ def _blocks(
 
 
 def _numbers(lists: Sequence[list[Any]], first_row: int, what: str, faults: BadRows) -> Floats:
-    """Converts lists to an array one row at a time, which lets other threads run."""
+    """Convert lists to an array one row at a time, which lets other threads run."""
     width, content = len(lists[0]), bytearray()
     for row, values in enumerate(lists, first_row):
         if (packed := _packed(values)) is None:
@@ -190,7 +190,7 @@ def _numbers(lists: Sequence[list[Any]], first_row: int, what: str, faults: BadR
 
 
 def _packed(values: list[Any]) -> bytes | None:
-    """Packs numbers as doubles, faster than numpy does. Gives None if any is not a number."""
+    """Pack numbers as doubles, faster than numpy does. Give None if any is not a number."""
     try:
         packed = _packing(len(values))(*values)
     except (OverflowError, struct.error):

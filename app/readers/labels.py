@@ -47,7 +47,7 @@ def _derived_in(label: str) -> str | None:
 
 
 def is_unit_label(cell: str) -> bool:
-    """Tells whether a cell belongs in a row of units or types: kg, [counts], rel. 1/cm, float."""
+    """Tell whether a cell belongs in a row of units or types: kg, [counts], rel. 1/cm, float."""
     if (
         cell[:1] + cell[-1:] in ("[]", "()", "--", "––")
         or cell in ("int", "float")
@@ -62,7 +62,7 @@ def _has(words: str, label: str) -> bool:
 
 
 def units_in(axis_label: str, signal_label: str, technique: str = "") -> Units:
-    """Reads the units from a file's labels. In a `technique` such as Raman, cm⁻¹ are a shift."""
+    """Read the units from a file's labels. In a `technique` such as Raman, cm⁻¹ are a shift."""
     axis_unit, signal = axis_unit_in(axis_label), signal_in(signal_label)
     if axis_unit == "cm-1" and _has("raman", technique):
         axis_unit = "raman_shift"

@@ -19,7 +19,7 @@ class NamedFile:
 
 
 def name_samples(files: Sequence[NamedFile]) -> tuple[list[str], list[tuple[str, ...]]]:
-    """Gives each sample's id, and the other ways in which a sheet may name it."""
+    """Give each sample's id, and the other ways in which a sheet may name it."""
     paths = [_as_path(file.path, number) for number, file in enumerate(files, 1)]
     stems = _distinct([(path.stem, path.name, _in_folder(path), str(path)) for path in paths])
     namesakes = Counter(path.name for path in paths)
@@ -43,7 +43,7 @@ def name_samples(files: Sequence[NamedFile]) -> tuple[list[str], list[tuple[str,
 
 
 def name_substances(files: Sequence[NamedFile]) -> list[str]:
-    """Names each spectrum's substance by its heading, else its folder, else its file."""
+    """Name each spectrum's substance by its heading, else its folder, else its file."""
     paths = [_as_path(file.path, number) for number, file in enumerate(files, 1)]
     by_folder = len({path.parent for path in paths}) > 1 and all(p.parent.name for p in paths)
     names = [
@@ -80,7 +80,7 @@ def _in_folder(path: PurePosixPath) -> str:
 
 
 def _distinct(choices: Sequence[tuple[str, ...]]) -> list[str]:
-    """Gives each item the first of its choices that no other has, or else adds a number."""
+    """Give each item the first of its choices that no other has, or else add a number."""
     names = [options[0] for options in choices]
     for level in range(1, max(map(len, choices))):
         counts = Counter(names)

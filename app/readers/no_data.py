@@ -25,7 +25,7 @@ _NOT_COMPUTED = re.compile(r"(?i)#.*|\*+|[+-]?(?:nan|inf(?:inity)?)")
 
 
 def stray_gaps(values: Floats, first_cell: Callable[[int], str], has_axis: bool) -> Flags:
-    """Marks the NaNs in `values` (samples, channels) that a masked band does not explain.
+    """Mark the NaNs in `values` (samples, channels) that a masked band does not explain.
 
     `first_cell` gives the text of a channel in the first sample.
     """
@@ -39,7 +39,7 @@ def stray_gaps(values: Floats, first_cell: Callable[[int], str], has_axis: bool)
 
 
 def remove_no_data(source: Source, table: Table) -> Table:
-    """Leaves out the channels that no spectrum has, and reads codes as no value.
+    """Leave out the channels that no spectrum has, and read codes as no value.
 
     A code in a channel that other spectra do have is a fault of its row.
     """
@@ -68,7 +68,7 @@ def remove_no_data(source: Source, table: Table) -> Table:
 
 
 def _masked(gaps: Flags) -> Flags:
-    """Marks the channels that are empty throughout. One gap in one spectrum is a slip, no mask."""
+    """Mark the channels that are empty throughout. One gap in one spectrum is a slip, no mask."""
     empty: Flags = np.logical_and.reduce(gaps, axis=0)
     if len(gaps) == 1:
         padded = np.pad(empty, 1)
@@ -77,7 +77,7 @@ def _masked(gaps: Flags) -> Flags:
 
 
 def _find_codes(source: Source, values: Floats) -> Flags | None:
-    """Marks the codes for no data. Gives None if there is neither a code nor a NaN."""
+    """Mark the codes for no data. Give None if there is neither a code nor a NaN."""
     listed = source.options.missing
     if not values.size or (listed is None and -999 < values.min() <= values.max() < 9999):
         return None
@@ -92,7 +92,7 @@ def _find_codes(source: Source, values: Floats) -> Flags | None:
 
 
 def _stands_apart(code: float, others: Floats) -> bool:
-    """Tells a code from a count that happens to equal it, and has other counts near it."""
+    """Tell a code from a count that happens to equal it, and has other counts near it."""
     return not (others / code > 0.5).any()
 
 
@@ -112,7 +112,7 @@ def _stray_code(
 
 
 def _blank_named_codes(source: Source, table: Table) -> Table:
-    """Empties the cells of named columns that hold a code such as -9999 among ordinary numbers."""
+    """Empty the cells of named columns that hold a code such as -9999 among ordinary numbers."""
     for name, cells in table.columns.items() if source.options.missing is None else ():
         written = _WRITTEN_CODES.keys() & cells
         if not written or name in table.kinds:

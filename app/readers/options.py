@@ -52,6 +52,6 @@ class ReadOptions(Frozen):
 
 
 def named_targets(options: ReadOptions) -> set[str]:
-    """Gives the folded names of the columns that a request calls its targets, if it has any."""
+    """Give the folded names of the columns that a request calls its targets, if it has any."""
     target = options.target if isinstance(options, LabelOptions) else None
     return set(map(fold, [target] if isinstance(target, str) else target or []))

@@ -42,7 +42,7 @@ def _without_overlap(block: Spectra) -> Spectra:
 
 
 def kept_channels(axis: Floats) -> Flags | None:
-    """Marks the channels to keep. Gives None unless overlaps explain why the axis steps back."""
+    """Mark the channels to keep. Give None unless overlaps explain why the axis steps back."""
     rising = axis if axis[-1] > axis[0] else -axis
     starts = np.flatnonzero(~(np.diff(rising) > 0)) + 1
     if not 0 < len(starts) < _MOST_DETECTORS:

@@ -44,7 +44,7 @@ _KNOWN = (
 
 
 def recognise(source: Source) -> str:
-    """Names the module that reads a file, or gives "zip" or "gzip" for one that holds others."""
+    """Name the module that reads a file, or give "zip" or "gzip" for one that holds others."""
     start = source.content[:1024]
     if not start:
         raise source.refuse("it is empty.")
@@ -101,7 +101,7 @@ def _recognise_text(source: Source) -> str:
 
 
 def _is_asp(source: Source) -> bool:
-    """Tells ASP from any other column of numbers by its count of points, or by its suffix."""
+    """Tell ASP from any other column of numbers by its count of points, or by its suffix."""
     if (header := _ASP_START.match(source.content)) is None:
         return False
     n_values = source.content.rstrip().count(b"\n", header.end()) + 1
@@ -134,7 +134,7 @@ def _refuse(source: Source, unsupported: Unsupported) -> InputError:
 
 
 def open_grid(source: Source) -> Grid:
-    """Opens the cells of a file that must be a table."""
+    """Open the cells of a file that must be a table."""
     if (module := recognise(source)) not in ("text", "xlsx", "xls", "arff"):
         raise source.refuse("`references` must be a CSV or xlsx table.")
     grid: Grid = import_module(f".formats.{module}", __package__).open_grid(source)
@@ -149,5 +149,5 @@ def read_as(module: str, source: Source) -> Table:
 
 
 def finish(source: Source, table: Table) -> Table:
-    """Checks the text, mends overlaps and leaves out empty channels, whatever the format."""
+    """Check the text, mend overlaps and leave out empty channels, whatever the format."""
     return remove_no_data(source, remove_overlaps(source.require_text(table), source.label))

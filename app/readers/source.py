@@ -81,11 +81,11 @@ class Source:
         return self.refuse(f"it is cut short or damaged ({reason}). Copy or export it again.")
 
     def taken(self, what: str) -> Notice:
-        """Says which part of a file was read, where another might be expected."""
+        """Say which part of a file was read, where another might be expected."""
         return Notice(code="signal_taken", detail=f"From {self.label}, {what} was taken.")
 
     def lines(self) -> Iterator[str]:
-        """Yields the file's lines of text. Bytes that do not decode are kept as surrogates.
+        """Yield the file's lines of text. Bytes that do not decode are kept as surrogates.
 
         An instrument's notes may thus be in any encoding. `require_text` checks what is kept.
         """
@@ -95,7 +95,7 @@ class Source:
             raise self._not_text() from error
 
     def require_text(self, table: Table) -> Table:
-        """Refuses a table whose names or cells hold bytes that `lines` could not decode."""
+        """Refuse a table whose names or cells hold bytes that `lines` could not decode."""
         headings = (block.headings for block in table.spectra)
         texts = chain([table.columns, table.names or ()], headings, table.columns.values())
         for cells in () if self.content.isascii() else texts:
@@ -151,7 +151,7 @@ class Source:
 
 
 def as_floats(values: NDArray[Any]) -> Floats:
-    """Converts values to native float32 or float64, and copies them only if it must."""
+    """Convert values to native float32 or float64, and copy them only if it must."""
     narrow = values.dtype.kind == "f" and values.dtype.itemsize <= 4
     floats: Floats = np.require(values, np.float32 if narrow else np.float64, "A")
     return floats
@@ -163,7 +163,7 @@ def spectra_table(
     headings: Sequence[str] = (),
     warnings: Sequence[Notice] = (),
 ) -> Table:
-    """Makes the table of an instrument's file. With no `headings`, the file names the spectra."""
+    """Make the table of an instrument's file. With no `headings`, the file names the spectra."""
     return Table(
         n_rows=sum(len(block.values) for block in blocks),
         spectra=tuple(blocks),
@@ -174,7 +174,7 @@ def spectra_table(
 
 
 def image_table(source: Source, format: str, image: Spectra) -> Table:
-    """Makes the table of an image of shape (lines, pixels a line, channels), without a copy."""
+    """Make the table of an image of shape (lines, pixels a line, channels), without a copy."""
     cube = image.values
     n_lines, width, n_channels = cube.shape
     source.check_shape(n_lines * width, n_channels)
@@ -186,7 +186,7 @@ def image_table(source: Source, format: str, image: Spectra) -> Table:
 
 
 def apply_options(table: Table, options: ReadOptions) -> Table:
-    """Applies the options that hold for every format, and leaves out or refuses the bad rows."""
+    """Apply the options that hold for every format, and leave out or refuse the bad rows."""
     table = with_units(table, options.units)
     if options.skip_bad or options.day_first is not None:
         table = replace(table, skip_bad=options.skip_bad, day_first=options.day_first)

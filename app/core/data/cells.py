@@ -25,12 +25,12 @@ class _Verbatim(str):
 
 
 def fold(name: str) -> str:
-    """Gives the spelling in which names and levels match loosely, in any case and spacing."""
+    """Give the spelling in which names and levels match loosely, in any case and spacing."""
     return " ".join(tidy(name).casefold().split())
 
 
 def tidy(text: str) -> str:
-    """Strips a text, and makes each line break or no-break space in it a plain space."""
+    """Strip a text, and make each line break or no-break space in it a plain space."""
     if text.isprintable():
         return text.strip()
     return " ".join(text.translate(_ZERO_WIDTH).split())
@@ -44,7 +44,7 @@ def is_missing(cell: Cell) -> bool:
 
 
 def mark_missing(cells: Sequence[Cell], texts: Iterable[str]) -> list[Cell]:
-    """Makes only these texts, and empty cells, mean no value. The text -999 covers -999.0."""
+    """Make only these texts, and empty cells, mean no value. The text -999 covers -999.0."""
     listed = {"", *map(str.strip, texts)}
     numbers = {as_number(text) for text in listed} - {None}
     changed: dict[Cell, Cell] = {}
@@ -57,14 +57,14 @@ def mark_missing(cells: Sequence[Cell], texts: Iterable[str]) -> list[Cell]:
 
 
 def as_number(cell: Cell) -> float | None:
-    """Gives the number that a cell holds, or spells with a decimal point, and otherwise None."""
+    """Give the number that a cell holds, or spells with a decimal point, and otherwise None."""
     if isinstance(cell, str):
         return float(cell) if _NUMBER.fullmatch(cell.strip()) else None
     return None if cell is None or isinstance(cell, bool) else float(cell)
 
 
 def as_text(cell: Cell) -> str:
-    """Spells a cell as an id or a level, so that 2, 2.0 and "2" are the same."""
+    """Spell a cell as an id or a level, so that 2, 2.0 and "2" are the same."""
     if isinstance(cell, str):
         return tidy(cell)
     if isinstance(cell, bool):
@@ -75,7 +75,7 @@ def as_text(cell: Cell) -> str:
 
 
 def as_typed(cell: Cell) -> Cell:
-    """Gives a text file's cell the type that it would have in JSON. Codes such as 007 stay text."""
+    """Give a text file's cell the type that it would have in JSON. Codes such as 007 stay text."""
     if is_missing(cell):
         return None
     if not isinstance(cell, str):
@@ -89,7 +89,7 @@ def as_typed(cell: Cell) -> Cell:
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
-    """Finds the name that equals `wanted`, exactly or else in any letter case and spacing."""
+    """Find the name that equals `wanted`, exactly or else in any letter case and spacing."""
     known = list(names)
     if wanted in known:
         return wanted

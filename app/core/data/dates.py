@@ -30,7 +30,7 @@ _CELLS_EXAMINED = 100
 
 
 def as_days(cell: Cell, day_first: bool) -> float | None:
-    """Reads a date as days since 1970, or gives None. A time with no zone counts as UTC."""
+    """Read a date as days since 1970, or give None. A time with no zone counts as UTC."""
     text = as_text(cell)
     if match := _YEAR_LAST.fullmatch(text):
         first, _, _, second, year, time = match.groups()
@@ -62,7 +62,7 @@ def spell_date(days: float) -> str:
 
 
 def holds_dates(cells: Iterable[Cell]) -> bool:
-    """Tells whether a column is meant to be dates, even if it has a few stray words."""
+    """Tell whether a column is meant to be dates, even if it has a few stray words."""
     texts = (
         cell for cell in dict.fromkeys(cells) if isinstance(cell, str) and not is_missing(cell)
     )
@@ -74,7 +74,7 @@ def holds_dates(cells: Iterable[Cell]) -> bool:
 
 
 def day_order(cells: Iterable[Cell]) -> tuple[bool | None, Cell]:
-    """Tells whether the cells prove that the day is first, and gives one that reads both ways."""
+    """Tell whether the cells prove that the day is first, and give one that reads both ways."""
     votes, ambiguous = 0, None
     for cell in dict.fromkeys(cells):
         if isinstance(cell, str) and (match := _YEAR_LAST.fullmatch(cell.strip())):

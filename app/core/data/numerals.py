@@ -28,7 +28,7 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.
 
 
 def respell(cell: str, mark: str = ".") -> str | None:
-    """Spells a number plainly, or gives None. `mark` is the decimal mark if either could be."""
+    """Spell a number plainly, or give None. `mark` is the decimal mark if either could be."""
     if not cell.isascii():
         cell = cell.translate(_FULL_WIDTH)
     for candidate in (mark, OTHER_MARK[mark]):
@@ -38,7 +38,7 @@ def respell(cell: str, mark: str = ".") -> str | None:
 
 
 def proven_marks(texts: Iterable[str]) -> set[str]:
-    """Finds the decimal marks that some cell proves, by being a number in only one notation."""
+    """Find the decimal marks that some cell proves, by being a number in only one notation."""
     found: set[str] = set()
     for text in texts:
         if "." not in found and _EVIDENCE["."].search(text):

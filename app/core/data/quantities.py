@@ -50,17 +50,17 @@ def is_unit(text: str) -> bool:
 
 
 def is_censored(cell: Cell) -> bool:
-    """Tells whether a cell says only that its value is beyond a limit, as <0.5 and n.d. do."""
+    """Tell whether a cell says only that its value is beyond a limit, as <0.5 and n.d. do."""
     return isinstance(cell, str) and _CENSORED.fullmatch(cell.strip()) is not None
 
 
 def is_placeholder(cell: Cell) -> bool:
-    """Tells whether a cell, if it stands among numbers, means that there is no value yet."""
+    """Tell whether a cell, if it stands among numbers, means that there is no value yet."""
     return isinstance(cell, str) and _PLACEHOLDER.fullmatch(cell.strip()) is not None
 
 
 def holds_numbers(cells: Sequence[Cell]) -> bool:
-    """Tells whether a column is meant to be numbers, though some of its cells are words."""
+    """Tell whether a column is meant to be numbers, though some of its cells are words."""
     counts = {cell: n for cell, n in Counter(cells).items() if not is_missing(cell)}
     numbers = {cell: value for cell in counts if (value := as_number(cell)) is not None}
     if len(numbers) == len(counts):
@@ -87,7 +87,7 @@ def holds_numbers(cells: Sequence[Cell]) -> bool:
 
 
 def unit_of(cells: Iterable[Cell]) -> str | None:
-    """Finds the unit of a column whose cells are mostly numbers with one, such as "12 kg"."""
+    """Find the unit of a column whose cells are mostly numbers with one, such as "12 kg"."""
     distinct = dict.fromkeys(cells)
     units = Counter(unit for _, unit in _split_all(distinct).values())
     if not units:
@@ -102,7 +102,7 @@ def unit_of(cells: Iterable[Cell]) -> str | None:
 def read_numbers(
     table: Table, name: str, unit: str | None = None, remedy: str = "", *, censored: bool = False
 ) -> Floats:
-    """Reads a column as numbers, with NaN where a value is missing, and refuses any other cell.
+    """Read a column as numbers, with NaN where a value is missing, and refuse any other cell.
 
     The cells may carry `unit`. With `censored`, a limit such as <0.5 counts as missing too.
     `remedy` ends the sentence that refuses a word.
@@ -145,7 +145,7 @@ def _split_all(cells: Iterable[Cell]) -> dict[Cell, tuple[str, str]]:
 
 
 def _split(cell: str) -> tuple[str, str] | None:
-    """Splits a cell into its number and its unit, if it has both."""
+    """Split a cell into its number and its unit, if it has both."""
     if len(cell) > _LONGEST_QUANTITY:
         return None
     match = _QUANTITY.fullmatch(cell.strip())

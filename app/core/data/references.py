@@ -50,7 +50,7 @@ class References:
 def find_targets(
     table: Table, options: LabelOptions, defaults: Sequence[str]
 ) -> tuple[Table, list[str]]:
-    """Finds the columns of reference values. A listed `y` is added to the table as one."""
+    """Find the columns of reference values. A listed `y` is added to the table as one."""
     if options.y is not None:
         if options.target is not None:
             raise InputError("Give `target` or `y`, not both.")
@@ -79,7 +79,7 @@ def find_targets(
 
 
 def name_by_files(table: Table, *, always: bool) -> Table:
-    """Gives spectra that have no named values a class, from the names of their files.
+    """Give spectra that have no named values a class, from the names of their files.
 
     Names that differ only in their numbers (scan1, scan2) are classes only with `always`.
     """
@@ -102,7 +102,7 @@ def name_by_files(table: Table, *, always: bool) -> Table:
 def read_references(
     table: Table, options: LabelOptions, targets: Sequence[Target], *, every_row: bool = False
 ) -> References:
-    """Reads the reference values of a model's own targets. A table need not hold them all.
+    """Read the reference values of a model's own targets. A table need not hold them all.
 
     With `every_row`, rows that have no value at all are kept.
     """
@@ -159,7 +159,7 @@ def encode_references(
 def _name_gaps(
     table: Table, columns: Sequence[str | None], gaps: Flags, left_out: Flags, id_option: str | None
 ) -> Table:
-    """Adds warnings that name each censored value, and each other row that is left out."""
+    """Add warnings that name each censored value, and each other row that is left out."""
     id_column = find_name(id_option or "id", table.columns)
     ids = read_ids(table, id_column) if id_column or table.names else None
 

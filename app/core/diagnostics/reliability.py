@@ -88,7 +88,7 @@ class Reliability:
 
     @derived
     def intervals(self) -> Intervals | None:
-        """Classes have none, and nor has a fit that was not validated."""
+        """The calibrated intervals, or None for classes and for a fit that was not validated."""
         if not (usual_error := self.checks.usual_error):
             return None
         predicted = self._checked.predicted.take(np.isin(self._checked.rows, self.checks.rows))

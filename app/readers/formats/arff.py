@@ -73,7 +73,7 @@ def _rows(
 
 
 def _as_iso(source: Source, line: int, cell: str, pattern: str) -> str:
-    """Reads a date by the pattern that its attribute declares, in the letters of Java."""
+    """Read a date by the pattern that its attribute declares, in the letters of Java."""
     try:
         moment = datetime.strptime(cell, _for_strptime(pattern))
     except (ValueError, re.error):
@@ -97,7 +97,7 @@ def _for_strptime(pattern: str) -> str:
 
 
 def _parse(source: Source, lines: list[str], start: int, numbers: list[int]) -> Iterator[Any]:
-    """Yields the attributes, and then the values in each of these lines."""
+    """Yield the attributes, and then the values in each of these lines."""
     place = "its header"
     try:
         wanted = [*lines[:start], *(lines[number - 1] for number in numbers)]

@@ -70,7 +70,7 @@ class _Header:
             raise self.source.damaged(f"{quote(key)} does not hold {length} numbers") from None
 
     def factors(self, key: str, length: int, default: float) -> Floats:
-        """Gives a number for each channel. A library has one band, so it may state just one."""
+        """Give a number for each channel. A library has one band, so it may state just one."""
         numbers = self.numbers(key, 1 if len(self.items(key)) == 1 else length)
         return np.full(length, default if numbers is None else numbers, float)
 
@@ -94,7 +94,7 @@ def read_pair(source: Source, buffer: bytes | mmap.mmap, description: Source) ->
 
 
 def _read_library(source: Source, header: _Header, library: Spectra, good: Flags) -> Table:
-    """Gives each spectrum the channels that it has. With no axis, a gap has to stay."""
+    """Give each spectrum the channels that it has. With no axis, a gap has to stay."""
     source.check_shape(*library.values.shape)
     present = ~_ignored(header, library.values) & (as_floats(library.values) > _DELETED)
     library = _calibrated(source, header, library, good)
@@ -111,7 +111,7 @@ def _read_library(source: Source, header: _Header, library: Spectra, good: Flags
 
 
 def _read_image(source: Source, header: _Header, image: Spectra, good: Flags) -> Table:
-    """Leaves out the bands that are empty in every pixel, and then the pixels that have a gap."""
+    """Leave out the bands that are empty in every pixel, and then the pixels that have a gap."""
     lines = image.values
     source.check_shape(lines.shape[0] * lines.shape[1], lines.shape[2])
     if not header.text(_IGNORE_VALUE):
@@ -130,7 +130,7 @@ def _read_image(source: Source, header: _Header, image: Spectra, good: Flags) ->
 
 
 def _ignored(header: _Header, values: NDArray[Any]) -> Flags:
-    """Marks the values (spectra, channels) that stand for no data."""
+    """Mark the values (spectra, channels) that stand for no data."""
     if (ignored := header.numbers(_IGNORE_VALUE, 1)) is None:
         return np.zeros(values.shape, bool)
     stored = ignored.astype(values.dtype) if values.dtype.kind == "f" else ignored
@@ -140,7 +140,7 @@ def _ignored(header: _Header, values: NDArray[Any]) -> Flags:
 
 
 def _calibrated(source: Source, header: _Header, spectra: Spectra, good: Flags) -> Spectra:
-    """Keeps the good bands, times their gains plus their offsets. Only a change makes a copy."""
+    """Keep the good bands, times their gains plus their offsets. Only a change makes a copy."""
     if not good.any():
         raise source.refuse("all its bands are empty, or marked bad.")
     has_plain = header.text("data gain values") or header.text("data offset values")
@@ -165,7 +165,7 @@ def _calibrated(source: Source, header: _Header, spectra: Spectra, good: Flags) 
 
 
 def _view(source: Source, buffer: bytes | mmap.mmap, header: _Header) -> NDArray[Any]:
-    """Views the values in place, with the shape (lines, samples, bands)."""
+    """View the values in place, with the shape (lines, samples, bands)."""
     shape = [header.count(key) for key in ("lines", "samples", "bands")]
     number_type = _NUMBER_TYPES.get(header.count("data type"))
     order = _ORDERS.get(header.text("interleave").lower() or "bsq")

@@ -48,7 +48,7 @@ def read(source: Source) -> Table:
 
 
 def _is_background(block: _Block) -> bool:
-    """Spots Ocean's dark and reference scans. Elsewhere, a "reference spectrum" is a sample."""
+    """Spot Ocean's dark and reference scans. Elsewhere, a "reference spectrum" is a sample."""
     words = f"{block.get('TITLE', '')} {block.get('SAMPLEDESCRIPTION', '')}".upper()
     is_ocean = "OCEAN" in block.get("ORIGIN", "").upper() or "SPECTRASUITE" in words
     return is_ocean and ("DARK SPECTRUM" in words or "REFERENCE SPECTRUM" in words)

@@ -31,7 +31,7 @@ _REPEAT = {letter: str(digit) for digit, letter in enumerate("STUVWXYZs", 1)}
 
 
 def decode_pairs(source: Source, table: str) -> Floats:
-    """Decodes an (XY..XY) table into an array of shape (points, 2)."""
+    """Decode an (XY..XY) table into an array of shape (points, 2)."""
     # Ocean's writer follows the locale: "176,36, 1479,043".
     if _COMMA_PAIRS.fullmatch(table):
         table = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", table)
@@ -46,7 +46,7 @@ def decode_pairs(source: Source, table: str) -> Floats:
 
 
 def decode_ordinates(source: Source, table: str, n_points: int) -> Floats:
-    """Decodes the y values of an (X++(Y..Y)) table, which may not run past `n_points`."""
+    """Decode the y values of an (X++(Y..Y)) table, which may not run past `n_points`."""
     lines = [line for line in table.split("\n") if line.strip()]
     squeezed = _ONLY_COMPRESSED.search(table) or any(map(_is_one_number_with_e, lines))
     tokens = _COMPRESSED if squeezed else _PLAIN
@@ -71,14 +71,14 @@ def decode_ordinates(source: Source, table: str, n_points: int) -> Floats:
 
 
 def _is_one_number_with_e(line: str) -> bool:
-    """Spots a line such as 450E12, which is 450 and 512, since a line holds an x and a y."""
+    """Spot a line such as 450E12, which is 450 and 512, since a line holds an x and a y."""
     return re.fullmatch(r"\s*-?[0-9.]+[Ee][0-9]+\s*", line) is not None
 
 
 def _decode_line(
     source: Source, tokens: re.Pattern[str], line: str, most: int
 ) -> tuple[list[float], bool]:
-    """Decodes a line's y values, and tells whether the last was given as a difference."""
+    """Decode a line's y values, and tell whether the last was given as a difference."""
     found = (match[0] for match in tokens.finditer(line))
     next(found, None)  # The x, which FIRSTX, LASTX and NPOINTS give more exactly.
     values: list[float] = []

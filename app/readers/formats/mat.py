@@ -75,7 +75,7 @@ def read(source: Source) -> Table:
 
 
 def _with_labels(matrix: _Variable, others: dict[str, _Variable]) -> _Variable:
-    """Takes the texts that name a matrix's columns and rows out of the other variables."""
+    """Take the texts that name a matrix's columns and rows out of the other variables."""
     n_rows, width = matrix.values.shape
     for name, one in list(others.items()):
         texts = () if one.is_numeric else tuple(one.values.ravel().tolist())
@@ -89,7 +89,7 @@ def _with_labels(matrix: _Variable, others: dict[str, _Variable]) -> _Variable:
 
 
 def _split(source: Source, matrix: _Variable) -> tuple[tuple[Spectra, ...], _Variable | None]:
-    """Splits a matrix into its spectra and its named values, as its labels or its width say."""
+    """Split a matrix into its spectra and its named values, as its labels or its width say."""
     values, labels = as_floats(matrix.values), matrix.column_names
     if matrix.axis is not None or not any(labels):
         if matrix.axis is None and values.shape[1] < _FEWEST_CHANNELS:
@@ -121,7 +121,7 @@ def _gather(found: dict[str, Value], prefix: str = "") -> Iterator[tuple[str, _V
 
 
 def _texts(value: Value) -> tuple[str, ...]:
-    """Gives the rows of a character matrix, or the texts of a cell array."""
+    """Give the rows of a character matrix, or the texts of a cell array."""
     if not isinstance(value, np.ndarray) or value.dtype.kind not in "UO":
         return ()
     if value.dtype.kind == "U":
@@ -131,7 +131,7 @@ def _texts(value: Value) -> tuple[str, ...]:
 
 
 def _data_set(data: NDArray[Any], fields: dict[str, Value]) -> _Variable:
-    """Reads a DataSet, whose labels, scales and `include` have a row of cells a dimension."""
+    """Read a DataSet, whose labels, scale and `include` have a row of cells a dimension."""
 
     def entry(field: str, dimension: int, column: int) -> Value:
         cells = fields.get(field)
@@ -160,7 +160,7 @@ def _data_set(data: NDArray[Any], fields: dict[str, Value]) -> _Variable:
 
 
 def _included(numbers: Value, length: int) -> Flags:
-    """Marks the rows or columns that `numbers` lists from 1. With no list, all are included."""
+    """Mark the rows or columns that `numbers` lists from 1. With no list, all are included."""
     if isinstance(numbers, np.ndarray) and numbers.dtype.kind in "fiu":
         listed = np.isin(np.arange(1, length + 1), numbers)
         return listed | (not listed.any())
@@ -168,7 +168,7 @@ def _included(numbers: Value, length: int) -> Flags:
 
 
 def _choose(source: Source, variables: dict[str, _Variable]) -> tuple[str, tuple[Notice, ...]]:
-    """Chooses the variable that `sheet` names, or else the one matrix that may be the spectra."""
+    """Choose the variable that `sheet` names, or else the one matrix that may be the spectra."""
     numeric = {
         name: one for name, one in variables.items() if one.is_numeric and one.values.ndim < 4
     }
@@ -199,7 +199,7 @@ def _choose(source: Source, variables: dict[str, _Variable]) -> tuple[str, tuple
 
 
 def _is_axis(name: str, variable: _Variable) -> bool:
-    """Tells whether a vector runs one way, and either has an axis's name or runs evenly."""
+    """Tell whether a vector runs one way, and either has an axis's name or runs evenly."""
     if not variable.is_numeric or not variable.is_vector or variable.values.size < 3:
         return False
     steps = np.diff(variable.values.ravel().astype(float))
@@ -208,7 +208,7 @@ def _is_axis(name: str, variable: _Variable) -> bool:
 
 
 def _orient(source: Source, chosen: _Variable, others: dict[str, _Variable]) -> _Variable:
-    """Puts one spectrum in each row, and takes its axis out of the other variables."""
+    """Put one spectrum in each row, and take its axis out of the other variables."""
     if chosen.axis is not None:
         return chosen
     values, layout = chosen.values, source.options.layout
@@ -232,7 +232,7 @@ def _orient(source: Source, chosen: _Variable, others: dict[str, _Variable]) -> 
 
 
 def _describes_rows(variable: _Variable, n_rows: int) -> bool:
-    """Tells whether a variable has a value, or a few, for each sample."""
+    """Tell whether a variable has a value, or a few, for each sample."""
     shape = variable.values.shape
     is_narrow = shape[:-1] == (n_rows,) and shape[1] < _FEWEST_CHANNELS
     return is_narrow or (variable.is_vector and variable.values.size == n_rows)

@@ -33,7 +33,7 @@ def read_buffer(source: Source, buffer: bytes | mmap.mmap) -> Table:
 
 
 def parse_array(source: Source, buffer: bytes | mmap.mmap) -> NDArray[Any]:
-    """Views the array in a .npy file. Objects are refused, so nothing is unpickled."""
+    """View the array in a .npy file. Objects are refused, so nothing is unpickled."""
     header = io.BytesIO(buffer[:_LONGEST_HEADER])
     try:
         shape, is_fortran, dtype = _HEADER_READERS[read_magic(header)[0]](header)

@@ -92,7 +92,7 @@ def _read_directory(source: Source) -> list[_Entry]:
 
 
 def _choose_blocks(source: Source, entries: list[_Entry]) -> list[_Entry]:
-    """Chooses the blocks of the result, else of the sample's own signal, never a background."""
+    """Choose the blocks of the result, else of the sample's own signal, never a background."""
     candidates = [e for e in entries if e.type[2] in (_VALUES, _STATUS) and e.type[5] != _REPORT]
     for wanted in product((_RESULT, _SAMPLE), _DERIVATIVES, _QUANTITIES):
         chosen = [e for e in candidates if (e.type[1], e.type[4], e.type[3]) == wanted]
@@ -105,7 +105,7 @@ def _choose_blocks(source: Source, entries: list[_Entry]) -> list[_Entry]:
 
 
 def _check_parameters(source: Source, entry: _Entry) -> None:
-    """Refuses a parameter of negative size, on which the library would loop for ever."""
+    """Refuse a parameter of negative size, on which the library would loop for ever."""
     offset, end = entry.start, entry.start + entry.size
     while offset + 8 <= end:
         key, words = struct.unpack_from("<3s3xh", source.content, offset)
@@ -117,7 +117,7 @@ def _check_parameters(source: Source, entry: _Entry) -> None:
 
 
 def _check_series(source: Source, entry: _Entry) -> None:
-    """Checks the sizes that a series claims, since the library allocates them unseen."""
+    """Check the sizes that a series claims, since the library allocates them unseen."""
     count, offset, size, notes = source.fields("<4xIIII", entry.start, "its series")
     source.check_shape(count, size // 4)
     source.budget.add_unpacked(count * (size + notes), source.label)

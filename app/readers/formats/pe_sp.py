@@ -35,7 +35,7 @@ def _label(source: Source, offset: int | None) -> str:
 
 
 def _find_blocks(source: Source) -> dict[int, int]:
-    """Finds where each kind of block starts, up to the end of the first data set."""
+    """Find where each kind of block starts, up to the end of the first data set."""
     blocks: dict[int, int] = {}
     offset, end = _FIRST_BLOCK, len(source.content)
     while offset < end:

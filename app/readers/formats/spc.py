@@ -41,7 +41,7 @@ class _Coding:
     old: bool = False
 
     def decode(self, source: Source, subheader: int, start: int, count: int) -> tuple[Floats, int]:
-        """Reads one spectrum, and gives the offset at which it ends."""
+        """Read one spectrum, and give the offset at which it ends."""
         exponent = self.exponent
         # A single spectrum's own exponent is not kept up to date.
         if self.flags & _MULTIPLE and exponent != _FLOAT_EXPONENT:
@@ -64,7 +64,7 @@ def read(source: Source) -> Table:
 
 
 def _read_units(source: Source, is_old: bool) -> Units:
-    """Reads the codes of the axis and the signal, and any labels that take their place."""
+    """Read the codes of the axis and the signal, and any labels that take their place."""
     x, y = source.fields("BB", _OLD_UNITS if is_old else _NEW_UNITS, "its header")
     labels = [_AXIS_LABELS.get(x, ""), _SIGNAL_LABELS.get(y, "")]
     if source.content[0] & _OWN_LABELS or (is_old and source.content[_OLD_Z] >> 4 == _OLD_LABELLED):
@@ -129,7 +129,7 @@ def _read_values(source: Source, coding: _Coding, start: int, count: int, n_poin
 
 
 def _read_own_axes(source: Source, coding: _Coding, count: int, directory: int) -> list[Spectra]:
-    """Reads spectra that each list their own axis, in sequence or where a directory puts them."""
+    """Read spectra that each list their own axis, in sequence or where a directory puts them."""
     source.check_shape(count, 1)
     blocks = []
     start, n_bytes = _NEW_HEADER, 0

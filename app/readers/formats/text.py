@@ -90,7 +90,7 @@ def _find_separator(sample: list[str]) -> str:
 
 
 def _are_spaced(lines: list[str]) -> bool:
-    """Tells whether the lines are words and numbers between spaces, as R's write.table has them."""
+    """Tell whether the lines are words and numbers between spaces, as R's write.table has them."""
     rows = [line.split() for line in lines[:_SPACED_LINES]]
     if any(
         re.search("[,;|]", word) and rough_number(word) is None
@@ -119,7 +119,7 @@ def _lines(source: Source, separator: str) -> Iterator[str]:
 
 
 def _is_padded(line: str, separator: str) -> bool:
-    """Tells a note that AvaSoft filled up with zeros from what is left of lost rows."""
+    """Tell a note that AvaSoft filled up with zeros from what is left of lost rows."""
     return line.endswith("\0\n") and (separator not in line or ":" in line)
 
 

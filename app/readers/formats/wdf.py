@@ -38,7 +38,7 @@ def read(source: Source) -> Table:
 
 
 def _find_blocks(source: Source) -> dict[bytes, range]:
-    """Finds where the content of the first block of each name lies."""
+    """Find where the content of the first block of each name lies."""
     blocks: dict[bytes, range] = {}
     offset = 0
     while offset < len(source.content):

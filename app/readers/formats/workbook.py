@@ -45,7 +45,7 @@ class Worksheet:
 def choose_sheet(
     source: Source, visible: Mapping[str, bool], size: Callable[[str], tuple[int, int]]
 ) -> tuple[str, tuple[Notice, ...]]:
-    """Chooses among the sheets, which `visible` lists in order. `size` gives rows and columns."""
+    """Choose among the sheets, which `visible` lists in order. `size` gives rows and columns."""
     wanted = source.options.sheet
     if wanted is not None and wanted != "":
         numbered = {str(number): name for number, name in enumerate(visible, 1)}
@@ -95,13 +95,13 @@ def _digits(number_format: str) -> str:
 
 
 def changes_value(number_format: str) -> bool:
-    """Tells whether a format shows another text than the number's own: 3.2% or 007."""
+    """Tell whether a format shows another text than the number's own: 3.2% or 007."""
     digits = _digits(number_format)
     return "%" in digits or re.fullmatch("0{2,}", digits) is not None
 
 
 def _as_shown(value: float, number_format: str) -> str:
-    """Applies a format that `changes_value`, without rounding the number."""
+    """Apply a format that `changes_value`, without rounding the number."""
     digits = _digits(number_format)
     if "%" in digits:
         return f"{as_text(float(Decimal(repr(value)).scaleb(2)))} %"
@@ -110,7 +110,7 @@ def _as_shown(value: float, number_format: str) -> str:
 
 
 def _require_one_scale(source: Source, sheet: Worksheet) -> None:
-    """Refuses a fraction that was left unformatted in a column that is shown as per cent."""
+    """Refuse a fraction that was left unformatted in a column that is shown as per cent."""
     shares: dict[int, dict[int, float]] = {}
     for (row, column), number_format in sheet.formats.items():
         if "%" in _digits(number_format) and isinstance(value := sheet.values[row][column], float):
@@ -136,7 +136,7 @@ def _as_cell(value: object) -> str:
 
 
 def _respell_typed_numbers(source: Source, sheet: Worksheet, cells: list[list[str]]) -> None:
-    """Reads the numbers that are kept as text, which follow their writer's locale."""
+    """Read the numbers that are kept as text, which follow their writer's locale."""
     ids = {column for row in cells[:50] for column, cell in enumerate(row) if fold(cell) == "id"}
     typed = [
         (row, column)
@@ -157,7 +157,7 @@ def _place(position: Position) -> str:
 
 
 def _fill_merged(source: Source, sheet: Worksheet, cells: list[list[str]]) -> None:
-    """Gives each cell of a merged range its value. A title across the table stays one cell."""
+    """Give each cell of a merged range its value. A title across the table stays one cell."""
     width = len(cells[0]) if cells else 0
     # From this row on, a column has a heading above it.
     tops = [next((n for n, row in enumerate(cells) if row[c]), len(cells)) for c in range(width)]

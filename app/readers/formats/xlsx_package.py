@@ -52,7 +52,7 @@ class SheetContents:
     _value: str | None = None
 
     def uncalculated(self, asks_to_calculate: bool) -> list[Position]:
-        """Lists formulas with no result. XlsxWriter stores 0 for all, and asks to calculate."""
+        """List formulas with no result. XlsxWriter stores 0 for all, and asks to calculate."""
         if asks_to_calculate and {*self.results.values()} == {"0"}:
             return list(self.results)
         return [position for position, result in self.results.items() if result is None]
@@ -109,7 +109,7 @@ class SheetContents:
 
 
 def _position(reference: str) -> tuple[int, int]:
-    """Gives the row and column, from 1, of a reference such as AB12."""
+    """Give the row and column, from 1, of a reference such as AB12."""
     match = _REFERENCE.fullmatch(reference)
     if match is None or int(match[2]) == 0:
         raise ValueError(reference)
@@ -131,7 +131,7 @@ class Package:
         self._styles = self._read_styles()
 
     def repack(self) -> bytes:
-        """Makes a zip of just these parts, so that calamine reads the bytes that were checked."""
+        """Make a zip of just these parts, so that calamine reads the bytes that were checked."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name, content in self._parts.values():
@@ -139,7 +139,7 @@ class Package:
         return packed.getvalue()
 
     def measure(self, sheet: str) -> SheetContents:
-        """Goes through a sheet, and refuses one that would not fit the limits once loaded."""
+        """Go through a sheet, and refuse one that would not fit the limits once loaded."""
         contents = SheetContents(self._string_sizes, self._styles)
         self._parse(self._part_of(sheet), contents.start, contents.text, contents.end)
         label = f"the sheet {quote(sheet)} of {self._source.label}"
@@ -187,7 +187,7 @@ class Package:
         return posixpath.normpath(posixpath.join(folder, targets[0])).lstrip("/").lower()
 
     def _measure_strings(self) -> list[int]:
-        """Gives the size of each shared string, which is copied into every cell that uses it."""
+        """Give the size of each shared string, which is copied into every cell that uses it."""
         sizes: list[int] = []
 
         def start(tag: str, attributes: dict[str, str]) -> None:

@@ -61,7 +61,7 @@ def _first_column(body: list[Row]) -> list[float]:
 
 
 def _heads_spectra(header: Row, body: list[Row]) -> bool:
-    """Tells whether a header that names an axis stands over spectra, and not over a table."""
+    """Tell whether a header that names an axis stands over spectra, and not over a table."""
     found = [role for role in roles(header.cells[: header.extent]) if role is not Role.BLANK]
     if all(role.is_axis for role in found):
         return False
@@ -80,7 +80,7 @@ def _heads_spectra(header: Row, body: list[Row]) -> bool:
 
 
 def _has_inner_axis(header: Row, body: list[Row]) -> bool:
-    """Tells whether an axis that is not the first column stands among smooth spectra."""
+    """Tell whether an axis that is not the first column stands among smooth spectra."""
     columns = _columns(body, range(min(header.extent, _SPECTRA_EXAMINED)))
     found = roles(header.cells[: len(columns)])
     axis = columns.pop(found.index(min(found)))
@@ -88,7 +88,7 @@ def _has_inner_axis(header: Row, body: list[Row]) -> bool:
 
 
 def _without_header(grid: Grid, start: int) -> AxisDirection:
-    """Judges a block that starts the file, or has only an instrument's notes above it."""
+    """Judge a block that starts the file, or has only an instrument's notes above it."""
     body = grid.head[start:]
     down, width = _first_column(body), body[0].extent
     if width == 1:
@@ -114,7 +114,7 @@ def _without_header(grid: Grid, start: int) -> AxisDirection:
 
 
 def _by_numbers(headings: list[str], body: list[Row]) -> AxisDirection:
-    """Judges a block whose headings say nothing that is known, in whatever language."""
+    """Judge a block whose headings say nothing that is known, in whatever language."""
     corner, down = fold(headings[0]), _first_column(body)
     if len(down) < FEWEST_POINTS or not is_steady(down) or body[0].margin:
         return AxisDirection.NOT_DOWN
@@ -156,7 +156,7 @@ def _are_smooth(series: list[list[float]]) -> bool:
 
 
 def _have_bands(columns: list[list[float]]) -> bool:
-    """Tells spectra, which rise and fall on one scale, from the columns of a sorted table."""
+    """Tell spectra, which rise and fall on one scale, from the columns of a sorted table."""
     heights = [max(map(abs, column)) for column in columns if column]
     trends = sum(abs(c[-1] - c[0]) >= 0.9 * (max(c) - min(c)) for c in columns if c)
     share_scale = max(heights) <= _WIDEST_SCALE * sorted(heights)[len(heights) // 4]
@@ -172,7 +172,7 @@ def _is_spectral(positions: Sequence[float]) -> bool:
 
 
 def _are_names(numbers: Sequence[float]) -> bool:
-    """Tells whether numbers are whole, and lie where no spectral axis does."""
+    """Tell whether numbers are whole, and lie where no spectral axis does."""
     return bool(numbers) and all(map(float.is_integer, numbers)) and not _is_spectral(numbers)
 
 

@@ -53,14 +53,14 @@ def find_block(grid: Grid) -> Block | None:
 
 
 def names_axis(row: Row) -> bool:
-    """Tells whether a row is a header such as "Wavenumber, Intensity"."""
+    """Tell whether a row is a header such as "Wavenumber, Intensity"."""
     words = [cell for cell in row.cells[:5] if rough_number(cell) is None]
     is_setting = row.n_filled == 2 and bool(numbers_in(row.cells))  # Such as "Wavelength, 785".
     return row.n_filled > 1 and not is_setting and any(role.is_axis for role in roles(words))
 
 
 def holds_values(row: Row) -> bool:
-    """Tells whether a row starts with a number, and has more numbers than words."""
+    """Tell whether a row starts with a number, and has more numbers than words."""
     cells = [cell for cell in row.cells[:_CELLS_EXAMINED] if cell]
     if not cells or rough_number(cells[0]) is None:
         return False
@@ -69,7 +69,7 @@ def holds_values(row: Row) -> bool:
 
 
 def _find_start(head: list[Row], narrowest: int) -> int | None:
-    """Finds the first row of numbers that most of the next few rows are like."""
+    """Find the first row of numbers that most of the next few rows are like."""
     margin = min(row.margin for row in head)
     for index, row in enumerate(head):
         if row.extent >= narrowest and rough_number(row.cell(margin)) is not None:
@@ -89,17 +89,17 @@ def _is_point(row: Row) -> bool:
 
 
 def _fits(row: Row, first: Row) -> bool:
-    """Tells whether a row spans the block. A name may stand above only the first of a pair."""
+    """Tell whether a row spans the block. A name may stand above only the first of a pair."""
     return row.extent >= max(2, first.extent - (first.extent >= 4))
 
 
 def _is_torn(grid: Grid, row: Row, first: Row) -> bool:
-    """Tells whether spaces split headings such as "Raman shift", so that they fit no columns."""
+    """Tell whether spaces split headings such as "Raman shift", so that they fit no columns."""
     return grid.separator == " " and row.extent != first.extent
 
 
 def _find_named_header(grid: Grid, start: int) -> int | None:
-    """Finds the nearest row above the numbers that names an axis."""
+    """Find the nearest row above the numbers that names an axis."""
     head, first = grid.head, grid.head[start]
     reach = _MOST_LABEL_ROWS if first.extent > 2 else 2
     for index in range(start - 1, max(-1, start - 1 - reach), -1):
@@ -111,7 +111,7 @@ def _find_named_header(grid: Grid, start: int) -> int | None:
 
 
 def _is_units_of(row: Row, above: Row, first: Row) -> bool:
-    """Tells whether a row such as "nm, AU, AU" only gives the units of the header above it."""
+    """Tell whether a row such as "nm, AU, AU" only gives the units of the header above it."""
     if not is_unit_row(row) or not _fits(above, first):
         return False
     repeats_one_unit = first.extent > 2 and len({*row.cells[1 : first.extent]}) == 1
@@ -119,7 +119,7 @@ def _is_units_of(row: Row, above: Row, first: Row) -> bool:
 
 
 def _find_lone_label(head: list[Row], start: int) -> Row | None:
-    """Makes a header from a line such as "[nm]", and any row of names above it."""
+    """Make a header from a line such as "[nm]", and any row of names above it."""
     label, width = head[start - 1], head[start].extent
     if label.extent > 1 or not roles(label.cells[:1])[0].is_axis:
         return None
@@ -130,7 +130,7 @@ def _find_lone_label(head: list[Row], start: int) -> Row | None:
 
 
 def _find_other_header(grid: Grid, start: int) -> int | None:
-    """Finds the top of the rows that span the block, unless they are an instrument's notes."""
+    """Find the top of the rows that span the block, unless they are an instrument's notes."""
     head, first = grid.head, grid.head[start]
     index = start - 1
     while index and _fits(head[index - 1], first) and _is_below_header(head, index, first):
@@ -161,7 +161,7 @@ def _is_note(grid: Grid, index: int, first: Row) -> bool:
 
 
 def _series_header(head: list[Row]) -> Row | None:
-    """Names the columns of a map with no header, where a position stays as the axis advances."""
+    """Name the columns of a map with no header, where a position stays as the axis advances."""
     first, n_positions = head[: 2 * FEWEST_POINTS], head[0].extent - 2
     if not 1 <= n_positions <= 3 or len(first) < 2 * FEWEST_POINTS:
         return None

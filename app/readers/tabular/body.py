@@ -63,7 +63,7 @@ def _collect(grid: Grid, header: Header) -> Body:
 
 
 def _without_repeated_headers(grid: Grid, header: Header) -> Iterator[Row]:
-    """Yields the rows below the header. Where exports were joined, their top lines come again."""
+    """Yield the rows below the header. Where exports were joined, their top lines come again."""
     top = grid.head[: header.start]
     repeats, names = {_spelling(row) for row in top}, set(map(fold, header.named))
     starts = {*header.named, *(row.cells[0] for row in top)}
@@ -98,7 +98,7 @@ def _wrong_width(grid: Grid, header: Header, row: Row) -> InputError:
 
 
 def _without_summaries(grid: Grid, header: Header, body: Body) -> Body:
-    """Leaves out rows such as Mean and SD. One that may be a sample after all is refused."""
+    """Leave out rows such as Mean and SD. One that may be a sample after all is refused."""
     numbers = cache(partial(_numeric_columns, body))
     id_column = next((column for name, column in header.named.items() if fold(name) == "id"), None)
     for column, labels in islice(body.cells.items(), _COLUMNS_EXAMINED):

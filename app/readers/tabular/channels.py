@@ -59,7 +59,7 @@ _Run: TypeAlias = dict[int, _Heading]
 def find_channels(
     source: Source, headings: Mapping[int, str], examples: Sequence[Sequence[str]]
 ) -> Channels:
-    """Finds the spectrum among `headings`, by column. `examples` are the first samples' cells."""
+    """Find the spectrum among `headings`, by column. `examples` are the first samples' cells."""
     wanted = source.options.spectrum_prefix
     word = _word(wanted or "")
     if word in ("", "none"):
@@ -97,7 +97,7 @@ def _word(*parts: str) -> str:
 
 
 def _find_runs(headings: Mapping[int, str]) -> dict[str, _Run]:
-    """Groups the headings by the words that stand before and after their number."""
+    """Group the headings by the words that stand before and after their number."""
     runs: dict[str, _Run] = {}
     for column, text in headings.items():
         match = _WORD_FIRST.fullmatch(text) or _WORD_LAST.fullmatch(text)
@@ -109,7 +109,7 @@ def _find_runs(headings: Mapping[int, str]) -> dict[str, _Run]:
 
 
 def counts_channels(numbers: Sequence[float]) -> bool:
-    """Tells whether numbers only count from 0 or 1, and so are no positions."""
+    """Tell whether numbers only count from 0 or 1, and so are no positions."""
     first = min(numbers)
     return first <= 1 and sorted(numbers) == [first + n for n in range(len(numbers))]
 

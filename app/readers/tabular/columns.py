@@ -86,12 +86,12 @@ def read_columns(grid: Grid, block: Block) -> Table:
 
 
 def _owners(choice: Choice) -> list[int]:
-    """Gives the index of each spectrum's axis."""
+    """Give the index of each spectrum's axis."""
     return [max(bisect_left(choice.axes, column) - 1, 0) for column in choice.signals]
 
 
 def _units(choice: Choice, headings: list[str], unit_rows: list[Row], stated: Units) -> list[Units]:
-    """Gives each spectrum's units. A sample's name, such as "Abs resin", says nothing of them."""
+    """Give each spectrum's units. A sample's name, such as "Abs resin", says nothing of them."""
 
     def label(column: int) -> str:
         is_word = choice.roles[column] is not Role.OTHER or not choice.names
@@ -109,7 +109,7 @@ def _units(choice: Choice, headings: list[str], unit_rows: list[Row], stated: Un
 def _properties(
     grid: Grid, notation: Notation, rows: list[Row], signals: list[int]
 ) -> dict[str, list[Cell]]:
-    """Reads rows such as "fat, 22.5, 40.1" above or below named spectra."""
+    """Read rows such as "fat, 22.5, 40.1" above or below named spectra."""
     columns: dict[str, list[Cell]] = {}
     for row in rows:
         name, cells = tidy(row.cells[0]), [row.cell(column) for column in signals]
@@ -145,7 +145,7 @@ def _headings(header: Row | None, first: Row) -> list[str]:
 def _collect(
     grid: Grid, start: int, vendor: Vendor | None, found: list[Role], used: list[int]
 ) -> tuple[list[int], list[str], list[Row]]:
-    """Gathers the line and the wanted cells of each row of numbers, and the rows after them."""
+    """Gather the line and the wanted cells of each row of numbers, and the rows after them."""
     source = grid.source
     has_pixels = Role.PIXEL in found
     is_library = len(used) == 2 and vendor is not None and vendor.format == "usgs_txt"
@@ -183,7 +183,7 @@ def _collect(
 
 
 def _is_data(row: Row, key: int) -> bool:
-    """Tells a point from a footer. A point with a bad position counts, so that it is reported."""
+    """Tell a point from a footer. A point with a bad position counts, so that it is reported."""
     if rough_number(row.cell(key)) is not None:
         return True
     has_numbers = any(rough_number(cell) is not None for cell in row.cells)
@@ -204,7 +204,7 @@ def _note_footer(grid: Grid, row: Row, footer: list[Row], width: int) -> None:
 def _require_whole(
     grid: Grid, vendor: Vendor | None, preamble: Sequence[Row], footer: list[Row], n_points: int
 ) -> None:
-    """Refuses a cut export where its own header or ending shows the cut."""
+    """Refuse a cut export where its own header or ending shows the cut."""
     source, above = grid.source, as_lines(preamble)
     stated = _STATED_POINTS.search(above)
     if stated and n_points < int(stated[1]):
@@ -224,7 +224,7 @@ def _pair_with_axes(
     gap: Callable[[int, int], InputError],
     faults: BadRows,
 ) -> list[Spectra]:
-    """Gives each spectrum its axis. `numbers` has a row for each axis, then for each spectrum."""
+    """Give each spectrum its axis. `numbers` has a row for each axis, then for each spectrum."""
     n_axes, owners = len(choice.axes), _owners(choice)
     lengths = [numbers.shape[1]] * max(n_axes, 1)
     members = [[axis] for axis in range(n_axes)]
@@ -250,7 +250,7 @@ def _pair_with_axes(
 
 
 def _split_series(grid: Grid, axis: Floats, values: Floats) -> Spectra:
-    """Splits a map or time series that is one long column, in which the axis starts over."""
+    """Split a map or time series that is one long column, in which the axis starts over."""
     starts = np.flatnonzero(axis == axis[0])
     n_channels = int(starts[1]) if len(starts) > 1 else len(axis)
     if len(axis) % n_channels or (axis.reshape(-1, n_channels) != axis[:n_channels]).any():

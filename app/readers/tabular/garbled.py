@@ -25,7 +25,7 @@ _MOST_SCATTER = 0.1
 def check_headings(
     grid: Grid, header: Row, channels: Channels, examples: Sequence[Sequence[str]]
 ) -> Iterator[Notice]:
-    """Refuses a heading that is nearly a channel's position, and warns where only the values are.
+    """Refuse a heading that is nearly a channel's position, and warn where only the values are.
 
     `examples` are the first samples' cells.
     """
@@ -55,7 +55,7 @@ def check_headings(
 
 
 def _channels_beside(column: int, channels: Channels) -> list[int]:
-    """Lists the channels that run on from a column, nearest first, or none if too few do."""
+    """List the channels that run on from a column, nearest first, or none if too few do."""
     for step in 1, -1:
         run = [column + step * distance for distance in range(1, _CHANNELS_COMPARED + 1)]
         if all(one in channels.positions for one in run):
@@ -64,28 +64,28 @@ def _channels_beside(column: int, channels: Channels) -> list[int]:
 
 
 def _values(examples: Sequence[Sequence[str]], columns: list[int]) -> Floats:
-    """Gives (samples, columns) of the samples that have a number in each of these columns."""
+    """Give (samples, columns) of the samples that have a number in each of these columns."""
     whole = (cells for cells in examples if len(cells) > max(columns))
     rows = [[rough_value(cells[column]) for column in columns] for cells in whole]
     return np.array([row for row in rows if None not in row], float).reshape(-1, len(columns))
 
 
 def _continues(values: Floats) -> bool:
-    """Tells whether, in every sample, the first column is no further off than a channel is."""
+    """Tell whether, in every sample, the first column is no further off than a channel is."""
     with np.errstate(all="ignore"):
         steps = np.abs(np.diff(values))
         return len(values) > 0 and bool((steps[:, 0] <= _LONGEST_STEP * steps[:, 1:].max()).all())
 
 
 def _moves_along(values: Floats) -> bool:
-    """Tells whether the first column rises and falls with the second, from sample to sample."""
+    """Tell whether the first column rises and falls with the second, from sample to sample."""
     with np.errstate(all="ignore"):
         scatter, spread = np.std(values[:, 0] - values[:, 1]), np.std(values[:, 1])
     return len(values) >= _FEWEST_SAMPLES and bool(scatter < _MOST_SCATTER * spread)
 
 
 def _nearly_spells(heading: str, position: float) -> bool:
-    """Tells whether a heading has all but one of a position's whole digits, as 85O has of 850."""
+    """Tell whether a heading has all but one of a position's whole digits, as 85O has of 850."""
     digits = f"{np.trunc(position):.0f}"
     blocks = SequenceMatcher(None, digits, heading[:80]).get_matching_blocks()
     return len(digits) >= 3 and sum(block.size for block in blocks) >= len(digits) - 1

@@ -118,12 +118,12 @@ def is_monotonic(values: Sequence[float]) -> bool:
 
 
 def is_steady(values: Sequence[float]) -> bool:
-    """Tells whether values advance as an axis does: one way, mostly in steps like the last."""
+    """Tell whether values advance as an axis does: one way, mostly in steps like the last."""
     steps = [abs(b - a) for a, b in pairwise(values)]
     alike = [min(pair) >= 0.8 * max(pair) for pair in pairwise(steps)]
     return len(values) >= 3 and is_monotonic(values) and sum(alike) >= 0.8 * len(alike)
 
 
 def is_smooth(values: Sequence[float]) -> bool:
-    """Tells whether each value is much like its neighbours, as along a spectrum."""
+    """Tell whether each value is much like its neighbours, as along a spectrum."""
     return bool(np.mean(np.diff(values) ** 2) < 2 * _ROUGHEST * np.var(values))

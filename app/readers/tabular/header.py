@@ -76,7 +76,7 @@ def read_header(grid: Grid, *, with_spectra: bool) -> Header:
 
 
 def _lacks_row_names(grid: Grid, header: Row, body: list[Row]) -> bool:
-    """Tells whether the header is one cell short, as R writes it above row names."""
+    """Tell whether the header is one cell short, as R writes it above row names."""
     width = header.extent + 1
     if not body or any(len(row.cells) != width for row in body) or len(header.cells) == width:
         return False
@@ -93,7 +93,7 @@ def _lacks_row_names(grid: Grid, header: Row, body: list[Row]) -> bool:
 
 
 def _are_units(body: list[Row]) -> bool:
-    """Tells whether the first row has units, and no number, above the columns of numbers."""
+    """Tell whether the first row has units, and no number, above the columns of numbers."""
     if len(body) < 2 or numbers_in(body[0].cells):
         return False
     columns = range(min(len(body[0].cells), _COLUMNS_EXAMINED))
@@ -105,9 +105,9 @@ def _are_units(body: list[Row]) -> bool:
 
 
 def _require_axis(grid: Grid, row: Row, channels: Channels) -> bool:
-    """Refuses a first sample that stands in for the header.
+    """Refuse a first sample that stands in for the header.
 
-    Returns whether the axis steps back where detectors overlap.
+    Return whether the axis steps back where detectors overlap.
     """
     positions = numbers_in(list(channels.positions.values()))
     in_order = len(positions) < 5 or is_monotonic(positions)
@@ -121,7 +121,7 @@ def _require_axis(grid: Grid, row: Row, channels: Channels) -> bool:
 
 
 def _find_header(head: list[Row]) -> int:
-    """Finds the first row about as wide as the table, or a better header before any data."""
+    """Find the first row about as wide as the table, or a better header before any data."""
     cells_by_extent: Counter[int] = Counter()
     for row in head:
         cells_by_extent[row.extent] += row.extent
@@ -150,7 +150,7 @@ def _find_header(head: list[Row]) -> int:
 
 
 def _skip_narrow_notes(head: list[Row], first: int, width: int) -> int:
-    """Passes over notes above a table of words, where only an empty line sets them apart."""
+    """Pass over notes above a table of words, where only an empty line sets them apart."""
     full = next(index for index, row in enumerate(head) if row.extent >= width)
     return full if full > first + 1 and head[full].line > head[full - 1].line + 1 else first
 
@@ -161,7 +161,7 @@ def _is_numeric(body: list[Row], column: int) -> bool:
 
 
 def _names(row: Row, sample: Row, numeric: list[int]) -> bool:
-    """Tells whether a row has words or an axis where the table has numbers."""
+    """Tell whether a row has words or an axis where the table has numbers."""
     cells = [row.cell(column) for column in numeric]
     if numbers := numbers_in(cells):
         below = [sample.cell(c) for c in numeric if rough_number(row.cell(c)) is not None]

@@ -93,7 +93,7 @@ def _role(heading: str) -> Role:
 
 
 def is_unit_row(row: Row) -> bool:
-    """Tells whether a row holds only units, such as "nm, AU, AU"."""
+    """Tell whether a row holds only units, such as "nm, AU, AU"."""
     first = row.cells[0]
     is_axis = not first or is_unit_label(first) or roles([first])[0].is_axis
     return is_axis and any(map(is_unit_label, row.cells[1:3])) and not numbers_in(row.cells)

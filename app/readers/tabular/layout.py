@@ -65,7 +65,7 @@ def _read_by_row(grid: Grid) -> Table:
 
 
 def _starts_with_axis(head: list[Row]) -> bool:
-    """Tells whether a first row of numbers is an axis, and not a spectrum like those below it."""
+    """Tell whether a first row of numbers is an axis, and not a spectrum like those below it."""
     first = numbers_in(head[0].cells)
     second = numbers_in(head[1].cells) if len(head) > 1 else []
     if not second or not is_monotonic(first):

@@ -21,7 +21,7 @@ _LOWEST_HEADER = 50
 
 
 def read_long(grid: Grid) -> Table | None:
-    """Reads the grid if it is a long table, and otherwise gives None."""
+    """Read the grid if it is a long table, and otherwise give None."""
     for index, header in enumerate(grid.head[:_LOWEST_HEADER]):
         if 3 <= header.extent <= _WIDEST and not numbers_in(header.cells):
             start = index + 1 + any(map(is_unit_row, grid.head[index + 1 : index + 2]))
@@ -32,7 +32,7 @@ def read_long(grid: Grid) -> Table | None:
 
 
 def _find_columns(header: Row, first: list[Row]) -> tuple[int, int, list[int]] | None:
-    """Finds the columns of the axis and of the values, and those that name the sample."""
+    """Find the columns of the axis and of the values, and those that name the sample."""
     found = roles(header.cells[: header.extent])
     axis = min(range(len(found)), key=found.__getitem__)
     positions = numbers_in([row.cell(axis) for row in first])
@@ -59,7 +59,7 @@ def _find_columns(header: Row, first: list[Row]) -> tuple[int, int, list[int]] |
 def _read(
     grid: Grid, labels: list[Row], start: int, axis: int, value: int, keys: list[int]
 ) -> Table | None:
-    """Gathers the points into spectra. `labels` are the header, and any row of units."""
+    """Gather the points into spectra. `labels` are the header, and any row of units."""
     source, header = grid.source, labels[0]
     samples: dict[tuple[str, ...], list[int]] = {}
     lines: list[int] = []
@@ -106,7 +106,7 @@ def _read(
 
 
 def _gaps(numbers: Floats, texts: list[str], samples: list[list[int]]) -> Flags:
-    """Marks the positions and values that are no numbers, unless all samples share the gap."""
+    """Mark the positions and values that are no numbers, unless all samples share the gap."""
     gaps: Flags = np.isnan(numbers)
     if gaps.any() and len({numbers[rows, 0].tobytes() for rows in samples}) == 1:
         cells = [texts[row].partition("\n")[2] for row in samples[0]]
@@ -115,6 +115,6 @@ def _gaps(numbers: Floats, texts: list[str], samples: list[list[int]]) -> Flags:
 
 
 def _in_order(points: Floats) -> Floats:
-    """Sorts points by position, unless they fall throughout."""
+    """Sort points by position, unless they fall throughout."""
     falling = (np.diff(points[:, 0]) < 0).all()
     return points if falling else points[np.argsort(points[:, 0], kind="stable")]

@@ -22,7 +22,7 @@ _NOT_PLAIN = re.compile(rf"[,−０-９{GROUPING}]")
 
 
 def rough_number(cell: str) -> float | None:
-    """Reads a cell, taking a lone mark as decimal. That is good enough to tell a file's layout."""
+    """Read a cell, taking a lone mark as decimal. That is good enough to tell a file's layout."""
     if cell.replace(".", "", 1).isdecimal():  # The usual case, and several times quicker.
         return float(cell)
     plain = respell(cell, "," if "," in cell else ".")
@@ -30,12 +30,12 @@ def rough_number(cell: str) -> float | None:
 
 
 def rough_value(cell: str) -> float | None:
-    """Does the same as `rough_number` for a value of a spectrum, which may be in per cent."""
+    """Do the same as `rough_number` for a value of a spectrum, which may be in per cent."""
     return rough_number(cell[:-1].rstrip() if cell.endswith("%") else cell)
 
 
 def join_cells(cells: Sequence[str]) -> str:
-    """Joins cells, one to a line, which takes little memory and can be searched in one pass."""
+    """Join cells, one to a line, which takes little memory and can be searched in one pass."""
     text = "\n".join(cells)
     if text.count("\n") >= len(cells):
         return "\n".join(cell.replace("\n", "\\n") for cell in cells)
@@ -43,7 +43,7 @@ def join_cells(cells: Sequence[str]) -> str:
 
 
 def holds_numbers(source: Source, name: str, cells: list[str]) -> bool:
-    """Tells whether a column's decimal marks need reading. A remark counts once, however often."""
+    """Tell whether a column's decimal marks need reading. A remark counts once, however often."""
     absent = source.options.missing or ()
     present = (cell for cell in dict.fromkeys(cells) if not is_missing(cell) and cell not in absent)
     values = (cell for cell in present if not is_censored(cell) and not is_placeholder(cell))
@@ -58,7 +58,7 @@ class Notation:
     def __init__(
         self, source: Source, texts: Sequence[str], decimal: str | None, *, commas_separate: bool
     ) -> None:
-        """Takes all the file's numeric cells as `texts`, in groups made by `join_cells`."""
+        """Take all the file's numeric cells as `texts`, in groups made by `join_cells`."""
         self._source = source
         self._texts = texts
         self._decimal = decimal
@@ -70,7 +70,7 @@ class Notation:
         return proven_marks(self._texts)
 
     def column(self, cells: list[str], text: str, place: Callable[[int], str]) -> list[str]:
-        """Spells a column's numbers with a decimal point, and leaves its other cells alone."""
+        """Spell a column's numbers with a decimal point, and leave its other cells alone."""
         mark = self._mark([text], lambda _, row: place(row), may_guess=False)
         if mark == "." and not _NOT_PLAIN.search(text):
             return cells
@@ -78,7 +78,7 @@ class Notation:
         return [plain[cell] for cell in cells]
 
     def named(self, name: str, cells: list[str], place: Callable[[int], str]) -> list[str]:
-        """Spells the numbers of a column as `column` does, if it holds numbers."""
+        """Spell the numbers of a column as `column` does, if it holds numbers."""
         numeric = holds_numbers(self._source, name, cells)
         return self.column(cells, join_cells(cells), place) if numeric else cells
 
@@ -90,7 +90,7 @@ class Notation:
         return self._decimal or ("." if self._commas_separate and not self._file_marks else None)
 
     def matrix(self, texts: Sequence[str], place: Callable[[int, int], str]) -> Floats:
-        """Reads rows of channels as numbers, with NaN for any other cell."""
+        """Read rows of channels as numbers, with NaN for any other cell."""
         texts = [_PER_CENT.sub("", text) if "%" in text else text for text in texts]
         mark = self._mark(texts, place, may_guess=True)
         values = np.empty((len(texts), texts[0].count("\n") + 1))
@@ -144,7 +144,7 @@ class Notation:
 
 
 def _parse_quickly(text: str, mark: str, rows: Floats) -> bool:
-    """Fills `rows` if numpy can read every cell as it stands, which is the usual case."""
+    """Fill `rows` if numpy can read every cell as it stands, which is the usual case."""
     if "_" in text or OTHER_MARK[mark] in text:
         return False
     try:

@@ -17,7 +17,7 @@ _ROLES = frozenset({"class", "meta", "ignore", "weight", "c", "m", "i", "w"})
 
 
 def as_declared(grid: Grid) -> Grid:
-    """Gives the grid the kinds that those rows declare, and removes the rows."""
+    """Give the grid the kinds that those rows declare, and remove the rows."""
     if len(grid.head) < 3:
         return grid
     names, types, third = grid.head[:3]

@@ -74,7 +74,7 @@ def read_rows(grid: Grid, *, with_spectra: bool = True) -> Table:
 def _read_spectra(
     grid: Grid, header: Header, body: Body, notation: Notation, axis: list[str], faults: BadRows
 ) -> Spectra:
-    """Reads the channels. `axis` holds their headings, if those are numbers like the cells'."""
+    """Read the channels. `axis` holds their headings, if those are numbers like the cells'."""
     channels, columns = header.channels, list(header.channels.positions)
 
     def place(row: int, channel: int) -> str:
@@ -97,7 +97,7 @@ def _read_spectra(
 
 
 def _by_signal(spectra: Spectra, named: dict[str, list[str]]) -> Iterator[Spectra]:
-    """Splits the spectra where a column such as `Mode` gives each row's signal."""
+    """Split the spectra where a column such as `Mode` gives each row's signal."""
     stated = next((cells for name, cells in named.items() if fold(name) in _NAMES_SIGNAL), [])
     signals = dict.fromkeys(stated)
     if not signals or not all(role is Role.SIGNAL for role in roles(list(signals)[:10])):
@@ -111,7 +111,7 @@ def _by_signal(spectra: Spectra, named: dict[str, list[str]]) -> Iterator[Spectr
 
 
 def _index_columns(grid: Grid, header: Header, body: Body) -> list[list[str]]:
-    """Gives the unnamed columns before the first named one, such as the index of pandas or R."""
+    """Give the unnamed columns before the first named one, such as the index of pandas or R."""
     index = []
     for count, column in enumerate(header.unnamed):
         cells = body.cells[column]
@@ -128,7 +128,7 @@ def _index_columns(grid: Grid, header: Header, body: Body) -> list[list[str]]:
 
 
 def _are_positions(index: Sequence[list[str]], *, is_export: bool) -> bool:
-    """Tells whether the unnamed columns hold the times or stage positions of a series."""
+    """Tell whether the unnamed columns hold the times or stage positions of a series."""
     if not index or any(rough_number(cell) is None for cells in index for cell in cells):
         return False
     return is_export or len(index) > 1 or not all(map(str.isdigit, index[0]))

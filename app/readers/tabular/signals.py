@@ -32,7 +32,7 @@ class Choice:
 
 
 def are_pairs(headings: list[str], body: list[Row]) -> bool:
-    """Tells whether columns run x, y, x, y, with each spectrum beside its own axis."""
+    """Tell whether columns run x, y, x, y, with each spectrum beside its own axis."""
     width = body[0].extent
     if width < 4 or width % 2:
         return False
@@ -52,7 +52,7 @@ def are_pairs(headings: list[str], body: list[Row]) -> bool:
 
 
 def choose_columns(grid: Grid, headings: list[str], start: int, above: Row | None) -> Choice:
-    """Chooses by the headings. Cary writes its samples' names in the row `above` them."""
+    """Choose by the headings. Cary writes its samples' names in the row `above` them."""
     found = roles(headings) if any(headings) else [Role.OTHER] * len(headings)
     body = grid.head[start:]
     if len(found) == 1:
@@ -91,7 +91,7 @@ def choose_columns(grid: Grid, headings: list[str], start: int, above: Row | Non
 
 
 def _holds_remarks(column: int, body: list[Row]) -> bool:
-    """Tells a column of words from a spectrum, even from one that is all NA or #DIV/0!."""
+    """Tell a column of words from a spectrum, even from one that is all NA or #DIV/0!."""
     cells = (row.cell(column) for row in body if row.cell(column))
     are_words = (cell[0].isalpha() and not is_missing(cell) for cell in cells)
     return next(are_words, False) and all(are_words)

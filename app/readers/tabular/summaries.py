@@ -35,7 +35,7 @@ def is_mean_or_total(label: str) -> bool:
 
 
 def find_summaries(labels: list[str], columns: Callable[[], Sequence[list[str]]]) -> list[int]:
-    """Gives the rows that `labels` calls statistics, if the numbers in `columns` bear them out.
+    """Give the rows that `labels` calls statistics, if the numbers in `columns` bear them out.
 
     A word alone proves nothing, since Total sells oil and SD is a state. So each run of such rows
     must start with the statistic that it names, of its own group or of all the rows above.
@@ -59,7 +59,7 @@ def find_summaries(labels: list[str], columns: Callable[[], Sequence[list[str]]]
 
 
 def _sums_up(label: str, row: int, samples: list[int], columns: Sequence[list[str]]) -> bool:
-    """Tells whether most of a row's numbers are the statistic of `samples` that it names."""
+    """Tell whether most of a row's numbers are the statistic of `samples` that it names."""
     names = (name for name in _STATISTICS if re.fullmatch(rf"(?i)(?:{name})[.:]?", label))
     if (name := next(names, None)) is None:
         return False
@@ -76,7 +76,7 @@ def _numbers(cells: list[str], rows: list[int]) -> list[float]:
 
 
 def _rounds_to(value: float, cell: str) -> bool:
-    """Allows for the rounding of the cell, and a little for that of the numbers above it."""
+    """Allow for the rounding of the cell, and a little for that of the numbers above it."""
     for written in filter(None, (respell(cell, mark) for mark in OTHER_MARK)):
         last_digit = 10.0 ** min(int(Decimal(written).as_tuple().exponent), 0)
         if abs(value - float(written)) <= max(0.51 * last_digit, 1e-3 * abs(value)):

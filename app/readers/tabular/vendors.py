@@ -65,7 +65,7 @@ _TECHNIQUE = re.compile(r"(?im)^(?:#*data ?type|Technique\t)(.*)")
 
 
 def as_lines(rows: Sequence[Row]) -> str:
-    """Joins the start of each row, with tabs between its cells, into one text to search."""
+    """Join the start of each row, with tabs between its cells, into one text to search."""
     return "\n".join("\t".join(row.cells[:12])[:200] for row in rows)
 
 
@@ -75,7 +75,7 @@ def vendor_of(notes: Sequence[Row]) -> Vendor | None:
 
 
 def stated_units(notes: Sequence[Row]) -> Units:
-    """Reads the units from settings such as "XUNITS, NANOMETERS"."""
+    """Read the units from settings such as "XUNITS, NANOMETERS"."""
     text = as_lines(notes)
     matches = (one.search(text) for one in (_AXIS_SETTING, _SIGNAL_SETTING, _TECHNIQUE))
     return units_in(*(match[1] if match else "" for match in matches))
