@@ -12,7 +12,7 @@ import click
 from ..client.call import Call, Document, Json
 from ..client.tables import table_of
 from ..core.errors import InputError, StorageError
-from ..service.sheets import answer_sheet, as_csv, as_workbook, plain
+from ..service.sheets import as_csv, as_workbook, plain
 from .render import lines_of
 from .terminal import tell
 
@@ -68,12 +68,13 @@ class Output:
 
     def asking(self, call: Call) -> Call:
         """Ask for what this output needs: all the results, or the route's own file."""
-        whole = call.command == "results" and self.form in ("csv", "xlsx")
-        if whole and (call.fields.get("spectra") or self.form == "xlsx"):
-            call = call.given(format=call.fields.get("format", self.form))
-        if self.semicolons and "format" in call.fields:
-            call = call.given(semicolons=True)
-        return call.given(limit=call.fields.get("limit", _ALL)) if whole else call
+        fields, is_sheet = call.fields, self.form in ("csv", "xlsx")
+        is_record = is_sheet and call.command == "results"
+        if is_record:
+            call = call.given(limit=fields.get("limit", _ALL))
+        if (is_sheet and fields.get("readable")) or (is_record and fields.get("spectra")):
+            call = call.given(format=fields.get("format", self.form))
+        return call.given(semicolons=True) if self.semicolons and "format" in call.fields else call
 
     def present(self, command: str, reply: Json | Document) -> None:
         if isinstance(reply, Document):
@@ -84,8 +85,6 @@ class Output:
         elif self.form == "json":
             indent = 2 if sys.stdout.isatty() and not self.out else None
             self._write_text(json.dumps(reply, indent=indent) + "\n")
-        elif self.form == "xlsx" and command in ("predict", "identify"):
-            self._write(as_workbook(answer_sheet(reply)))
         else:
             sheet = table_of(command, reply)
             rows = [sheet.headings, *sheet.rows]

@@ -8,10 +8,14 @@ from typing import Any
 import click
 
 from ...client import Client
-from ...client.call import Call, Json
+from ...client.call import Call, Document, Json
 from ...client.tables import is_accepted
 from ...core.errors import InputError, NotFoundError, quote
+from ...core.limits import Limits
 from ...operations import COMMANDS, Operation
+from ...service.options import FormatOptions
+from ...service.parsing import parse_options
+from ...service.sheets import answers_as_file
 from ..exits import Exit
 from ..inputs import PATH, gather
 from ..output import Output, output_flags
@@ -104,7 +108,8 @@ def _flags(operation: Operation) -> list[click.Option]:
 
 def _run(command: str, **given: Any) -> Exit:
     operation = COMMANDS[command]
-    call, sources = gather(command, given, settings_for(given["models"]))
+    settings = settings_for(given["models"])
+    call, sources = gather(command, given, settings)
     if not call.waits and given["url"] is None:
         raise InputError("Jobs that run unattended need a server. Name one with --url.")
     output = Output.of(given)
@@ -115,12 +120,28 @@ def _run(command: str, **given: Any) -> Exit:
         if operation.deletes:
             what = _what_goes(client, call)
             tell(f"Deleting {what}.") if given["yes"] else confirm_deleting(what)
+        if given.get("strict"):
+            return _run_strictly(client, output.asking(call), output, settings)
         reply = client.send(output.asking(call))
     if not reply:
         tell(f"Deleted the model {call.path['name']}." if command == "delete" else "Done.")
         return Exit.OK
     output.present(command, reply)
-    return _exit_for(reply, given.get("strict", False)) if isinstance(reply, dict) else Exit.OK
+    return Exit.OUT_OF_CONTROL if _is_out_of_control(reply) else Exit.OK
+
+
+def _run_strictly(client: Client, call: Call, output: Output, limits: Limits) -> Exit:
+    """Judge the answers. That takes their JSON, so a file that is asked for is written here."""
+    fields = {name: one for name, one in call.fields.items() if name in FormatOptions.model_fields}
+    wanted = parse_options(FormatOptions, fields, limits)
+    reply = client.ask(call.given(format="json"))
+    if wanted.format == "json":
+        output.present(call.command, reply)
+    else:
+        file = answers_as_file(wanted, reply)
+        output.present(call.command, Document(file.content, file.media_type))
+    answers = reply.get("predictions") or reply["results"]
+    return Exit.OK if all(map(is_accepted, answers)) else Exit.NOT_ALL_OK
 
 
 def _what_goes(client: Client, call: Call) -> str:
@@ -143,8 +164,6 @@ def _what_goes(client: Client, call: Call) -> str:
     return f"{name} with its {count(len(versions), 'version')}"
 
 
-def _exit_for(reply: Json, strict: bool) -> Exit:
-    if any(one.get("state") == "out_of_control" for one in [reply, *reply.get("models", ())]):
-        return Exit.OUT_OF_CONTROL
-    samples = (reply.get("predictions") or reply["results"]) if strict else ()
-    return Exit.OK if all(map(is_accepted, samples)) else Exit.NOT_ALL_OK
+def _is_out_of_control(reply: Json | Document) -> bool:
+    models = [reply, *reply.get("models", ())] if isinstance(reply, dict) else []
+    return any(one.get("state") == "out_of_control" for one in models)

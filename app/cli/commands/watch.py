@@ -31,7 +31,7 @@ _MOST_POLL_SECONDS = 5
 _REST_PER_SCAN = 20
 """A folder that takes long to list is listed less often."""
 _MOST_LINES_A_FILE = 20
-_NOT_FOR_ROWS = ("explain", "format", "semicolons", "spectra", "measured", "rows")
+_NOT_FOR_ROWS = ("explain", "format", "semicolons", "readable", "spectra", "measured", "rows")
 
 
 def _seconds(text: str) -> float:

@@ -63,6 +63,13 @@ def test_strict_counts_only_a_pass_as_good(vicinal, meat):
     vicinal(f"predict day.csv {OPTIONS} --strict", code=Exit.NOT_ALL_OK)
 
 
+@pytest.mark.parametrize("flags", ["--format csv", "--readable --semicolons"])
+def test_strict_also_judges_what_goes_into_the_routes_own_file(vicinal, meat, flags):
+    write("day.csv", SCANS)
+    line = f"predict day.csv {OPTIONS} {flags}"
+    assert vicinal(f"{line} --strict", code=Exit.NOT_ALL_OK).out == vicinal(line).out
+
+
 def test_a_bias_is_adjusted_and_removed(vicinal, meat):
     def value():
         return vicinal("predict scan.spc --model meat --json").json()["predictions"][0]["value"]

@@ -282,7 +282,7 @@ def test_a_skipped_row_is_reported_once(bench):
     put("t.csv", lines[0] + lines[1] + lines[2].rpartition(",")[0] + ",oops\n")
     assert bench.after(SETTLE, "verdict") == ["ok", "error"]
     put("t.csv", lines[3], "a")
-    assert bench.after(SETTLE, "id") == ["a", "", "c"]
+    assert bench.after(SETTLE, "id") == ["a", "b", "c"]
 
 
 def test_a_table_that_an_earlier_release_began_goes_on_from_there():
