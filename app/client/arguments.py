@@ -17,7 +17,7 @@ def make_call(command: str, arguments: dict[str, Any]) -> Call:
     path = {
         name: str(given.pop("model" if name == "name" else name)) for name in operation.arguments
     }
-    parts = {name: given.pop(name, None) for name in _HEADERS if operation.access == "change"}
+    parts = {name: given.pop(name, None) for name in _HEADERS}
     options = {
         name: one for name, one in given.items() if one is not None or operation.keeps_unsent
     }

@@ -1,7 +1,10 @@
 """The keywords that several methods of the client share."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict
+from datetime import date
+from typing import Any, Literal, TypeAlias, TypedDict
+
+Time: TypeAlias = date | str
 
 
 class Reading(TypedDict, total=False):
@@ -17,10 +20,39 @@ class Reading(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     layout: Literal["auto", "rows", "columns"] | None
     spectrum_prefix: str | None
-    missing: Sequence[str | float] | None
+    missing: str | float | Sequence[str | float] | None
     day_first: bool | None
     skip_bad: bool | None
     join: str | None
+
+
+class Asking(Reading, total=False):
+    """A question can insist on the fingerprint of the version that answers it."""
+
+    if_match: str | None
+
+
+class Recording(Asking, total=False):
+    """These say whether answers are recorded, and how."""
+
+    record: bool | None
+    measured: Time | None
+    measured_column: str | None
+    check: bool | None
+    rows: str | None
+    idempotency_key: str | None
+
+
+class Saving(TypedDict, total=False):
+    """These ask for a file for a spreadsheet, in place of the reply."""
+
+    format: Literal["json", "csv", "xlsx"] | None
+    semicolons: bool | None
+    readable: bool | None
+
+
+class RecordingAndSaving(Recording, Saving, total=False):
+    pass
 
 
 class Changing(TypedDict, total=False):
@@ -53,11 +85,11 @@ class Refitting(Explained, total=False):
     id: str | None
     task: Literal["regression", "classification"] | None
     group: str | None
-    ignore: Sequence[str]
+    ignore: str | Sequence[str]
     columns: dict[str, Any]
     recipe: Any
     validation: str | int
     seed: int
     amount: str | None
-    background: Sequence[str]
+    background: str | Sequence[str]
     wait: bool

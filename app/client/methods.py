@@ -8,24 +8,25 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from datetime import date
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from .call import Document
 from .keywords import (
+    Asking,
     Changing,
     Explained,
     Reading,
     ReadingAndChanging,
     ReadingAndExplained,
+    Recording,
+    RecordingAndSaving,
     Refitting,
+    Saving,
+    Time,
 )
 
 if TYPE_CHECKING:
     from . import replies
-
-Format: TypeAlias = Literal["json", "csv", "xlsx"]
-Time: TypeAlias = date | str
 
 # `_call` gives whichever reply its operation has, and each method names that type.
 # mypy: disable-error-code="no-any-return"
@@ -51,14 +52,8 @@ class Methods(ABC):
         keep: str | Sequence[str] | None = None,
         explain: bool | None = None,
         diagnostics: bool | None = None,
-        record: bool | None = None,
-        measured: Time | None = None,
-        measured_column: str | None = None,
-        check: bool | None = None,
-        rows: str | None = None,
-        format: Format | None = None,
-        semicolons: bool | None = None,
-        **options: Unpack[Reading],
+        spectra: bool | None = None,
+        **options: Unpack[RecordingAndSaving],
     ) -> replies.Predictions:
         """Predict each sample, with an interval and a verdict on how far to trust it."""
         return self._call("predict", locals())
@@ -78,14 +73,7 @@ class Methods(ABC):
         keep: str | Sequence[str] | None = None,
         spectra: bool | None = None,
         alarm_rate: float | None = None,
-        record: bool | None = None,
-        measured: Time | None = None,
-        measured_column: str | None = None,
-        check: bool | None = None,
-        rows: str | None = None,
-        format: Format | None = None,
-        semicolons: bool | None = None,
-        **options: Unpack[Reading],
+        **options: Unpack[RecordingAndSaving],
     ) -> replies.Identifications:
         """Name each spectrum's substance, or say that it is unknown; check a claim or a mixture."""
         return self._call("identify", locals())
@@ -99,7 +87,7 @@ class Methods(ABC):
         instrument: str | None = None,
         target: str | None = None,
         k: int | None = None,
-        **options: Unpack[Reading],
+        **options: Unpack[Asking],
     ) -> replies.Neighbourhoods:
         """Find the training samples nearest to each sample."""
         return self._call("neighbours", locals())
@@ -117,12 +105,7 @@ class Methods(ABC):
         average: bool | str | None = None,
         confidence: float | None = None,
         alarm_rate: float | None = None,
-        record: bool | None = None,
-        measured: Time | None = None,
-        measured_column: str | None = None,
-        check: bool | None = None,
-        rows: str | None = None,
-        **options: Unpack[Reading],
+        **options: Unpack[Recording],
     ) -> replies.Evaluation:
         """Score a model on samples whose reference values are known."""
         return self._call("evaluate", locals())
@@ -151,7 +134,7 @@ class Methods(ABC):
         since: Time | None = None,
         components: int | None = None,
         group: str | None = None,
-        ignore: Sequence[str] | None = None,
+        ignore: str | Sequence[str] | None = None,
         columns: dict[str, Any] | None = None,
         **options: Unpack[Reading],
     ) -> replies.Exploration:
@@ -169,13 +152,13 @@ class Methods(ABC):
         y: Any = None,
         task: Literal["regression", "classification"] | None = None,
         group: str | None = None,
-        ignore: Sequence[str] | None = None,
+        ignore: str | Sequence[str] | None = None,
         columns: dict[str, Any] | None = None,
         recipe: Any = None,
         validation: str | int | None = None,
         seed: int | None = None,
         amount: str | None = None,
-        background: Sequence[str] | None = None,
+        background: str | Sequence[str] | None = None,
         wait: bool | None = None,
         **options: Unpack[ReadingAndExplained],
     ) -> replies.Report:
@@ -301,11 +284,10 @@ class Methods(ABC):
         version: int | None = None,
         search: str | None = None,
         id: str | None = None,
-        index: Sequence[int] | None = None,
+        index: int | Sequence[int] | None = None,
         offset: int | None = None,
         limit: int | None = None,
-        format: Format | None = None,
-        semicolons: bool | None = None,
+        **options: Unpack[Saving],
     ) -> replies.TrainingSamples:
         """List a model's training samples."""
         return self._call("samples", locals())
@@ -396,8 +378,7 @@ class Methods(ABC):
         until: Time | None = None,
         offset: int | None = None,
         limit: int | None = None,
-        format: Format | None = None,
-        semicolons: bool | None = None,
+        **options: Unpack[Saving],
     ) -> replies.Results:
         """List a model's recorded results, newest first."""
         return self._call("results", locals())

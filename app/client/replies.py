@@ -1,7 +1,8 @@
 """The types of the client's replies, for editors and type checkers. It is never imported to run.
 
-A reply takes its fields from the service's own class. The long replies are typed dictionaries in
-the service, whose keys no type checker can show as attributes, so those are named here.
+A reply takes its fields from the service's own class. Answers are the exception: the service keeps
+them as dictionaries, for speed and since they leave out what was not asked for. No type checker
+shows a dictionary's keys as attributes, so the usual ones are named here.
 """
 
 from datetime import datetime
@@ -14,10 +15,11 @@ from ..core.frozen import Notice
 from ..core.identification.finding import Decision
 from ..core.model.answering.estimates import Verdict
 from ..service import exploring, replies
-from ..service.catalogue import models, status
+from ..service.catalogue import models, samples, status
 from ..service.changing import comparing, releasing
 from ..service.predicting import evaluations
 from ..service.predicting.shapes import Conformity
+from ..service.predicting.skipping import SkippedSample
 from ..service.records import monitor, references, results
 from .reply import Fields, Reply
 
@@ -68,6 +70,9 @@ class Jobs(Reply, status.Jobs): ...
 class JobStatus(Reply, status.JobStatus): ...
 
 
+class TrainingSamples(Reply, samples.TrainingSamples): ...
+
+
 class Exploration(Reply, exploring.Exploration): ...
 
 
@@ -79,7 +84,8 @@ class NamedVersion(Reply):
 
 class Answered(NamedVersion):
     warnings: list[Notice]
-    skipped: list[Skipped]
+    skipped: list[SkippedSample]
+    rows: list[list[int]]
 
 
 class TargetAnswer(Fields):
@@ -182,21 +188,6 @@ class HeldOutSamples(NamedVersion):
     target: str
     predictions: list[HeldOutSample]
     limits: dict[str, float]
-
-
-class TrainingSample(Fields):
-    id: str
-    index: int
-    target: Label | None
-    targets: dict[str, Label | None]
-    spectrum: list[float] | None
-    columns: dict[str, Cell]
-
-
-class TrainingSamples(NamedVersion):
-    total: int
-    axis: list[float] | None
-    samples: list[TrainingSample]
 
 
 class Inspection(Reply):

@@ -5,17 +5,17 @@ from itertools import chain
 from typing import Literal
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from ...core.data.cells import Cell
 from ...core.data.columns import Label
 from ...core.data.editing import as_table
 from ...core.errors import NotFoundError
+from ...core.frozen import read_only
 from ...core.numerics.arrays import Integers
 from ...store import StoredModel
 from .. import Service
 from ..options import FormatOptions, Offset, VersionOptions
-from ..replies import File, NamedVersion, naming
+from ..replies import File, naming
 from ..request import Request
 from ..sheets import as_file, axis_headings
 
@@ -39,7 +39,8 @@ class SampleOptions(FormatOptions, VersionOptions):
         return 100 if self.limit is None and self.format == "json" else self.limit
 
 
-class TrainingSample(TypedDict):
+@read_only
+class TrainingSample:
     id: str
     index: int
     target: Label | None
@@ -48,7 +49,11 @@ class TrainingSample(TypedDict):
     columns: dict[str, Cell]
 
 
-class TrainingSamples(NamedVersion):
+@read_only
+class TrainingSamples:
+    model: str
+    version: int
+    fingerprint: str
     total: int
     axis: list[float] | None
     samples: list[TrainingSample]
@@ -100,16 +105,16 @@ def _page(stored: StoredModel, rows: Integers, total: int) -> TrainingSamples:
     table, targets = as_table(training, rows), [one.name for one in training.schema.targets]
     columns = {name: cells for name, cells in table.columns.items() if name not in targets}
     spectra = table.spectra[0] if table.spectra else None
-    samples: list[TrainingSample] = [
-        {
-            "id": str(training.ids[index]),
-            "index": index,
-            "target": table.columns[targets[0]][row],
-            "targets": {name: table.columns[name][row] for name in targets},
-            "spectrum": spectra.values[row].tolist() if spectra else None,
-            "columns": {name: cells[row] for name, cells in columns.items()},
-        }
+    samples = [
+        TrainingSample(
+            id=str(training.ids[index]),
+            index=index,
+            target=table.columns[targets[0]][row],
+            targets={name: table.columns[name][row] for name in targets},
+            spectrum=spectra.values[row].tolist() if spectra else None,
+            columns={name: cells[row] for name, cells in columns.items()},
+        )
         for row, index in enumerate(rows.tolist())
     ]
     axis = None if spectra is None or spectra.axis is None else spectra.axis.tolist()
-    return {**naming(stored.identity), "total": total, "axis": axis, "samples": samples}
+    return TrainingSamples(**naming(stored.identity), total=total, axis=axis, samples=samples)

@@ -96,6 +96,15 @@ def test_a_key_makes_a_repeated_change_harmless(lab, meat):
     assert first.fingerprint == again.fingerprint == lab.report("meat").fingerprint
 
 
+def test_a_question_can_insist_on_a_version_and_be_recorded_once(lab, meat):
+    new = spectra_frame(1, seed=1)
+    for _ in range(2):
+        lab.predict(new, model="meat", record=True, if_match=meat.fingerprint, idempotency_key="k")
+    assert lab.results("meat").total == 1
+    with pytest.raises(app.PreconditionError):
+        lab.predict(new, model="meat", if_match="0" * 64)
+
+
 def test_a_notebook_sees_the_options_of_a_method(lab):
     parameters = inspect.signature(lab.add).parameters
     assert list(parameters)[:2] == ["model", "samples"]
