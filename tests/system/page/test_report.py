@@ -3,12 +3,107 @@
 import itertools
 
 import pytest
+from playwright.sync_api import expect
 
-from .making import MARKUP, cars, fit, mixtures, report_of
+from .making import MARKUP, PLS, SUBSTANCES, ask, cars, fit, mixtures, report_of, substance
+
+EXPECTED = "Expected error on new samples"
+
+
+@pytest.fixture(scope="module")
+def judged(server):
+    """One target serves its purpose, and the other does not."""
+    columns = {
+        "sugar": {"unit": "%", "allowed_error": 0.5, "reference_error": 0.005},
+        "salt": {"unit": "g/l", "allowed_error": 0.001},
+    }
+    rows = mixtures(30)
+    rows.append(rows[0] | {"id": "unmeasured", "sugar": "", "salt": ""})
+    return fit(server, "judged", rows, ["sugar", "salt"], recipe=PLS, columns=columns)
+
+
+def number_in(text):
+    return float(text.split()[0].strip("±%"))
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
+def test_the_answer_is_in_view(user, judged, size):
+    user.page.set_viewport_size(dict(zip(["width", "height"], size, strict=True)))
+    user.open("models/judged/report")
+    warning = user.page.get_by_text("Rows with no reference value were left out")
+    plot = user.chart("Predicted against reference")
+    for part in user.card(EXPECTED), user.card("Fitness for purpose"), warning, plot:
+        user.sees_without_scrolling(part)
+
+
+def test_each_target_has_its_error_and_its_verdict(user, judged):
+    user.open("models/judged/report")
+    for name, verdict in ("sugar", "Good enough"), ("salt", "Not good enough"):
+        own = judged["targets"][name]
+        user.field("Report on").select_option(name)
+        expect(user.card("Fitness for purpose").locator(".badge")).to_have_text(verdict)
+        rmse, fitness = user.figures(EXPECTED)["RMSE"], user.figures("Fitness for purpose")
+        assert rmse.endswith(own["unit"])
+        assert number_in(rmse) == pytest.approx(own["validation"]["rmse"], rel=0.01)
+        assert number_in(fitness["Allowed error"]) == own["allowed_error"]
+        assert number_in(fitness["Answers within it"]) == round(100 * own["fitness"]["usable"])
+        assert number_in(fitness["RPD"]) == pytest.approx(own["fitness"]["rpd"], rel=0.01)
+    user.press("Errors")
+    expect(user.chart("Residuals")).to_contain_text("Reference salt (g/l)")
+    user.press("All targets")
+    assert [row[-1] for row in user.rows("Each target's error")] == [
+        "Good enough",
+        "Not good enough",
+    ]
+
+
+def test_a_search_is_compared_with_pls_and_told_in_words(user, server):
+    report = fit(server, "searched", mixtures(16), "sugar", validation=3)
+    user.open("models/searched/report")
+    expect(user.card("Fitness for purpose").locator(".badge")).to_have_text("Not judged")
+    peers = user.page.get_by_role("group", name="Errors on the same folds")
+    assert list(map(float, peers.locator(".numeric").all_inner_texts())) == pytest.approx(
+        [report[key]["rmse"] for key in ("validation", "tuned_pls", "classic_knn")], rel=0.01
+    )
+    for view in "Method", "Summary":
+        user.press(view)
+        assert not set("{`_") & set(user.page.locator("main").inner_text())
+
+
+def test_a_library_and_a_model_of_one_class_claim_no_accuracy(user, server):
+    rows = [{"name": name} | substance(number) for number, name in enumerate(SUBSTANCES)]
+    fit(server, "shelf", rows, "name")
+    user.open("models/shelf/report")
+    assert user.figures("A library of substances") == {"Substances": "8"}
+    user.sees_rows("Substances", SUBSTANCES)
+    user.sees_without_scrolling(user.chart("Training spectra"))
+
+    rows = [{"name": "talc"} | substance(5, seed) for seed in range(12)]
+    fit(server, "talc", rows, "name", recipe="knn")
+    user.open("models/talc/report")
+    assert user.figures("A model of one class") == {"Known samples": "12"}
+
+
+def test_a_candidate_shows_its_adjustment_and_leads_to_its_release(user, server):
+    fit(server, "shifted", mixtures(30), "sugar", recipe=PLS, columns={"sugar": {"unit": "%"}})
+    later = [row | {"sugar": row["sugar"] - 0.05} for row in mixtures(12, seed=1, prefix="n")]
+    ask(server, "/evaluate", later, model="shifted", record=True)
+    server.client.post("/models/shifted/releases", json={"version": 1, "reason": "Checked"})
+    ids = [row["id"] for row in later]
+    candidate = server.client.post("/models/shifted/adjustment", json={"results": ids}).json()
+    user.open("models/shifted/report?version=2")
+    user.sees(f"Answers are lowered by {candidate['adjustments'][0]['bias']:.3g}")
+    expect(user.page.locator(".primary:visible")).to_have_text(["Compare and release"])
+    user.follow("Fit again")
+    user.page.wait_for_url("**/shifted/refit?version=2")
+    user.page.go_back()
+    user.follow("Compare and release")
+    user.page.wait_for_url("**/shifted/versions")
 
 
 def test_importance_and_t2_against_q_are_the_services(user, server):
     user.open("models/mixtures/report")
+    user.press("Spectra")
     curve = user.chart("Importance along the spectrum").locator("polyline").get_attribute("points")
     heights = [-float(point.split(",")[1]) for point in curve.split()]
     shares = server.client.get("/models/mixtures/importance").json()["importance"]
@@ -19,6 +114,7 @@ def test_importance_and_t2_against_q_are_the_services(user, server):
         for one in held["predictions"]
         if any(one[key] > held["limits"][key] for key in ("t2", "q"))
     ]
+    user.press("Outliers")
     plot = user.chart("T² against Q")
     assert (plot.locator("circle").count(), plot.locator("circle.tone-bad").count()) == (
         30,
@@ -29,6 +125,7 @@ def test_importance_and_t2_against_q_are_the_services(user, server):
 def test_a_point_and_a_worst_error_lead_to_their_sample(user, server):
     held = server.client.get("/models/mixtures/validation").json()["predictions"]
     user.open("models/mixtures/report")
+    user.press("Errors")
     user.chart("Residuals").locator("circle").nth(7).click(force=True)
     user.card("Sample s7").wait_for()
     facts = dict(user.rows("The sample's values"))
@@ -53,12 +150,15 @@ def test_a_comparison_that_a_genetic_search_wins(user, server):
     genetic = {"select": {"kind": "genetic", "population": 20, "generations": 8}}
     report = fit(server, "compared", mixtures(24), "sugar", recipe=[{}, genetic], validation=4)
     user.open("models/compared/report")
+    user.press("Method")
     plain, selected = user.rows("Recipes compared")
     assert ("Kept" in plain[0], "Kept" in selected[0]) == (False, True)
     assert int(selected[-1]) == len(report["selected"])
     stretches = sum(channel - 2 not in report["selected"] for channel in report["selected"])
+    user.press("Spectra")
     assert user.chart("Training spectra").locator(".band").count() == stretches
-    best = user.chart("Fitness by generation").locator(".bold").get_attribute("points")
+    user.press("Selection")
+    best = user.chart("Score by generation").locator(".bold").get_attribute("points")
     assert len(best.split()) == len(report["selection"][0]["history"])
 
 
@@ -68,12 +168,20 @@ def on_paper(user):
     user.page.emulate_media(media="print")
 
 
-def test_the_printed_report_has_its_charts_and_no_controls(user):
+@pytest.mark.parametrize(
+    ("view", "label"),
+    [
+        ("Summary", "Predicted against reference"),
+        ("Errors", "Residuals"),
+        ("Spectra", "Training spectra"),
+    ],
+)
+def test_the_printed_report_has_its_charts_and_no_controls(user, view, label):
     user.open("models/mixtures/report")
-    user.chart("T² against Q")
+    user.press(view)
+    user.chart(label)
     on_paper(user)
-    for label in "Predicted against reference", "Residuals", "Training spectra":
-        assert user.chart(label).bounding_box()["width"] > 200
+    assert user.chart(label).bounding_box()["width"] > 200
     assert user.page.locator("button:visible, nav:visible, .button:visible").count() == 0
 
 
@@ -86,6 +194,10 @@ def test_a_printed_confusion_matrix_stays_in_its_card(user, server, n_classes):
     shown = user.rows("Counts by class")
     assert [row[0] for row in shown] == confusion["labels"]
     assert [list(map(int, row[1:])) for row in shown] == confusion["matrix"]
+    user.sees_without_scrolling(user.card("Confusion matrix"))
+    right = {name: share for name, _, share in user.rows("Classes")}
+    for place, (name, counts) in enumerate(zip(*confusion.values(), strict=True)):
+        assert number_in(right[name]) == pytest.approx(100 * counts[place] / sum(counts), abs=0.1)
     on_paper(user)
     card = user.card("Confusion matrix")
     outer, inner = card.bounding_box(), card.locator("table").bounding_box()

@@ -35,13 +35,13 @@ function legendOf({ legend, dots, curves, limits, bands }) {
  * legend: [[text, tone, shape]], where a shape is "line", "guide", "dot" or "band".
  *
  * `height` is the least, in pixels or as a CSS length: the chart grows with the card that it is in.
- * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`; then a button lends it to
- * the zoom. A click or Enter on a dot follows its link, or calls `onpick(dot)`.
+ * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`; then `advice` says
+ * so, and a button lends it to the zoom. A click or Enter on a dot follows its link, or calls `onpick(dot)`.
  * The element's `update(changes)` draws other content, and keeps the zoom and the focus.
  */
 export function chart({ height = 270, ...given }) {
-  const [picture, pointer, advice] = [svg("g"), svg("g"), newId()];
-  const named = { role: "img", "aria-label": given.label, "aria-describedby": advice };
+  const [picture, pointer, keysId] = [svg("g"), svg("g"), newId()];
+  const named = { role: "img", "aria-label": given.label, "aria-describedby": keysId };
   const drawing = svg(
     "svg",
     { ...named, tabindex: 0, class: given.onbox && "picking" },
@@ -60,7 +60,7 @@ export function chart({ height = 270, ...given }) {
   function lendDrag(lent) {
     isLent = lent;
     lend.setAttribute("aria-pressed", lent);
-    show(dragAdvice, (lent || !hasOwnDrag) && "Drag to zoom");
+    show(dragAdvice, lent || !hasOwnDrag ? "Drag to zoom" : given.advice);
   }
   function draw() {
     const { content, view } = state;
@@ -119,8 +119,8 @@ export function chart({ height = 270, ...given }) {
   }
 
   const tools = [
-    h("p", { class: "advice screen-only" }, dragAdvice, h("span", { id: advice }, KEYS)),
-    h("span", { class: "zooms screen-only" }, back, lend),
+    h("p", { class: "advice screen-only" }, dragAdvice, h("span", { id: keysId }, KEYS)),
+    h("span", { class: "screen-only" }, back, lend),
   ];
   // It is drawn again at each size, so that its text keeps its own.
   new ResizeObserver(([{ contentRect }]) => {

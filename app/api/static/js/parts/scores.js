@@ -1,24 +1,28 @@
 // How well predictions match reference values: in validation, or on samples that came with them.
+// Samples are { id, reference, value, verdict }. `link(id)` leads to one, if it can be shown.
 
 import { extent } from "./axes.js";
 import { chart } from "./chart.js";
+import { confusionCard } from "./confusion.js";
 import { field, select } from "./controls.js";
 import { h, show } from "./dom.js";
-import { given, number, percent, withUnit } from "./format.js";
-import { card, fields, hint, pair, screenOnly, stack, withShare } from "./layout.js";
-import { named, numeric, pagedTable, scrolling, table } from "./table.js";
+import { given, number, percent, predicted, withUnit } from "./format.js";
+import { card, hint, pair, screenOnly, stack } from "./layout.js";
+import { named, numeric, pagedTable, table } from "./table.js";
 
-const WORST_LISTED = 5;
-const MOST_CLASSES = 40;
-/** With more classes than this, the matrix takes a whole row and its headings stand upright. */
-const FEW_CLASSES = 4;
+const errorOf = ({ value, reference }) => value - reference;
+
+/** A menu with its label beside it. `choose` is given the name of a target. */
+export function targetMenu(label, names, choose) {
+  const menu = select(names, names[0], { onchange: () => choose(menu.value) });
+  return screenOnly(h("div", { class: "beside" }, field(label, menu)));
+}
 
 /** Shows `render(name)` for one target at a time, with a menu if there are several. */
 export function perTarget(label, names, render) {
   if (names.length < 2) return names.map(render);
   const content = stack(render(names[0]));
-  const onchange = ({ target }) => show(content, render(target.value));
-  return [screenOnly(fields(field(label, select(names, names[0], { onchange })))), content];
+  return [targetMenu(label, names, (name) => show(content, render(name))), content];
 }
 
 export function errorFigures(scores) {
@@ -36,6 +40,41 @@ export function errorFigures(scores) {
   };
 }
 
+/** Plots `height(sample)` against the reference, with lines at no error and at the allowed one. */
+function plotCard(label, yTitle, height, { target, unit, allowed_error: allowed }, samples, link) {
+  const dots = samples.map((one) => ({
+    x: one.reference,
+    y: height(one),
+    tone: one.verdict === "outlier" ? "bad" : "main",
+    title: () => [one.id, `Reference ${given(one.reference)}, predicted ${number(one.value)}`],
+    link: link && (() => link(one.id)),
+  }));
+  const x = extent(samples.map((one) => one.reference));
+  const curves = (allowed ? [0, -allowed, allowed] : [0]).map((error) => ({
+    x,
+    y: x.map((reference) => height({ reference, value: reference + error })),
+    tone: error ? "warn" : "quiet",
+    weight: "guide",
+  }));
+  const legend = [
+    allowed && ["Allowed error", "warn"],
+    dots.some(({ tone }) => tone === "bad") && ["Outlier", "bad"],
+  ].filter(Boolean);
+  const xTitle = `Reference ${withUnit(target, unit)}`;
+  return card(label, chart({ label, xTitle, yTitle, dots, curves, legend, height: 240 }));
+}
+
+/** `about` is { target, unit, allowed_error }. */
+export function agreementCard(about, samples, link) {
+  const yTitle = `Predicted ${withUnit(about.target, about.unit)}`;
+  return plotCard("Predicted against reference", yTitle, (one) => one.value, about, samples, link);
+}
+
+export function residualsCard(about, samples, link) {
+  const yTitle = withUnit("Predicted − reference", about.unit);
+  return plotCard("Residuals", yTitle, errorOf, about, samples, link);
+}
+
 function columnsOf(kind, format, link) {
   return [
     named("Sample", ({ id }) => (link ? h("a", { href: link(id) }, id) : id)),
@@ -44,92 +83,32 @@ function columnsOf(kind, format, link) {
   ];
 }
 
-function amountCards(name, samples, link) {
-  const error = (one) => one.value - one.reference;
-  const x = extent(samples.map((one) => one.reference));
-  const legend = samples.some(({ verdict }) => verdict === "outlier") ? [["Outlier", "bad"]] : [];
-  function plot(label, yTitle, height) {
-    const dots = samples.map((one) => ({
-      x: one.reference,
-      y: height(one),
-      tone: one.verdict === "outlier" ? "bad" : "main",
-      title: () => `${one.id}: reference ${given(one.reference)}, predicted ${number(one.value)}`,
-      link: link && (() => link(one.id)),
-    }));
-    const curves = [
-      {
-        x,
-        y: x.map((value) => height({ reference: value, value })),
-        tone: "quiet",
-        weight: "guide",
-      },
-    ];
-    return card(label, chart({ label, xTitle: `Reference ${name}`, yTitle, dots, curves, legend }));
-  }
-  const worst = samples
-    .toSorted((a, b) => Math.abs(error(b)) - Math.abs(error(a)))
-    .slice(0, WORST_LISTED);
+export function largestErrorsCard(samples, link, most) {
+  const worst = samples.toSorted((a, b) => Math.abs(errorOf(b)) - Math.abs(errorOf(a)));
+  // All have the decimals that suit the largest error, so that they line up.
+  const format = (value) => predicted(value, [0, Math.abs(errorOf(worst[0]))]);
   const columns = [
-    ...columnsOf(numeric, number, link),
-    numeric("Error", (one) => number(error(one), 3)),
+    columnsOf(numeric, format, link),
+    numeric("Error", (one) => format(errorOf(one))),
   ];
-  return [
-    pair(
-      plot("Predicted against reference", `Predicted ${name}`, (one) => one.value),
-      plot("Residuals", "Predicted − reference", error),
-    ),
-    card("Largest errors", table("The samples predicted worst", columns, worst)),
-  ];
+  const list = table("The samples predicted worst", columns, worst.slice(0, most));
+  return card("Largest errors", list);
 }
 
-function confusionMatrix({ labels, matrix }) {
-  const rows = matrix.map((counts, row) => {
-    const total = counts.reduce((a, b) => a + b) || 1;
-    const cells = counts.map((n, column) => {
-      const cell = h(
-        "td",
-        { class: `${row === column ? "tone-main" : "tone-mark"} ${n ? "" : "none"}` },
-        n,
-      );
-      return withShare(cell, n && 0.25 + (0.75 * n) / total);
-    });
-    return h("tr", {}, h("th", { scope: "row" }, given(labels[row])), cells);
-  });
-  const head = h(
-    "tr",
-    {},
-    h("td"),
-    labels.map((label) => h("th", { scope: "col" }, h("span", {}, given(label)))),
-  );
-  const grid = scrolling("Counts by class", h("thead", {}, head), h("tbody", {}, rows));
-  const box = h("div", { class: `confusion ${labels.length > FEW_CLASSES ? "many" : ""}` }, grid);
-  box.style.setProperty("--classes", labels.length);
-  return card(
-    "Confusion matrix",
-    box,
-    hint("A row for each reference class, a column for each predicted one."),
-  );
-}
-
-function classCards({ confusion }, samples, link) {
+export function mistakesCard(samples, link, most) {
   const wrong = samples.filter((one) => one.value !== one.reference);
-  const size = confusion.labels.length;
-  return (size > FEW_CLASSES ? stack : pair)(
-    size <= MOST_CLASSES && confusionMatrix(confusion),
-    card(
-      "Misclassified samples",
-      wrong.length
-        ? pagedTable("Mistakes", columnsOf(named, given, link), wrong, 6)
-        : hint("None."),
-    ),
-  );
+  const list = pagedTable("Mistakes", columnsOf(named, given, link), wrong, most);
+  return card("Misclassified samples", wrong.length ? list : hint("Every sample was right."));
 }
 
-/** `samples` are { id, reference, value, verdict }. `link(id)` leads to one, if it can be shown. */
+/** The plot or the matrix, beside the samples that were predicted worst. */
 export function scoreCards(target, scores, samples, link) {
   const answered = samples.filter((one) => one.value !== null);
   if (!answered.length) return null;
   return "accuracy" in scores
-    ? classCards(scores, answered, link)
-    : amountCards(withUnit(target, scores.unit), answered, link);
+    ? pair(confusionCard(scores.confusion), mistakesCard(answered, link, 5))
+    : pair(
+        agreementCard({ ...scores, target }, answered, link),
+        largestErrorsCard(answered, link, 6),
+      );
 }

@@ -1,26 +1,60 @@
-// The report of a fit.
+// The report of a fit: how good the model is, and then, on request, why.
 
-import { notices } from "../parts/messages.js";
-import { perTarget } from "../parts/scores.js";
-import { importanceCard, selectionCards, spectraCard } from "./report/features.js";
-import { candidatesCard, methodCard } from "./report/method.js";
-import { errorCard, targetsCard, validationCards } from "./report/validation.js";
+import { actionButton, linkButton, views } from "../parts/controls.js";
+import { h, icon, show } from "../parts/dom.js";
+import { stack } from "../parts/layout.js";
+import { targetMenu } from "../parts/scores.js";
+import { modelLink } from "../routes.js";
+import { download, path } from "../service/api.js";
+import { currentOf } from "../service/listing.js";
+import { importanceView, selectionView } from "./report/features.js";
+import { methodView } from "./report/method.js";
+import { summaryView, targetsView } from "./report/summary.js";
+import { errorsView, isHeldOut, outliersView } from "./report/validation.js";
+
+function toolsOf({ model, version, status }) {
+  const dossier = { method: "GET", path: path`models/${model}/dossier`, query: { version } };
+  const save = () => download(dossier, `${model}-v${version}-dossier.html`);
+  const refit = modelLink(model, "refit", { version: currentOf(model)?.candidate });
+  const isCandidate = status === "candidate";
+  return [
+    linkButton([icon("refresh-cw"), "Fit again"], refit),
+    actionButton([icon("file-text"), "Save dossier"], save, { class: !isCandidate && "primary" }),
+    isCandidate &&
+      linkButton([icon("stamp"), "Compare and release"], modelLink(model, "versions"), "primary"),
+  ];
+}
 
 export function reportScreen(report) {
-  function cardsOf(target) {
-    const own = { ...report, ...report.targets[target], target };
-    return [
-      errorCard(own),
-      notices(report.warnings, report.skipped),
-      validationCards(own),
-      spectraCard(report, target),
-      importanceCard(report, target),
-      selectionCards(own),
-      methodCard(own),
-      candidatesCard(own),
-    ];
-  }
-  return {
-    content: [targetsCard(report), perTarget("Report on", Object.keys(report.targets), cardsOf)],
+  const names = Object.keys(report.targets);
+  /** The model's report, with the fields of one target. The warnings stay those of all. */
+  const about = (target) => {
+    return { ...report, ...report.targets[target], target, warnings: report.warnings };
   };
+  const ofAny = (test) => names.map(about).some(test);
+  const redraws = [];
+  let chosen = about(names[0]);
+
+  /** A view that follows the chosen target. */
+  const following = (make) => () => {
+    const box = stack(make(chosen));
+    redraws.push(() => show(box, make(chosen)));
+    return box;
+  };
+  function choose(target) {
+    chosen = about(target);
+    for (const redraw of redraws) redraw();
+  }
+  const makers = {
+    Summary: following(summaryView),
+    "All targets": names.length > 1 && (() => targetsView(names.map(about))),
+    Errors: ofAny(isHeldOut) && following(errorsView),
+    Outliers: ofAny(isHeldOut) && following(outliersView),
+    [report.spectrum ? "Spectra" : "Importance"]: following(importanceView),
+    Selection: ofAny(({ selection }) => selection.length) && following(selectionView),
+    Method: following(methodView),
+  };
+  const menu = names.length > 1 && targetMenu("Report on", names, choose);
+  const content = h("div", { class: "stack report" }, views("Parts of the report", makers, menu));
+  return { content, tools: toolsOf(report) };
 }

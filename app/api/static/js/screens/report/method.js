@@ -1,15 +1,18 @@
 // How a target is predicted, and what else was tried.
 
-import { h } from "../../parts/dom.js";
-import { count, featureName, listSome, number, percent, span } from "../../parts/format.js";
-import { badge, card, folded, hint, terms } from "../../parts/layout.js";
+import { count, featureName, given, listSome, number } from "../../parts/format.js";
+import { percent, span, time, whole } from "../../parts/format.js";
+import { badge, card, hint, mainAndAside, terms } from "../../parts/layout.js";
 import { recipeOutline } from "../../parts/recipes.js";
 import { numeric, prose, table } from "../../parts/table.js";
+import { describeValidation, isLibrary } from "./validation.js";
 
 const MOST_NAMES = 40;
+const MOST_CLASSES = 12;
+const KINDS = { date: "a date", nominal: "a category", ordinal: "an ordered category" };
 const CHOSEN_BY = {
-  user: "You",
-  comparison: "A comparison of the candidates",
+  user: "Whoever fitted it",
+  comparison: "A comparison of several recipes",
   auto: "An automatic search",
 };
 
@@ -18,32 +21,44 @@ function describeSelected({ selected, n_features: total }) {
   return `${selected.length} of ${count(total, "feature")}${names}`;
 }
 
-/** `report` is the model's, with the fields of one of its targets. */
-export function methodCard(report) {
-  const { spectrum, columns, selected, recipe } = report;
-  const named = columns.map(({ name, kind }) =>
-    kind === "continuous" ? name : `${name} (${kind})`,
-  );
-  const facts = terms("facts", {
-    Recipe: recipeOutline(recipe),
-    "Chosen by": CHOSEN_BY[report.chosen_by],
-    Choice: report.choice,
-    Spectrum: spectrum && `${count(spectrum.channels, "channel")}, ${span(spectrum.range)}`,
-    Columns: listSome(named, MOST_NAMES) || null,
-    Selected: selected && describeSelected(report),
-    Neighbours: report.neighbour_space,
-    "Joined on": report.join && `The sheet's column “${report.join.column}”`,
-    Seed: report.procedure.seed,
-    Fingerprint: h("code", {}, report.fingerprint),
-  });
-  return card(
-    "Method",
-    facts,
-    folded("The recipe as JSON", h("pre", {}, JSON.stringify(recipe, null, 2))),
-  );
+function describeEnds(ends) {
+  const [low, high] = ends ?? [];
+  const words = [low != null && `At least ${given(low)}`, high != null && `At most ${given(high)}`];
+  return words.every(Boolean) ? span(ends) : words.find(Boolean);
 }
 
-export function candidatesCard({ candidates, task, recipe }) {
+function methodCard(report) {
+  const { recipe, selected, identification } = report;
+  const isSearched = identification?.predicts;
+  const facts = terms("facts", {
+    Recipe: isSearched ? "The best hit of a search in the library" : recipeOutline(recipe),
+    "Chosen by": isSearched ? null : CHOSEN_BY[report.chosen_by],
+    Selected: selected && describeSelected(report),
+    Validation:
+      report.validation && !isLibrary(report) ? describeValidation(report).join(" ") : null,
+    "Answers kept to": describeEnds(report.bounds),
+    Seed: report.procedure.seed,
+  });
+  return card("Method", facts);
+}
+
+function samplesCard(report) {
+  const { spectrum, columns, classes, group, join, created } = report;
+  const named = columns.map(({ name, kind }) => (KINDS[kind] ? `${name} (${KINDS[kind]})` : name));
+  const facts = terms("facts", {
+    Samples: whole(report.n_samples),
+    Classes: classes && listSome(classes.map(given), MOST_CLASSES),
+    Spectrum: spectrum && `${count(spectrum.channels, "channel")}, ${span(spectrum.range)}`,
+    "A scan must cover": spectrum && span(spectrum.needed_range),
+    Columns: listSome(named, MOST_NAMES) || null,
+    Group: group,
+    "Joined on": join && `The sheet's column “${join.column}”`,
+    Made: time(created),
+  });
+  return card("Fitted on", facts);
+}
+
+function candidatesCard({ candidates, task, recipe }) {
   if (candidates.length < 2) return null;
   const kept = candidates.find((one) => JSON.stringify(one.recipe) === JSON.stringify(recipe));
   const statistics =
@@ -65,6 +80,10 @@ export function candidatesCard({ candidates, task, recipe }) {
     numeric("Features", (one) => one.n_selected),
   ];
   const note =
-    "Scored on the same folds. The best of many looks better than it is: go by the expected error above.";
-  return card("Candidates", table("Recipes compared", columns, candidates), hint(note));
+    "Scored on the same folds. The best of many looks better than it is: go by the expected error under “Summary”.";
+  return card("Recipes tried", table("Recipes compared", columns, candidates), hint(note));
+}
+
+export function methodView(report) {
+  return [mainAndAside(methodCard(report), samplesCard(report)), candidatesCard(report)];
 }
