@@ -105,7 +105,7 @@ class Remote:
 
 
 def _connect(url: httpx2.URL, key: str, timeout: float | None) -> httpx2.Client:
-    """httpx2 finds the proxy in the environment, unless it is given a transport."""
+    """Make the HTTP client. It takes the environment's proxy unless it is given a transport."""
     try:
         return httpx2.Client(
             base_url=url,
