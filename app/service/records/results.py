@@ -23,7 +23,7 @@ from ..options import FormatOptions, Offset, Time
 from ..predicting.shapes import Check, TargetAnswer
 from ..replies import File
 from ..request import Request
-from ..sheets import Row, as_file, readable_row, tabulate
+from ..sheets import Row, as_file, sheet_row, tabulate
 from .judging import encode_results
 from .spectra_file import spectra_file
 
@@ -159,7 +159,8 @@ def list_results(service: Service, request: Request[ResultOptions]) -> Results |
         return {"model": name, "total": total, "results": described}
     if options.spectra:
         return spectra_file(options, service.store.open(name), found, samples)
-    return as_file(options, f"{name}-results", tabulate(list(map(_row, found))))
+    rows = [_row(one, options.readable) for one in found]
+    return as_file(options, f"{name}-results", tabulate(rows))
 
 
 def _check_size(service: Service, name: str, count: int, spectra: bool) -> None:
@@ -217,12 +218,12 @@ def _sample_fields(sample: RecordedSample | None) -> Any:
     }
 
 
-def _row(result: Result) -> Row:
+def _row(result: Result, readable: bool) -> Row:
     known = result.references
     targets = dict.fromkeys([*result.answer.get("targets", ()), *known])
     references = {f"reference.{target}": known.get(target) for target in targets}
     blank = dict.fromkeys(("value", "interval", "probabilities"))  # A damaged result has none.
-    answer = readable_row(blank | result.answer, result.void)
+    answer = sheet_row(blank | result.answer, readable, result.void)
     first = {"id": result.id, "measured": result.measured}
     return first | answer | references | _origin(result) | {"result": result.number}
 

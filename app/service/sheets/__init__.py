@@ -1,6 +1,6 @@
 """Sheets for a spreadsheet program. Every CSV file and workbook is written here."""
 
-from .answers import answer_sheet, answers_as_file, readable_row, sheet_row
+from .answers import answer_sheet, answers_as_file, sheet_row
 from .files import Row, as_csv, as_file, as_workbook, axis_headings, plain, tabulate
 from .rows import answer_row, check_cells, target_names, verdict_of
 
@@ -15,7 +15,6 @@ __all__ = [
     "axis_headings",
     "check_cells",
     "plain",
-    "readable_row",
     "sheet_row",
     "tabulate",
     "target_names",

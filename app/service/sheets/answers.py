@@ -37,10 +37,6 @@ def sheet_row(answer: Mapping[str, Any], readable: bool, void: bool = False) -> 
     return row | {key: "void" for key in row if key.partition(".")[0] in judgements}
 
 
-def readable_row(answer: Mapping[str, Any], void: bool = False) -> Row:
-    return sheet_row(answer, True, void)
-
-
 def _verdict(verdict: str, is_flagged: bool) -> str:
     return "flagged" if verdict == "ok" and is_flagged else verdict
 

@@ -7,7 +7,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from app.service.sheets.digits import to_interval
 from benchmarks.support.routine import Lab, make_samples, ok
 
 
@@ -103,8 +102,7 @@ def test_users_text_stays_text(lab):
     text = lab.client.get("/models/meat/results?format=csv").content.decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(text)))[::-1]
     assert [rows[row]["id"] for row in (0, 1, 7)] == ["007", "'=1+1", "a;'=b"]
-    (first,) = lab.results(id="007")["results"]
-    assert rows[0]["value"] == str(to_interval(first["value"], first["interval"]))
+    assert float(rows[0]["value"]) == lab.results(id="007")["results"][0]["value"]
 
 
 def test_the_laboratorys_values_are_matched_and_corrected(lab):
@@ -205,5 +203,4 @@ def test_predictions_as_a_workbook(client):
     book = lab.try_to_record(samples, record=False, format="xlsx").content
     row = dict(zip(*openpyxl.load_workbook(io.BytesIO(book)).active.values, strict=True))
     assert (row["id"], row["target"], row["verdict.water"]) == ("007", "fat", "ok")
-    interval = answer["targets"]["water"]["interval"]
-    assert row["upper.water"] == float(to_interval(interval[1], interval))
+    assert row["upper.water"] == pytest.approx(answer["targets"]["water"]["interval"][1])
