@@ -15,6 +15,7 @@ from ...core.model.calibration import Calibration
 from ...core.model.identifying.flags import identity_flags
 from ...core.model.identifying.queries import LibraryQuestion, identify
 from ...core.numerics.arrays import Integers
+from .as_read import measured_spectrum
 
 _NOTABLE = 0.15
 """More of the signal than this is flagged if it is left unexplained."""
@@ -90,7 +91,9 @@ def identifications(
             answer["unexplained"] = composition.unexplained
             answer["flags"] += _composition_flags(composition)
         if spectra:
-            answer["spectrum"] = _measured_spectrum(calibration, queries, row)
+            answer["spectrum"] = measured_spectrum(
+                queries, row, calibration.samples.layout.n_channels
+            )
         answers.append(answer)
     return answers
 
@@ -145,17 +148,7 @@ def _composition_flags(composition: Composition) -> Iterator[Notice]:
         yield Notice(code="unexplained", detail=detail)
     if not composition.adds_up and not all(map(isnan, composition.amounts)):
         detail = (
-            f"The library's spectra do not add up to this one: {left} is left over, so the amounts "
-            "may be far off. If the substances interact, calibrate on known mixtures instead."
+            f"The amounts may be far off: the library's spectra leave {left} over. If the "
+            "substances interact, calibrate on known mixtures instead."
         )
         yield Notice(code="not_additive", detail=detail)
-
-
-def _measured_spectrum(calibration: Calibration, queries: Queries, row: int) -> list[float | None]:
-    """Give a query on the model's axis, with None where it was not measured."""
-    values: list[float | None] = queries.values[
-        row, : calibration.samples.layout.n_channels
-    ].tolist()
-    if queries.covered is None:
-        return values
-    return [value if own else None for value, own in zip(values, queries.covered[row], strict=True)]

@@ -120,14 +120,14 @@ def _why_not_confirmed(answer: Identification, name: Label) -> str | None:
     elif answer["decision"] == "mixture":
         reason = "It is a mixture"
     elif any(hit["fits"] and hit["name"] == name for hit in answer["hits"]):
-        reason = "It fits the claim, but is not shown to be that substance alone"
+        reason = "It fits the label, but is not shown to be that substance alone"
     else:
-        reason = "It does not fit the claim"
+        reason = "It does not fit the label"
     return f"{reason}, so {quote(name)} is not confirmed."
 
 
 def _not_in_library(calibration: Calibration, claim: Cell, suggest: bool = True) -> str:
-    detail = f"The claim {quote(claim)} is not in the library, so it cannot be confirmed."
+    detail = f"The name {quote(claim)} is not in the library, so it cannot be confirmed."
     if not suggest:
         return detail
     names = nearest_names(calibration.target, as_text(claim))

@@ -1,0 +1,83 @@
+// The parts of a mixture: each one's share of the signal, and its amount.
+
+import { inReadingOrder, PAGE_ROWS } from "../../parts/answer-list.js";
+import { h } from "../../parts/dom.js";
+import { given, percent } from "../../parts/format.js";
+import { card, hint, withShare } from "../../parts/layout.js";
+import { named, numeric, pagedTable, prose } from "../../parts/table.js";
+
+const MOST_COLUMNS = 8;
+const DIGITS = new Intl.NumberFormat(navigator.language, {
+  minimumSignificantDigits: 3,
+  maximumSignificantDigits: 3,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+  useGrouping: false,
+});
+
+/** An amount that may be far off stands in brackets, as an outlier's value does. */
+export function amountText({ amount }, { decision, flags }) {
+  const isDoubted = decision === "unknown" || flags.some(({ code }) => code === "not_additive");
+  const text = DIGITS.format(amount);
+  return isDoubted ? h("span", { class: "distrusted" }, `(${text})`) : text;
+}
+
+function partText(part, answer) {
+  const share = percent(part.share, 0);
+  if (part.amount !== null) return amountText(part, answer);
+  return answer.decision === "unknown" ? h("span", { class: "distrusted" }, `(${share})`) : share;
+}
+
+/** A large figure for each part: its amount where the library knows amounts, or else its share. */
+export function partFigures(answer) {
+  return answer.components.map((part) => {
+    const [share, hasAmount] = [percent(part.share, 0), part.amount !== null];
+    return {
+      label: given(part.name),
+      value: partText(part, answer),
+      lines: [hasAmount ? `${share} of signal` : "of the signal"],
+      drawing: withShare(h("span", { class: "meter" }), part.share),
+    };
+  });
+}
+
+function meaningOf({ procedure: { amount } }) {
+  const units = `Amounts are in the unit of the library's column “${amount}”.`;
+  return amount ? units : "Shares are of the signal, not of the mass.";
+}
+
+export const partsLine = ({ unexplained }, report) =>
+  `${meaningOf(report)} ${percent(unexplained)} of the signal is unexplained.`;
+
+/** The same, small, for a sample that was not found to be a mixture. */
+export function partsList(answer, report) {
+  const heading = answer.decision === "identified" ? "Parts" : "Possible parts, only as leads";
+  const items = answer.components.map((part) =>
+    h("li", {}, given(part.name), " ", h("strong", {}, partText(part, answer))),
+  );
+  const list = h("ul", { "aria-label": heading }, items);
+  return h("div", { class: "parts" }, h("h3", {}, heading), list, hint(partsLine(answer, report)));
+}
+
+/** A whole batch, with a column for each substance, unless there are too many for that. */
+export function partsTable(asked, decisionColumn) {
+  const partsOf = ({ components }) => components ?? [];
+  const names = [...new Set(asked.answers.flatMap(partsOf).map(({ name }) => name))];
+  function column(name) {
+    const partIn = (one) => partsOf(one).find((part) => part.name === name);
+    const cell = (one) => (partIn(one) ? partText(partIn(one), one) : given(null));
+    return numeric(given(name), cell, (one) => partIn(one)?.amount ?? partIn(one)?.share);
+  }
+  const listed = (one) =>
+    partsOf(one).map((part, place) => [place > 0 && ", ", `${part.name} `, partText(part, one)]);
+  const [id, left] = [(one) => one.id, (one) => one.unexplained];
+  const columns = [
+    named("Sample", id, id),
+    decisionColumn,
+    names.length > MOST_COLUMNS ? prose("Parts", listed) : names.map(column),
+    numeric("Unexplained", (one) => percent(left(one)), left),
+  ];
+  const rows = pagedTable("Parts of all samples", columns, inReadingOrder(asked), PAGE_ROWS);
+  const line = hint(meaningOf(asked.report), " Those in brackets may be far off.");
+  return card("Parts", line, h("div", { class: "stack rows whole" }, rows));
+}
