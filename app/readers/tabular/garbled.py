@@ -18,8 +18,8 @@ _CHANNELS_COMPARED = 6
 _LONGEST_STEP = 3
 """A channel differs from the next by at most this many times the largest step near them."""
 _FEWEST_SAMPLES = 3
-_MOST_SCATTER = 0.1
-"""Across samples, a channel's step to the next varies by at most this share of their spread."""
+_SPREAD_FACTOR = 2
+"""Across samples, a channel's spread is within this factor of those of the channels near it."""
 
 
 def check_headings(
@@ -46,7 +46,7 @@ def check_headings(
         nearest, second = numbers_in([axis[beside[0]], axis[beside[1]]])
         if _nearly_spells(heading, 2 * nearest - second):
             raise grid.source.refuse(refusal)
-        if _moves_along(values):
+        if _varies_alike(values):
             detail = (
                 f"In {grid.source.label}, {place}, so it was taken as a named column. Its values "
                 "continue the spectrum: if it is a channel, head it with its position."
@@ -77,11 +77,12 @@ def _continues(values: Floats) -> bool:
         return len(values) > 0 and bool((steps[:, 0] <= _LONGEST_STEP * steps[:, 1:].max()).all())
 
 
-def _moves_along(values: Floats) -> bool:
-    """Tell whether the first column rises and falls with the second, from sample to sample."""
+def _varies_alike(values: Floats) -> bool:
+    """Tell whether the first column differs between samples about as much as the others do."""
     with np.errstate(all="ignore"):
-        scatter, spread = np.std(values[:, 0] - values[:, 1]), np.std(values[:, 1])
-    return len(values) >= _FEWEST_SAMPLES and bool(scatter < _MOST_SCATTER * spread)
+        own, *others = values.std(axis=0)
+        is_alike = min(others) / _SPREAD_FACTOR < own < max(others) * _SPREAD_FACTOR
+    return len(values) >= _FEWEST_SAMPLES and bool(is_alike)
 
 
 def _nearly_spells(heading: str, position: float) -> bool:
