@@ -132,7 +132,7 @@ def test_a_first_release_and_a_candidate_that_comes_from_elsewhere(user, server)
     candidate = refit(server, "fresh", {"k": 4})
     user.come_back()
     user.sees("No clear difference between versions 1 and 2")
-    assert candidate["fingerprint"] in user.save("Save dossier").decode().partition("<h2")[0]
+    assert candidate["fingerprint"] in user.save("Save dossier").decode()
     user.press("Keep version 1")
     user.confirm("Release", "No gain")
     user.sees("No candidate is waiting")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ....core.diagnostics.control_charts import Chart
 from ....core.model.model import Model
+from .words import AXES, AXIS_UNITS
 
 LEFT, TOP, RIGHT, BOTTOM = 56, 8, 14, 38
 _MOST_DOTS, _MOST_SPECTRA, _MOST_CHANNELS = 1000, 20, 700
@@ -79,22 +80,24 @@ def spectra(model: Model) -> Plot | None:
     rows = np.linspace(0, len(training) - 1, min(len(training), _MOST_SPECTRA)).astype(int)
     channels = slice(0, shape.channels, ceil(shape.channels / _MOST_CHANNELS))
     axis, values = training.schema.layout.axis.positions[channels], training.values[rows, channels]
-    plot = Plot(shape.axis_unit or "axis", shape.signal or "signal", _span(axis), _span(values))
+    unit = shape.axis_unit
+    across = f"{AXES[unit]} ({AXIS_UNITS[unit]})" if unit else "Spectral axis"
+    plot = Plot(across, (shape.signal or "signal").capitalize(), _span(axis), _span(values))
     for spectrum in values:
         plot.add_line("spectrum", axis, spectrum)
     return plot
 
 
-def agreement(pairs: Sequence[tuple[float, float | None]], what: str) -> list[Plot]:
+def agreement(pairs: Sequence[tuple[float, float | None]]) -> list[Plot]:
     """Plot pairs of reference and prediction against each other, and their differences."""
     if not (answered := [pair for pair in pairs if pair[1] is not None]):
         return []
     y, predicted = np.array(answered[:: ceil(len(answered) / _MOST_DOTS)], float).T
     span, errors = _span([y, predicted]), predicted - y
-    against = Plot("reference", what, span, span, 335, 240)
+    against = Plot("Reference", "Predicted", span, span, 335, 220)
     against.add_line("centre", span, span)
     against.add_dots("dot", y, predicted)
-    apart = Plot("reference", f"{what} − reference", span, _span([errors, -errors]), 335, 240)
+    apart = Plot("Reference", "Difference", span, _span([errors, -errors]), 335, 220)
     apart.add_line("centre", span, [0, 0])
     apart.add_dots("dot", y, errors)
     return [against, apart]
@@ -111,7 +114,7 @@ def control_chart(chart: Chart) -> Plot:
     places = np.arange(len(values))
     ticks = np.linspace(0.06, 0.94, 5) * (len(values) - 1)
     dates = {float(n): f"{chart.points[n]['measured']:%Y-%m-%d}" for n in map(round, ticks)}
-    plot = Plot("results, in order", chart.unit or "", _span(places), heights, x_labels=dates)
+    plot = Plot("Results, in order", chart.unit or "", _span(places), heights, x_labels=dates)
     for style, level in levels:
         plot.add_line(style, plot.x_range, [level, level])
     plot.add_line("trace", places, values)
