@@ -27,11 +27,10 @@ export function dialog({ heading, content, action, submit = () => true, isDanger
       if (!element.open) tell(failure(error));
     }
     main.removeAttribute("aria-disabled");
-    working = null;
   }
   function onsubmit(event) {
     event.preventDefault();
-    if (main) working ??= work();
+    if (main) working ??= work().finally(() => (working = null));
   }
   const parts = [h("h2", { id }, heading), content, outcome, actions(main, cancel)];
   const attributes = { "aria-labelledby": id, class: isWide && "wide" };
