@@ -1,41 +1,72 @@
 // Adding samples to a model. A dry run shows first what the model makes of them.
 
 import { checkFingerprint, path, send } from "../service/api.js";
-import { makeVersion } from "../service/jobs.js";
 import { requestFor } from "../service/source.js";
-import { button } from "./controls.js";
-import { count, listSome, score, whole } from "./format.js";
-import { actions, card, hint, stack, terms } from "./layout.js";
+import { instrumentField } from "./controls.js";
+import { count, number, percent, whole, withUnit } from "./format.js";
+import { knownSamples } from "./known.js";
+import { fields, later, terms } from "./layout.js";
 import { notices } from "./messages.js";
+import { smallViews } from "./preview.js";
+import { proposeVersion } from "./proposal.js";
 
-const MOST_NAMES = 20;
-
-/** `inputs` are disabled while the new version is fitted. `told` are warnings that are on screen. */
-export async function additionCard(report, source, { inputs, told = [] }) {
-  const { model } = report;
-  const request = (options) => requestFor(source, path`models/${model}/samples`, options);
-  const { added, warnings } = checkFingerprint(report, await send(request({ dry_run: true })));
-  const news = warnings.filter(({ detail }) => !told.some((one) => one.detail === detail));
-  const outcome = stack();
-  // The button then says "all the same", beside the figures of the harm.
-  const force = warnings.some(({ code }) => code === "harms_others");
-  const add = () =>
-    makeVersion(() => request({ force }), { model, base: report, inputs, outcome, tab: "samples" });
-  const isRisky = news.length + added.outliers.length > 0;
-  const text = `Add ${count(added.n_samples, "sample")}${isRisky ? " all the same" : ""}`;
-  return card(
-    "Before they are added",
-    terms("facts", {
-      [`${added.target}, as predicted today`]: `${score(added)} on these, against ${score(report.targets[added.target].validation)} expected`,
-      Outliers: added.outliers.length
-        ? `${whole(added.outliers.length)}: ${listSome(added.outliers, MOST_NAMES)}`
-        : "None",
-    }),
-    notices(news),
-    actions(
-      button(text, add, { class: isRisky ? "danger" : "primary" }),
-      hint("Nothing has been changed yet."),
-    ),
-    outcome,
-  );
+function errorsOf(report, added) {
+  const { validation, unit } = report.targets[added.target];
+  if ("accuracy" in added) {
+    const expected = percent(validation?.accuracy);
+    return { "Correct on these": percent(added.accuracy), Expected: expected };
+  }
+  return {
+    [withUnit(`Error in ${added.target}`, unit)]: number(added.rmse, 3),
+    Expected: number(validation?.rmse, 3),
+  };
 }
+
+function findings(report, { added, warnings, skipped }) {
+  return [
+    terms("figures", {
+      "To add": count(added.n_samples, "sample"),
+      Skipped: skipped.length ? whole(skipped.length) : null,
+      ...errorsOf(report, added),
+      Outliers: whole(added.outliers.length),
+    }),
+    notices(warnings, skipped),
+  ];
+}
+
+/** Asks for files, unless a `source` is given. `inputs` are disabled during the fit. */
+export function offerAddition(report, inputs, source) {
+  const route = path`models/${report.model}/samples`;
+  let checked = null;
+
+  async function check(samples, isLatest = () => true) {
+    const reply = await send(requestFor(samples, route, { dry_run: true }));
+    checkFingerprint(report, reply);
+    if (isLatest()) checked = samples;
+    return findings(report, reply);
+  }
+  function fromFiles() {
+    const instrument = instrumentField(report, { onchange: () => files.reread() });
+    async function use({ source: { form }, reading }, isLatest) {
+      const measured = { form: { ...form, instrument: instrument.value() } };
+      return [await check(measured, isLatest), smallViews(reading)];
+    }
+    const files = knownSamples(report, { use, forget: () => (checked = null) });
+    return [files.element, instrument.element && fields(instrument.element)];
+  }
+  function build() {
+    if (!checked) throw new Error("No samples are ready to be added yet.");
+    return requestFor(checked, route);
+  }
+  return proposeVersion(report, inputs, {
+    heading: "Add samples",
+    content: source ? later(() => check(source), "Checking…") : fromFiles(),
+    action: "Add to the model",
+    isWide: true,
+    build,
+    tab: "samples",
+  });
+}
+
+export const additionCard = (report, source, { inputs }) =>
+  offerAddition(report, inputs, source).then(() => null);

@@ -5,7 +5,7 @@ import { h, icon, show } from "./dom.js";
 import { compareNames, count } from "./format.js";
 import { folded, stack } from "./layout.js";
 
-const MOST_UNFOLDED = 8;
+const MOST_UNFOLDED = 4;
 
 /** A file, or the visible files directly in a folder. */
 async function filesOf({ entry, file }) {
@@ -21,6 +21,39 @@ async function filesOf({ entry, file }) {
 }
 
 export const byName = (files) => files.toSorted((a, b) => compareNames(a.name, b.name));
+
+/** A browser cannot read a chosen file once it has changed on disk. */
+const bytesOf = (file) =>
+  file.arrayBuffer().then(
+    (buffer) => new Uint8Array(buffer),
+    () => null,
+  );
+
+const nameOnDisk = (file) => file.nameOnDisk ?? file.name;
+
+/** Whether a file was chosen before as `earlier`: as it is now, or before it was mended. */
+export async function isChosenAgain(file, earlier) {
+  if (nameOnDisk(file) !== nameOnDisk(earlier)) return false;
+  const [before, now] = await Promise.all([earlier, file].map(bytesOf));
+  return !before || (before.length === now?.length && before.every((byte, i) => byte === now[i]));
+}
+
+/** Adds files to those chosen. Another file of a name that is taken gets a number: scan (2).csv. */
+export async function withFiles(chosen, added) {
+  const namesakes = Map.groupBy(chosen, nameOnDisk);
+  const files = new Map(chosen.map((file) => [file.name, file]));
+  for (const file of added) {
+    for (const earlier of namesakes.get(file.name) ?? []) {
+      if (await isChosenAgain(file, earlier)) files.delete(earlier.name);
+    }
+    let name = file.name;
+    for (let n = 2; files.has(name); n++)
+      name = file.name.replace(/(\.\w+(\.gz)?)?$/i, ` (${n})$&`);
+    const renamed = () => Object.assign(new File([file], name), { nameOnDisk: file.name });
+    files.set(name, name === file.name ? file : renamed());
+  }
+  return byName([...files.values()]);
+}
 
 /** Calls `take` with the files of each drop or choice, in the order of their names. */
 export function dropZone(label, help, take, { multiple = true } = {}) {
@@ -56,22 +89,23 @@ export function dropZone(label, help, take, { multiple = true } = {}) {
   return zone;
 }
 
-/** The files that were chosen, each with a button that calls `keep` with the others. */
-export function fileList(keep) {
-  const list = h("ul", { class: "files", tabindex: -1 });
+/** The chosen files, each with a button that calls `keep` with the others, and focuses `zone`. */
+export function fileList(zone, keep) {
+  const list = h("ul", { class: "files" });
+  function leave(files) {
+    keep(files);
+    zone.control.focus({ preventScroll: true });
+  }
   const fold = folded("", list);
-  const clear = button("Remove all", () => keep([]), { class: "plain" });
+  const clear = button("Remove all", () => leave([]), { class: "plain" });
   const element = stack();
   function item(file, _, files) {
-    function remove() {
-      keep(files.filter((other) => other !== file));
-      list.focus({ preventScroll: true });
-    }
+    const remove = () => leave(files.filter((other) => other !== file));
     return h(
       "li",
       {},
       file.name,
-      button("×", remove, { class: "plain", "aria-label": `Remove ${file.name}` }),
+      button(icon("x"), remove, { class: "plain", "aria-label": `Remove ${file.name}` }),
     );
   }
   function update(files) {

@@ -1,14 +1,16 @@
-// How the service read some files.
+// How the service read some files, at a glance.
 
 import { idOf } from "../service/source.js";
 import { extent } from "./axes.js";
 import { spectraChart } from "./chart.js";
-import { count, given, listSome, span } from "./format.js";
+import { views } from "./controls.js";
+import { given, span, whole } from "./format.js";
 import { hint, terms } from "./layout.js";
 import { notices } from "./messages.js";
 import { named, numeric, plain, table } from "./table.js";
 
-const MOST_ROWS = 5;
+const MOST_BOLD = 5;
+const MOST_ROWS = 8;
 const MOST_COLUMNS = 30;
 
 /** A table may have a column named “spectrum” too. */
@@ -18,38 +20,29 @@ export function spectraOf(reading) {
     spectrum: sample.spectrum,
     axis: Array.isArray(sample.axis) ? sample.axis : reading.axis,
     title: idOf(reading, sample),
-    weight: own.length > MOST_ROWS ? "faint" : "",
+    weight: own.length > MOST_BOLD ? "faint" : "",
   }));
 }
 
-function describeSpectra(reading) {
-  const [first] = spectraOf(reading);
-  if (!first) return null;
-  const range = first.axis ? span(extent(first.axis)) : "with no axis";
-  const differ = first.axis && !reading.axis && "(the first; axes differ)";
-  const words = [count(first.spectrum.length, "channel"), range, reading.signal];
-  return [words.filter(Boolean).join(", "), differ].filter(Boolean).join(" ");
-}
-
+/** The counts, and then whatever was skipped or is in doubt. */
 export function readingFacts(reading) {
-  const { format, n_samples: total, columns, warnings, skipped } = reading;
+  const { n_samples: total, columns, warnings, skipped } = reading;
+  const [first] = spectraOf(reading);
+  const range = reading.axis ? "Range" : "Range of the first";
   return [
-    terms("facts", {
-      Read: `${count(total, "sample")} (${format})`,
-      Spectra: describeSpectra(reading),
-      Columns: listSome(Object.keys(columns), MOST_COLUMNS) || null,
+    terms("figures", {
+      Samples: whole(total),
+      Skipped: skipped.length ? whole(skipped.length) : null,
+      Channels: first && whole(first.spectrum.length),
+      [range]: first?.axis && span(extent(first.axis)),
+      Columns: whole(Object.keys(columns).length),
     }),
-    // The join has a place of its own.
-    notices(
-      warnings.filter(({ code }) => code !== "unmatched_references"),
-      skipped,
-    ),
+    notices(warnings, skipped),
   ];
 }
 
-/** `naming` is a column that is to name the samples in place of their row numbers. */
-export function firstRows(reading, naming) {
-  const { n_samples: total, columns, samples } = reading;
+function firstRows(reading, naming, most) {
+  const { columns, samples } = reading;
   const name = (one) => (naming ? given(one[naming]) : idOf(reading, one));
   const shown = Object.entries(columns)
     .filter(([column]) => column !== naming)
@@ -57,15 +50,21 @@ export function firstRows(reading, naming) {
     .map(([name, { kind }]) =>
       (kind === "continuous" ? numeric : plain)(name, (one) => given(one[name])),
     );
-  return [
-    table("The first samples", [named("Sample", name), shown], samples.slice(0, MOST_ROWS)),
-    total > MOST_ROWS && hint(`The first ${MOST_ROWS} of ${count(total, "sample")}.`),
-  ];
+  return table("The first samples", [named("Sample", name), shown], samples.slice(0, most));
 }
 
-export function spectraAsRead(reading) {
+/** The spectra, or the first rows. `naming` is a column that is to name the samples. */
+export function readingViews(reading, { naming, height = 280, rows = MOST_ROWS } = {}) {
+  const { n_samples: total, samples } = reading;
   const spectra = spectraOf(reading);
-  return (
-    spectra.length > 0 && spectraChart("The spectra as read", spectra, reading, { height: 220 })
+  const plot = () => spectraChart("The spectra as read", spectra, reading, { height });
+  const part = `The plot shows ${whole(samples.length)} of ${whole(total)}`;
+  return views(
+    "What was read",
+    { Spectra: spectra.length > 0 && plot, "First rows": () => firstRows(reading, naming, rows) },
+    spectra.length > 0 && total > samples.length && hint(part),
   );
 }
+
+/** A dialog has less room. */
+export const smallViews = (reading) => readingViews(reading, { height: 170, rows: 4 });

@@ -1,65 +1,83 @@
-// Other instruments that run the model: adding one from its standards, and each one's error.
+// Other instruments that run the model: each one's error before and after its correction.
 
-import { actionButton } from "../parts/controls.js";
-import { h } from "../parts/dom.js";
-import { score, whole, withUnit } from "../parts/format.js";
-import { knownSamples } from "../parts/known.js";
-import { actions, card, hint, screenOnly, stack, terms } from "../parts/layout.js";
-import { readingFacts, spectraAsRead } from "../parts/preview.js";
-import { METHODS, standardsForm } from "../parts/standards.js";
-import { named, numeric, table } from "../parts/table.js";
+import { button } from "../parts/controls.js";
+import { confirmChange } from "../parts/dialogs.js";
+import { h, icon } from "../parts/dom.js";
+import { count, number, percent, whole, withUnit } from "../parts/format.js";
+import { cardWithTools, empty, explained, screenOnly, stack, withShare } from "../parts/layout.js";
+import { METHODS, offerCorrection } from "../parts/standards.js";
+import { editedElsewhere } from "../parts/status.js";
+import { named, plain, table } from "../parts/table.js";
 import { path } from "../service/api.js";
 import { makeVersion } from "../service/jobs.js";
+import { changeNews } from "./samples/news.js";
 
-function instrumentCard(report, name, remove) {
-  const { method, n_samples: total, n_paired: paired, targets } = report.instruments[name];
-  const columns = [
-    named("Target", (target) => withUnit(target, report.targets[target].unit)),
-    numeric("Before", (target) => score(targets[target].uncorrected)),
-    numeric("After", (target) => h("strong", {}, score(targets[target].validation))),
-    numeric("On the first instrument", (target) => score(report.targets[target].validation)),
-  ];
-  return card(
-    `Instrument ${name}`,
-    terms("facts", {
-      Correction: METHODS.get(method) ?? method,
-      Standards: `${whole(total)}, of which ${whole(paired)} are training samples measured again`,
-    }),
-    table(`Error on ${name}`, columns, Object.keys(targets)),
-    hint("Each standard was held out of the correction that predicted it."),
-    remove &&
-      screenOnly(actions(actionButton(`Remove ${name}`, () => remove(name), { class: "danger" }))),
-  );
+/** The RMSE, or the share of classes that are wrong. */
+function errorOf(validation) {
+  const { rmse, accuracy } = validation ?? {};
+  return accuracy == null ? rmse : 1 - accuracy;
 }
 
-function addingCard(report, inputs) {
-  let source;
-  const choices = standardsForm(report, () => source, inputs);
-  const standards = knownSamples(report, (found) => {
-    source = found.source;
-    return [readingFacts(found.reading), spectraAsRead(found.reading), choices];
+function errorTable(report, name) {
+  const rows = Object.entries(report.instruments[name].targets).map(([target, own]) => {
+    const { validation: first, unit, classes } = report.targets[target];
+    const errors = [own.uncorrected, own.validation, first].map(errorOf);
+    const format = (error) => (classes ? `${percent(error)} wrong` : number(error, 3));
+    return { title: withUnit(target, unit), errors, format };
   });
-  const advice =
-    "Measure about ten of the training samples again on the other instrument, under the same names. Any other sample needs its reference value.";
-  return screenOnly(
-    card("Add an instrument", h("p", {}, advice), standards.inputs, standards.outcome),
+  const column = (title, place) =>
+    plain(title, ({ errors, format }) => {
+      const share = (errors[place] ?? 0) / (Math.max(...errors.map((one) => one ?? 0)) || 1);
+      return withShare(h("span", { class: "error" }, format(errors[place])), share);
+    });
+  const errors = ["Error before", "Error after", "On the first instrument"].map(column);
+  return table(`Error on ${name}`, [named("Target", ({ title }) => title), errors], rows);
+}
+
+function instrumentCard(report, name, remove) {
+  const { method, n_samples: total, n_paired: paired } = report.instruments[name];
+  const label = { "aria-label": `Remove ${name}` };
+  return cardWithTools(
+    name,
+    remove && screenOnly(button([icon("trash-2"), "Remove"], () => remove(name), label)),
+    errorTable(report, name),
+    explained(
+      `Correction: ${METHODS.get(method)}, from ${count(total, "standard")}.`,
+      `Standards that are known samples, measured again: ${whole(paired)}.`,
+      "Each standard was held out of the correction that predicted it. With ten of them, the error is itself uncertain by about a quarter.",
+    ),
   );
 }
 
 export function instrumentsScreen(report, { editable }) {
   const { model } = report;
-  const [inputs, outcome] = [h("fieldset", { class: "stack" }), stack()];
+  const [inputs, outcome] = [h("fieldset", { class: "stack instruments" }), stack()];
   async function remove(name) {
-    if (!confirm(`Remove the instrument “${name}”, as a new version?`)) return;
-    const request = () => ({ method: "DELETE", path: path`models/${model}/instruments/${name}` });
-    await makeVersion(request, { model, base: report, inputs, outcome, tab: "instruments" });
+    const query = await confirmChange({
+      heading: `Remove ${name}?`,
+      words: `The next version will not answer scans from “${name}”. Earlier versions stay as they are.`,
+      action: "Remove",
+      isDanger: true,
+    });
+    const route = path`models/${model}/instruments/${name}`;
+    const request = () => ({ method: "DELETE", path: route, query });
+    if (query)
+      await makeVersion(request, { model, base: report, inputs, outcome, tab: "instruments" });
   }
+  const offer = () => offerCorrection(report, inputs);
+  const add = editable && button([icon("plus"), "Add an instrument"], offer, { class: "primary" });
   const cards = Object.keys(report.instruments).map((name) =>
     instrumentCard(report, name, editable && remove),
   );
-  inputs.append(
-    ...cards,
-    editable ? addingCard(report, inputs) : hint("Only the version in use can be changed."),
-  );
-  return { content: [inputs, outcome] };
+  const advice = "About ten known samples, measured again on another, carry the model over to it.";
+  if (cards.length) inputs.append(...cards);
+  else inputs.append(empty("microscope", "This model runs on one instrument", advice, add));
+  return {
+    tools: cards.length > 0 && add,
+    content: [
+      editable ? changeNews(report, ["instrument"]) : editedElsewhere(report),
+      outcome,
+      inputs,
+    ],
+  };
 }

@@ -1,9 +1,11 @@
 // Fitting a model again on the samples that it holds, with the settings that it has.
 
-import { form } from "../parts/controls.js";
-import { h } from "../parts/dom.js";
-import { count } from "../parts/format.js";
-import { actions, card, later, stack } from "../parts/layout.js";
+import { linkButton } from "../parts/controls.js";
+import { reasonField } from "../parts/dialogs.js";
+import { h, icon } from "../parts/dom.js";
+import { card, hint, later, mainAndAside } from "../parts/layout.js";
+import { readingFacts, readingViews } from "../parts/preview.js";
+import { editedElsewhere } from "../parts/status.js";
 import { fitLink } from "../routes.js";
 import { path } from "../service/api.js";
 import { makeVersion } from "../service/jobs.js";
@@ -12,20 +14,27 @@ import { fitSettings } from "./fit/settings.js";
 
 /** The stored samples, in the shape in which /inspect gives those of a file. */
 async function storedReading(report) {
+  const { id_column: idColumn, n_samples: total } = report;
   const { axis, samples } = await someSamples(report);
   const rows = samples.map(({ id, spectrum, columns, targets }) => ({
+    [idColumn ?? "id"]: id,
     ...columns,
     ...targets,
     ...(spectrum && { spectrum }),
-    [report.id_column ?? "id"]: id,
   }));
-  const names = Object.keys({ ...samples[0].targets, ...samples[0].columns }).filter(
-    (name) => name !== report.id_column,
-  );
-  const kindOf = (name) =>
-    rows.some((row) => typeof row[name] === "string") ? "nominal" : "continuous";
-  const columns = Object.fromEntries(names.map((name) => [name, { kind: kindOf(name) }]));
-  return { ...report.spectrum, axis, columns, samples: rows, id_column: report.id_column };
+  const names = Object.keys({ ...samples[0].targets, ...samples[0].columns });
+  function describe(name) {
+    const feature = report.columns.find((one) => one.name === name);
+    const values = rows.map((row) => row[name]).filter((one) => one != null);
+    const isCategory = feature?.kind === "nominal";
+    const known = isCategory ? feature.levels : report.targets[name]?.classes;
+    const levels = [...new Set((known ?? values).map(String))];
+    const byValues = values.every((one) => typeof one === "number") ? "continuous" : "nominal";
+    return [name, { kind: feature?.kind ?? byValues, levels, n_distinct: levels.length }];
+  }
+  const columns = Object.fromEntries(names.filter((name) => name !== idColumn).map(describe));
+  const whole = { n_samples: total, id_column: idColumn, warnings: [], skipped: [] };
+  return { ...report.spectrum, ...whole, axis, columns, contents: columns, samples: rows };
 }
 
 /** What is left as it was is not sent, so that the service keeps it exactly. */
@@ -39,30 +48,31 @@ function differences(values, initial) {
   return Object.fromEntries(sent.map((name) => [name, roles[name]]));
 }
 
-export function refitScreen(report) {
-  const { model, n_samples: total } = report;
-  const [inputs, outcome] = [h("fieldset"), stack()];
-  const settings = fitSettings(report, actions(h("button", { class: "primary" }, "Fit model")));
-
-  async function choices() {
-    settings.offer(await storedReading(report));
-    const initial = settings.values();
-    const request = () => ({
+export function refitScreen(report, { editable, pinned }) {
+  if (!editable) return { content: editedElsewhere(report) };
+  const { model } = report;
+  const [inputs, reason] = [h("fieldset", { class: "fitting" }), reasonField()];
+  let initial;
+  const settings = fitSettings(report, {
+    requestFor: (options) => ({
       method: "POST",
       path: path`models/${model}/refit`,
-      json: differences(settings.values(), initial),
-    });
-    const refit = () =>
-      makeVersion(request, { model, base: report, inputs, outcome, tab: "report" });
-    return form(refit, settings.cards);
-  }
+      json: { ...differences(options, initial), reason: reason.value() },
+    }),
+    fit: (build, outcome) =>
+      makeVersion(build, { model, base: report, inputs, outcome, tab: "report" }),
+    more: reason.element,
+  });
 
-  inputs.append(later(choices));
-  const purpose = h(
-    "p",
-    {},
-    `The next version is fitted on the ${count(total, "sample")} that the model holds: those added are in, and those retired stay out. `,
-    h("a", { href: fitLink(model) }, "Fit it on other files instead."),
-  );
-  return { content: [card("Fit again", purpose), inputs, outcome] };
+  async function parts() {
+    const reading = await storedReading(report);
+    settings.offer(reading);
+    initial = settings.values();
+    const note = hint("Those that were added are in, and those that were retired stay out.");
+    const shown = [readingFacts(reading), readingViews(reading), settings.curl];
+    return mainAndAside(card("The model's samples", note, shown), settings.element);
+  }
+  inputs.append(later(parts));
+  const otherFiles = fitLink(model) + (pinned ? `?version=${pinned}` : "");
+  return { content: inputs, tools: linkButton([icon("upload"), "Fit on other files"], otherFiles) };
 }

@@ -1,13 +1,34 @@
 // One training sample, or the replicates that share its id.
 
 import { spectraChart } from "../parts/chart.js";
-import { h } from "../parts/dom.js";
-import { count, given, number, withUnit } from "../parts/format.js";
-import { actions, card, hint, slot, stack } from "../parts/layout.js";
-import { retireButton } from "../parts/retirement.js";
-import { named, table } from "../parts/table.js";
+import { actionButton, linkButton } from "../parts/controls.js";
+import { h, icon } from "../parts/dom.js";
+import { count, given, listSome, number, withUnit } from "../parts/format.js";
+import {
+  badge,
+  card,
+  cardWithTools,
+  explained,
+  screenOnly,
+  slot,
+  stack,
+  terms,
+} from "../parts/layout.js";
+import { editedElsewhere } from "../parts/status.js";
+import { named, numeric, table } from "../parts/table.js";
+import { linkHere } from "../routes.js";
 import { getPart } from "../service/api.js";
 import { samplesNamed, someSamples } from "../service/samples.js";
+import { offerEdit } from "./samples/editing.js";
+import { changeNews } from "./samples/news.js";
+import { offerRetirement } from "./samples/retirement.js";
+
+const MOST_VALUES = 3;
+
+/** Replicates have a value each, which is often the same. */
+const distinct = (values, format) => listSome([...new Set(values.map(format))], MOST_VALUES);
+
+const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
 
 async function spectraAmongOthers(report, { axis, samples }) {
   const others = (await someSamples(report)).samples;
@@ -19,53 +40,114 @@ async function spectraAmongOthers(report, { axis, samples }) {
   ];
   const legend = [
     ["This sample", "mark"],
-    ["Other training samples", "quiet"],
+    ["Other known samples", "quiet"],
   ];
-  return spectraChart("The sample's spectrum among the others", all, report.spectrum, { legend });
+  const label = "The sample's spectrum among the others";
+  return card(
+    "Spectrum",
+    spectraChart(label, all, report.spectrum, {
+      legend,
+      height: "min(27rem, 100dvh - 19rem, 45vw)",
+    }),
+  );
 }
 
-/** Rows of [heading, cell(sample)]: each target with its held-out prediction, then the columns. */
-async function factsOf(report, samples) {
-  const rows = [];
-  for (const [target, { unit, validation }] of Object.entries(report.targets)) {
-    rows.push([withUnit(target, unit), (one) => given(one.targets[target])]);
-    if (!validation) continue;
-    const { predictions } = await getPart(report, "validation", { target });
-    const heldOut = (one) => predictions.find(({ index }) => index === one.index)?.value;
-    rows.push([
-      `${target}, predicted while held out`,
-      (one) => ("rmse" in validation ? number : given)(heldOut(one)),
-    ]);
+/** A target's reference value beside its held-out prediction, which for replicates is the mean. */
+async function comparison(report, target, samples) {
+  const { unit, classes, validation } = report.targets[target];
+  const { predictions = [] } = validation ? await getPart(report, "validation", { target }) : {};
+  const own = predictions.filter(
+    ({ index, value }) => value != null && samples.some((one) => one.index === index),
+  );
+  const references = samples.map((one) => one.targets[target]);
+  const found = { name: withUnit(target, unit), reference: distinct(references, given) };
+  if (!own.length) return { ...found, value: given(null) };
+  const values = own.map(({ value }) => value);
+  if (classes) {
+    const isRight = own.every((one) => one.value === one.target);
+    const difference = isRight ? badge("None", "good") : badge("Another class", "bad");
+    return { ...found, value: distinct(values, given), difference };
   }
-  return [
-    ...rows,
-    ...Object.keys(samples[0].columns).map((name) => [name, (one) => given(one.columns[name])]),
-  ];
+  const difference = number(mean(own.map((one) => one.value - one.target)), 3);
+  return { ...found, value: number(mean(values)), difference, usual: number(validation.rmse, 3) };
+}
+
+function comparisons(all) {
+  const titles = {
+    reference: "Reference",
+    value: "Predicted, held out",
+    difference: "Difference",
+    usual: "Typical error",
+  };
+  const keys = Object.keys(titles).filter((key) => all.some((one) => one[key]));
+  if (all.length > 1) {
+    const columns = keys.map((key) => numeric(titles[key], (one) => one[key] ?? given(null)));
+    return table("The sample's values", [named("Target", ({ name }) => name), columns], all);
+  }
+  const [only] = all;
+  titles.reference = `Reference ${only.name}`;
+  return terms("figures", Object.fromEntries(keys.map((key) => [titles[key], only[key]])));
+}
+
+function columnsCard({ id_column: idColumn }, samples) {
+  const names = Object.keys(samples[0].columns).filter((name) => name !== idColumn);
+  const valuesOf = (name) => samples.map((one) => one.columns[name]);
+  const facts = Object.fromEntries(names.map((name) => [name, distinct(valuesOf(name), given)]));
+  return names.length > 0 && card("Columns", terms("facts", facts));
 }
 
 export function sampleScreen(report, { editable }) {
   const content = slot();
-  const progress = { inputs: h("fieldset", {}, content.element), outcome: stack() };
+  const progress = {
+    inputs: h("fieldset", {}, content.element),
+    outcome: stack(),
+  };
+
+  function changeButtons(id) {
+    const edit = () => offerEdit(report, id, progress.inputs, { tab: "sample", query: { id } });
+    const retire = () => offerRetirement(report, id, progress);
+    return [
+      actionButton("Retire", retire, { "aria-label": `Retire ${id}` }),
+      actionButton([icon("pencil"), "Edit"], edit, {
+        class: "primary",
+        "aria-label": `Edit ${id}`,
+      }),
+    ].map(screenOnly);
+  }
 
   async function describe(id) {
     const found = await samplesNamed(report, id);
     const { total, samples } = found;
     if (!total) throw new Error(`Version ${report.version} has no sample “${id}”.`);
-    const values = samples.map((one, place) =>
-      named(total > 1 ? `Replicate ${place + 1}` : "Value", ([, cell]) => cell(one)),
-    );
-    return card(
+    const [spectra, ...compared] = await Promise.all([
+      report.spectrum && spectraAmongOthers(report, found),
+      ...Object.keys(report.targets).map((target) => comparison(report, target, samples)),
+    ]);
+    const replicates = total > 1 ? `, as the mean of ${count(total, "replicate")}` : "";
+    const values = cardWithTools(
       `Sample ${id}`,
-      total > 1 && hint(`${count(total, "sample")} have this name.`),
-      report.spectrum && (await spectraAmongOthers(report, found)),
-      table(
-        "The sample's values",
-        [named("Column", ([heading]) => heading), values],
-        await factsOf(report, samples),
+      editable && changeButtons(id),
+      comparisons(compared),
+      explained(
+        `Predicted by a fit that had not seen it${replicates}.`,
+        "A difference of over three typical errors suggests a wrong reference value or a faulty scan.",
       ),
-      editable && actions(retireButton(report, id, progress, { class: "danger" })),
     );
+    return [
+      !editable && editedElsewhere(report),
+      editable && report.change?.ids.includes(id) && changeNews(report, ["edit"]),
+      h(
+        "div",
+        { class: spectra ? "sample" : "pair" },
+        values,
+        spectra,
+        columnsCard(report, samples),
+      ),
+    ];
   }
-  const onquery = ({ id }) => void content.load(() => describe(id), "Loading…");
-  return { content: [progress.inputs, progress.outcome], onquery };
+  return {
+    tools: linkButton([icon("arrow-left"), "All samples"], linkHere("samples")),
+    content: [progress.outcome, progress.inputs],
+    onquery: ({ id }) => void content.load(() => describe(id), "Loading…"),
+  };
 }

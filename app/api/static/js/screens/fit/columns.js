@@ -2,8 +2,8 @@
 
 import { button, checkbox, numberInput, select } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
-import { compareNames, given } from "../../parts/format.js";
-import { actions, hint, stack } from "../../parts/layout.js";
+import { compareNames, count, given, listSome, whole } from "../../parts/format.js";
+import { actions, hint, spread, stack } from "../../parts/layout.js";
 import { named, pagedTable, plain } from "../../parts/table.js";
 
 const PAGE_ROWS = 25;
@@ -15,19 +15,50 @@ const KINDS = Object.entries({
   date: "Date",
 });
 
+/** The columns of a reading, as they were set `earlier`, or else as the model of `report` has them. */
+export function columnsOf({ columns, contents, samples }, hasSpectra, report, earlier) {
+  const byName = (some = []) => new Map(some.map((one) => [one.name, one]));
+  const [features, chosen] = [report?.columns, earlier].map(byName);
+  return Object.entries(columns).map(([name, { kind: kindAsRead }]) => {
+    const { levels: seen, id_like: isLikeId, unit } = contents[name];
+    const [feature, before] = [features.get(name), chosen.get(name)];
+    const values = new Set(samples.map((sample) => sample[name]).filter((one) => one != null));
+    const { kind = kindAsRead, levels, differences, weight } = feature ?? {};
+    return {
+      name,
+      isUsed: report ? Boolean(feature) : !hasSpectra && !isLikeId,
+      differences,
+      weight,
+      order: kind === "ordinal" ? levels : null,
+      ...before,
+      kind: before && before.kind !== before.kindAsRead ? before.kind : kind,
+      kindAsRead,
+      seen,
+      isLikeId,
+      unit,
+      // Beside a spectrum, or if it may look like an id, a column is a feature only if it is named.
+      mustBeNamed: hasSpectra || isLikeId !== false,
+      examples: [...values].slice(0, MOST_EXAMPLES).map(given),
+    };
+  });
+}
+
+const holdsNumbers = ({ kindAsRead }) => kindAsRead === "continuous";
+
+const orderOf = (column) =>
+  column.order ?? column.seen.toSorted(holdsNumbers(column) ? (a, b) => a - b : compareNames);
+
 /** A text of a level a line, which can be rearranged by keyboard, finger or paste. */
 function orderBox(column) {
+  const levels = orderOf(column);
   const oninput = () =>
-    (column.levels = box.value
-      .split("\n")
-      .map((line) => line.trim())
+    (column.order = box.value
+      .trim()
+      .split(/\s*\n\s*/)
       .filter(Boolean));
-  const attributes = {
-    rows: Math.min(8, column.levels.length),
-    "aria-label": `Order of ${column.name}`,
-    oninput,
-  };
-  const box = h("textarea", attributes, column.levels.join("\n"));
+  const label = `Order of ${column.name}`;
+  const attributes = { rows: Math.min(8, levels.length), "aria-label": label, oninput };
+  const box = h("textarea", attributes, levels.join("\n"));
   return [box, hint("A level a line, lowest first.")];
 }
 
@@ -44,11 +75,11 @@ function kindCell(column) {
 const HEADINGS = [
   named("Use", (column) => {
     const onchange = ({ target }) => (column.isUsed = target.checked);
-    return checkbox(column.name, { checked: column.isUsed, disabled: column.isSpectrum, onchange })
-      .element;
+    const attributes = { checked: column.isUsed, disabled: column.isSpectrum, onchange };
+    return checkbox(column.name, attributes).element;
   }),
-  named("Examples", ({ examples }) =>
-    h("span", { class: "hint" }, examples.slice(0, MOST_EXAMPLES).join("; ")),
+  named("Examples", ({ examples, isLikeId }) =>
+    h("span", { class: "hint" }, examples.join("; "), isLikeId && " (looks like names)"),
   ),
   plain("Kind", kindCell),
   plain("Weight", (column) => {
@@ -57,96 +88,84 @@ const HEADINGS = [
   }),
 ];
 
-/** `report` is that of the model whose settings to start from, if any. */
-export function columnPicker(report) {
-  const spectrum = {
-    name: "spectrum",
-    isSpectrum: true,
-    isUsed: true,
-    examples: [],
-    weight: report?.spectrum?.weight,
-  };
-  const features = new Map(report?.columns.map((feature) => [feature.name, feature]));
-  const list = stack();
-  let [columns, free, hasSpectra] = [[], [], false];
+const spectrumOf = (choices) => ({
+  name: "Spectrum",
+  isSpectrum: true,
+  isUsed: true,
+  examples: [],
+  get weight() {
+    return choices.spectrumWeight;
+  },
+  set weight(typed) {
+    choices.spectrumWeight = typed;
+  },
+});
 
-  function draw() {
-    show(
-      list,
-      pagedTable("Columns", HEADINGS, [...(hasSpectra ? [spectrum] : []), ...free], PAGE_ROWS),
-    );
-    element.hidden = !free.length;
-  }
+function editor(draft, free) {
+  const list = h("div", { class: "column-list" });
+  const rows = [...(draft.hasSpectra ? [spectrumOf(draft)] : []), ...free];
+  const draw = () => show(list, pagedTable("Columns", HEADINGS, rows, PAGE_ROWS));
   const setAll = (isUsed) => () => {
     for (const column of free) column.isUsed = isUsed;
     draw();
   };
-  const all = actions(
-    button("Use all", setAll(true), { class: "plain" }),
-    button("Leave out all", setAll(false), { class: "plain" }),
-  );
-  const element = stack(h("h3", {}, "Columns to compare samples by"), list, all);
-
-  function offer(reading, withSpectra) {
-    // A file that is mended and chosen again keeps the choices made for it.
-    const earlier = new Map(
-      hasSpectra === withSpectra ? columns.map((one) => [one.name, one]) : [],
-    );
-    hasSpectra = withSpectra;
-    columns = Object.entries(reading.columns).map(([name, { kind }]) => {
-      const values = [...new Set(reading.samples.map((sample) => sample[name]))].filter(
-        (one) => one != null,
-      );
-      const feature = features.get(name);
-      const chosen = earlier.get(name);
-      const fresh = {
-        isUsed: report ? Boolean(feature) : !hasSpectra,
-        ...feature,
-        kind: feature?.kind ?? kind,
-        levels:
-          feature?.kind === "ordinal"
-            ? feature.levels
-            : (feature?.levels.length
-                ? feature.levels
-                : (reading.contents?.[name].levels ?? values)
-              )
-                .map(String)
-                .sort(compareNames),
-      };
-      const rekinded = chosen && chosen.kind === chosen.kindAsRead && { kind: fresh.kind };
-      return {
-        ...fresh,
-        ...chosen,
-        ...rekinded,
-        name,
-        kindAsRead: kind,
-        examples: values.map(given),
-      };
-    });
-  }
-  /** Leaves out the columns that have another role. */
-  function reserve(names) {
-    free = columns.filter(({ name }) => !names.includes(name));
-    draw();
-  }
-  function settingsOf({ name, kind, kindAsRead, levels, differences, weight }) {
-    if (Number.isNaN(weight)) throw new Error(`The weight of “${name}” is not a number.`);
-    return {
-      ...(kind !== kindAsRead && { kind }),
-      ...(kind === "ordinal" && { kind, levels }),
-      ...(kind === "nominal" && differences?.length && { differences }),
-      ...(weight != null && { weight }),
-    };
-  }
-  const used = () => free.filter(({ isUsed }) => isUsed);
-  /** The service uses every column of a table unless told not to, and none beside a spectrum. */
-  function values() {
-    const weighed = hasSpectra && spectrum.weight != null && used().length ? [spectrum] : [];
-    const settings = [...weighed, ...used()].map((column) => [column.name, settingsOf(column)]);
-    return {
-      settings: settings.filter(([, set]) => hasSpectra || Object.keys(set).length),
-      ignore: hasSpectra ? [] : free.filter(({ isUsed }) => !isUsed).map(({ name }) => name),
-    };
-  }
-  return { element, offer, reserve, values, isSpectrumAlone: () => hasSpectra && !used().length };
+  const all = actions(button("Use all", setAll(true)), button("Leave out all", setAll(false)));
+  return [spread(hint("Samples are compared by what is ticked."), all), draw()];
 }
+
+/** The service matches levels in any letter case, and numbers however they are written. */
+const isSameLevel = (a, b) => a.toLowerCase() === b.toLowerCase() || Number(a) === Number(b);
+
+function checkOrder({ name, seen, order }) {
+  const omitted = seen.filter((level) => !order.some((one) => isSameLevel(one, level)));
+  if (!omitted.length) return;
+  const some = listSome(
+    omitted.map((level) => `“${level}”`),
+    MOST_EXAMPLES,
+  );
+  throw new Error(`The order of “${name}” leaves out ${some}. List every level under “Columns”.`);
+}
+
+function settingsOf(column) {
+  const { name, kind, kindAsRead, order, differences, weight } = column;
+  if (Number.isNaN(weight)) throw new Error(`The weight of “${name}” is not a number.`);
+  if (kind === "ordinal" && order) checkOrder(column);
+  // The service orders numbers by itself, and knows them all.
+  const hasLevels = kind === "ordinal" && (order || !holdsNumbers(column));
+  return {
+    ...((kind !== kindAsRead || kind === "ordinal") && { kind }),
+    ...(hasLevels && { levels: orderOf(column) }),
+    ...(kind === "nominal" && differences?.length && { differences }),
+    ...(weight != null && { weight }),
+  };
+}
+
+/** Entries for the option `columns`, and the columns to `ignore`. */
+export function columnOptions(choices, free) {
+  const { hasSpectra } = choices;
+  const used = free.filter(({ isUsed }) => isUsed);
+  const settings = used
+    .map((column) => [column.name, settingsOf(column), column.mustBeNamed])
+    .filter(([, set, isNamed]) => isNamed || Object.keys(set).length);
+  if (hasSpectra && choices.spectrumWeight != null) {
+    settings.push(["spectrum", settingsOf(spectrumOf(choices))]);
+  }
+  const ignore = hasSpectra ? [] : free.filter(({ isUsed }) => !isUsed).map(({ name }) => name);
+  return { settings, ignore, isSpectrumAlone: hasSpectra && !used.length };
+}
+
+/** `freeIn(choices)` gives the columns that have no other role. */
+export const columnsSetting = (freeIn) => ({
+  title: "Columns",
+  isWide: true,
+  suits: (choices) => freeIn(choices).length > 0,
+  summary(choices) {
+    const free = freeIn(choices);
+    const used = free.filter(({ isUsed }) => isUsed).length;
+    if (choices.hasSpectra)
+      return used ? `The spectrum and ${count(used, "column")}` : "The spectrum alone";
+    return used < free.length ? `${whole(used)} of ${whole(free.length)}` : `All ${whole(used)}`;
+  },
+  editor: (draft) => editor(draft, freeIn(draft)),
+  check: (draft) => columnOptions(draft, freeIn(draft)),
+});

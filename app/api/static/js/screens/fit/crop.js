@@ -2,9 +2,11 @@
 
 import { extent } from "../../parts/axes.js";
 import { spectraChart } from "../../parts/chart.js";
-import { button, numberField } from "../../parts/controls.js";
+import { button, iconButton, numberField } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
-import { actions, hint, stack } from "../../parts/layout.js";
+import { span } from "../../parts/format.js";
+import { hint, spread } from "../../parts/layout.js";
+import { spectraOf } from "../../parts/preview.js";
 
 const isComplete = (ends) => ends.every(Number.isFinite);
 
@@ -19,58 +21,55 @@ function gaps(ranges, [low, high]) {
   return ranges.length && edge < high ? [...found, [edge, high]] : found;
 }
 
-export function cropPicker(initial) {
-  let ranges = structuredClone(initial);
-  let [spectra, units, whole] = [[], {}, []];
-  const [plot, list] = [stack(), stack()];
-  const value = () => (spectra.length ? ranges.filter(isComplete) : []);
+function editor(draft, reading) {
+  const spectra = spectraOf(reading);
+  const whole = extent(
+    spectra.flatMap(({ axis, spectrum }) => extent(axis ?? [0, spectrum.length - 1])),
+  );
+  const list = h("div", { class: "stack crop" });
 
   /** To about a thousandth of the axis, which is as fine as a pointer goes. */
   function rounded(position) {
     const decimals = 2 - Math.floor(Math.log10(whole[1] - whole[0]));
     return Number(position.toFixed(Math.min(20, Math.max(0, decimals))));
   }
-  function drawPlot() {
-    const ondrag = (ends) => change([...ranges, ends.map(rounded)]);
-    const more = { veils: gaps(value(), whole), ondrag, height: 240 };
-    show(plot, spectra.length > 0 && spectraChart("The spectra, to crop", spectra, units, more));
-  }
+  const ondrag = (ends) => change([...draft.ranges, extent(ends).map(rounded)]);
+  const plot = spectraChart("The spectra, to crop", spectra, reading, {
+    ondrag,
+    advice: "Drag across a part to keep it",
+    height: 300,
+  });
+  const veil = () => plot.update({ veils: gaps(draft.ranges.filter(isComplete), whole) });
+
   function row(ends) {
+    const attributes = { required: true, onchange: veil };
     const end = (label, side) =>
-      numberField(label, ends[side], (typed) => (ends[side] = typed), {
-        required: true,
-        onchange: drawPlot,
-      });
+      numberField(label, ends[side], (typed) => (ends[side] = typed), attributes);
     function remove() {
-      change(ranges.filter((other) => other !== ends));
+      change(draft.ranges.filter((other) => other !== ends));
       add.focus();
     }
-    return h(
-      "div",
-      { class: "fields row" },
-      end("Keep from", 0),
-      end("Keep to", 1),
-      button("Remove this range", remove, { class: "plain" }),
-    );
+    const parts = [end("Keep from", 0), end("Keep to", 1)];
+    return h("div", { class: "fields row" }, parts, iconButton("x", "Remove this range", remove));
   }
-  function change(kept) {
-    ranges = kept;
-    show(list, spectra.length > 0 && ranges.map(row));
-    drawPlot();
+  function change(ranges) {
+    draft.ranges = ranges;
+    show(list, ranges.map(row));
+    veil();
   }
   const add = button("Type a range", () => {
-    change([...ranges, [...whole]]);
+    change([...draft.ranges, [...whole]]);
     list.lastChild.querySelector("input").select();
   });
-  const help = hint(
-    "Drag across each part to keep, to drop a water band or a noisy end. With no range, all is kept.",
-  );
-  const element = stack(plot, list, actions(add, help));
-
-  function offer(some, theirUnits) {
-    [spectra, units] = [some, theirUnits];
-    whole = extent(some.flatMap(({ axis, spectrum }) => extent(axis ?? [0, spectrum.length - 1])));
-    change(ranges);
-  }
-  return { element, offer, value };
+  change(draft.ranges);
+  const help = hint("Drag across each part to keep, so as to drop a water band or a noisy end.");
+  return [spread(help, add), plot, list];
 }
+
+export const cropSetting = {
+  title: "Crop",
+  isWide: true,
+  suits: ({ hasSpectra }) => hasSpectra,
+  summary: ({ ranges }) => ranges.map((ends) => span(ends)).join(", ") || "The whole spectrum",
+  editor,
+};

@@ -1,103 +1,111 @@
 // Everything that a fit takes besides its samples, for a new model or one that is fitted again.
 
-import { field, options, select } from "../../parts/controls.js";
-import { h, show } from "../../parts/dom.js";
-import { card, fields, folded } from "../../parts/layout.js";
-import { spectraOf } from "../../parts/preview.js";
-import { columnPicker } from "./columns.js";
-import { cropPicker } from "./crop.js";
-import { recipePicker, splitCrop } from "./recipe.js";
+import { button, field, form, options, select } from "../../parts/controls.js";
+import { curlBox } from "../../parts/curl.js";
+import { dialog } from "../../parts/dialogs.js";
+import { h, icon, show } from "../../parts/dom.js";
+import { card, fields, stack } from "../../parts/layout.js";
+import { adapt, firstChoices, freeColumns, groupOf, groupsIn, optionsOf } from "./choices.js";
+import { columnsSetting } from "./columns.js";
+import { cropSetting } from "./crop.js";
+import { librarySetting } from "./library.js";
+import { limitsSetting } from "./limits.js";
+import { recipeField, recipeSetting } from "./recipe.js";
 import { targetPicker } from "./targets.js";
+import { validationSetting } from "./validation.js";
 
 const TASKS = [
   ["", "From the values"],
-  ["regression", "An amount"],
+  ["regression", "A quantity"],
   ["classification", "A class"],
 ];
 
-function validationMenu(earlier = "auto") {
-  const folds = [...new Set([10, 5, earlier])]
-    .filter(Number.isInteger)
-    .map((n) => [String(n), `${n} folds`]);
-  return select(
-    [["auto", "Automatic"], ["leave_one_out", "Leave one out"], ...folds, ["none", "None"]],
-    String(earlier),
-  );
+/**
+ * Each is a line that opens a dialog: { title, summary(choices), editor(draft, reading) }, and
+ * perhaps `suits(choices)`, `check(draft)`, which throws, and `isWide`. The editor changes a copy
+ * of the choices, so that its dialog can be cancelled.
+ */
+const SETTINGS = [
+  limitsSetting,
+  librarySetting,
+  columnsSetting(freeColumns),
+  cropSetting,
+  recipeSetting,
+  validationSetting,
+];
+
+function settingLine(setting, open) {
+  const summary = h("span", { class: "hint" });
+  const element = button([setting.title, " ", summary, icon("chevron-right")], () => open(setting));
+  function draw(choices) {
+    element.hidden = setting.suits?.(choices) === false;
+    show(summary, (element.title = setting.summary(choices)));
+  }
+  return { element, draw };
 }
 
-/** The task that all of a model's targets share, if they do. */
-function sharedTask({ targets }) {
-  const tasks = new Set(Object.values(targets).map(({ task }) => task));
-  return tasks.size === 1 ? [...tasks][0] : "";
-}
+/**
+ * Starts from the settings of `report`, if one is given. `requestFor(options)` gives the fit's
+ * request, and `fit(build, outcome)` sends it. `more` are further fields.
+ */
+export function fitSettings(report, { requestFor, fit, more }) {
+  const choices = firstChoices(report);
+  const values = () => optionsOf(choices);
+  const build = () => requestFor(values());
+  let reading;
 
-/** Starts from the settings of `report`, if one is given. `last` ends the last card. */
-export function fitSettings(report, ...last) {
-  const earlier = report && splitCrop(report.requested);
-  const columns = columnPicker(report);
-  let naming;
-  // A column that names the samples is their id, unless it is what is to be predicted.
-  const idColumn = () => (targets.names().includes(naming) ? undefined : naming);
-  const reserve = () => columns.reserve([...targets.names(), group.value, naming]);
-  const targets = targetPicker(report?.targets, reserve);
-  const group = select([report?.group ?? ""], null, { onchange: reserve });
-  const task = select(TASKS, report ? sharedTask(report) : "");
-  const crop = cropPicker(earlier?.ranges ?? []);
-  const recipe = recipePicker(earlier?.recipes);
-  const validation = validationMenu(report?.procedure.validation);
-  const seed = h("input", {
-    value: report?.procedure.seed ?? 0,
-    inputmode: "numeric",
-    pattern: "\\d+",
-    required: true,
-  });
+  const menuFor = (key, items) => {
+    function onchange({ target }) {
+      choices[key] = target.value;
+      draw();
+    }
+    return select(items, null, { onchange });
+  };
+  const [task, group] = [menuFor("task", TASKS), menuFor("group", [])];
+  const targets = targetPicker(choices, report, draw);
+  const lines = SETTINGS.map((setting) => settingLine(setting, open));
+  const json = recipeField(choices, draw);
+  const curl = curlBox(build, json.element);
+  const [start, outcome] = [h("button", { class: "primary" }, "Fit model"), stack()];
 
-  const cropCard = card("Spectrum", crop.element);
-  const cards = [
+  function draw() {
+    task.value = choices.task;
+    show(group, options([["", "None"], ...groupsIn(reading)], groupOf(choices)));
+    for (const part of [targets, json, ...lines]) part.draw(choices);
+    show(outcome);
+    curl.update();
+  }
+  async function open({ title: heading, editor, check, isWide }) {
+    const draft = structuredClone(choices);
+    function submit() {
+      check?.(draft);
+      Object.assign(choices, draft);
+      draw();
+    }
+    await dialog({ heading, content: editor(draft, reading), action: "Done", submit, isWide });
+  }
+  /** Takes the samples as /inspect gives them. `naming` is a column to name them by, if any. */
+  function offer(read, naming) {
+    adapt(choices, (reading = read), naming, report);
+    start.disabled = false;
+    draw();
+  }
+
+  const element = form(
+    () => fit(build, outcome),
     card(
       "What to predict",
       targets.element,
-      fields(
-        field("Task", task, "What the targets are."),
-        field("Group", group, "Marks replicates of one specimen."),
+      fields(field("Task", task), field("Group", group, "Marks replicates")),
+      more,
+      h(
+        "div",
+        { class: "settings" },
+        lines.map((line) => line.element),
       ),
-      columns.element,
+      h("div", { class: "stack start" }, outcome, start),
     ),
-    cropCard,
-    card(
-      "Recipe",
-      recipe.element,
-      folded("Validation and seed", fields(field("Validation", validation), field("Seed", seed))),
-      last,
-    ),
-  ];
-
-  /** Takes the samples as /inspect gives them. `names` is a column to name them by, if any. */
-  function offer(reading, names) {
-    naming = names;
-    const spectra = spectraOf(reading);
-    const groups = [reading.id_column ?? [], Object.keys(reading.columns)].flat();
-    show(group, options([["", "None"], ...new Set(groups)], group.value));
-    cropCard.hidden = !spectra.length;
-    crop.offer(spectra, reading);
-    columns.offer(reading, spectra.length > 0);
-    targets.offer(reading, spectra.length > 0);
-  }
-
-  function values() {
-    const { settings, ignore } = columns.values();
-    const [names, described] = [targets.names(), [...targets.settings(), ...settings]];
-    return {
-      target: names.length > 1 ? names : names[0],
-      ...(idColumn() && { id: idColumn() }),
-      task: task.value || undefined,
-      group: group.value || null,
-      columns: described.length ? Object.fromEntries(described) : null,
-      ignore,
-      recipe: recipe.value(columns.isSpectrumAlone(), crop.value()),
-      validation: Number(validation.value) || validation.value,
-      seed: seed.value,
-    };
-  }
-  return { cards, offer, values };
+  );
+  element.addEventListener("change", curl.update);
+  return { element, curl: curl.element, offer, values, withdraw: () => (start.disabled = true) };
 }

@@ -1,90 +1,98 @@
-// Choosing what to predict: one column or several, each with its unit and bounds.
+// Choosing what to predict: one column or several, each with its unit.
 
-import { button, field, numberField, select } from "../../parts/controls.js";
-import { h, show } from "../../parts/dom.js";
-import { actions, stack } from "../../parts/layout.js";
+import { button, field, iconButton, options } from "../../parts/controls.js";
+import { h, icon, show } from "../../parts/dom.js";
+import { stack } from "../../parts/layout.js";
 
-const blank = () => ({ name: "", unit: null, bounds: null });
+/** Only a quantity has these. */
+export const LIMITS = ["allowed_error", "reference_error", "specification", "bounds"];
 
-/** `earlier` are the targets of a report. `changed` is called when other columns are chosen. */
-export function targetPicker(earlier = {}, changed) {
-  let targets = Object.entries(earlier).map(([name, { unit, bounds }]) => ({ name, unit, bounds }));
-  let columns = {};
-  let unnamed = null;
-  const list = stack();
+export const blankTarget = () => ({ name: "" });
 
-  function row(target, place) {
-    const nth = (label) => (place ? `${label} ${place + 1}` : label);
-    function onchange({ target: menu }) {
-      target.name = menu.value;
-      changed();
-    }
-    const choices = [["", unnamed ?? "Choose…"], ...Object.keys(columns)];
-    const menu = select(choices, target.name, {
-      required: !unnamed || targets.length > 1,
-      onchange,
-    });
-    const oninput = () => (target.unit = unit.value.trim() || null);
-    const unit = h("input", {
-      value: target.unit,
-      maxlength: 40,
-      placeholder: "Such as %",
-      oninput,
-    });
-    const bound = (label, side) =>
-      numberField(
-        nth(label),
-        target.bounds?.[side],
-        (typed) => (target.bounds = (target.bounds ?? [null, null]).with(side, typed)),
-        { placeholder: "No limit" },
-      );
-    function remove() {
-      draw(targets.filter((other) => other !== target));
-      add.focus();
-    }
-    return h(
-      "div",
-      { class: "fields row" },
-      field(nth("Target"), menu),
-      field(nth("Unit"), unit),
-      bound("Lowest", 0),
-      bound("Highest", 1),
-      targets.length > 1 && button(nth("Remove target"), remove, { class: "plain" }),
-    );
+/** A unit and limits belong to their column, so a target starts with none but its model's own. */
+export function targetOf(name, report) {
+  const earlier = Object.hasOwn(report?.targets ?? {}, name) ? report.targets[name] : {};
+  const settings = ["task", "unit", ...LIMITS].map((key) => [key, earlier[key]]);
+  return { name, ...Object.fromEntries(settings) };
+}
+
+export const namedTargets = ({ targets }) => targets.filter(({ name }) => name);
+
+export function isQuantity({ task, columns }, target) {
+  const stated = task || target.task;
+  const { kindAsRead } = columns.find(({ name }) => name === target.name) ?? {};
+  return stated ? stated === "regression" : kindAsRead === "continuous";
+}
+
+export const isSet = (value) => [value].flat().some((one) => one != null);
+
+/** Entries for the option `columns`. */
+export function targetOptions(choices) {
+  function settingsOf(target) {
+    const keys = ["unit", ...(isQuantity(choices, target) ? LIMITS : [])];
+    return keys.map((key) => [key, target[key]]).filter(([, value]) => isSet(value));
   }
-  function draw(kept) {
-    targets = kept.length ? kept : [blank()];
-    show(list, targets.map(row));
-    add.hidden = targets.length >= Object.keys(columns).length;
+  return namedTargets(choices)
+    .filter((target) => settingsOf(target).length)
+    .map((target) => [target.name, Object.fromEntries(settingsOf(target))]);
+}
+
+/** The line for the target in one `place`. It outlives a change, so that its menu keeps the focus. */
+function targetLine(choices, place, choose, remove) {
+  const nth = (label) => (place ? `${label} ${place + 1}` : label);
+  const menu = h("select", { onchange: () => choose(place, menu.value) });
+  const oninput = () => (choices.targets[place].unit = unit.value.trim() || null);
+  const unit = h("input", { maxlength: 40, oninput });
+  const unitField = field(nth("Unit"), unit);
+  const remover = iconButton("x", nth("Remove target"), () => remove(place));
+
+  function draw() {
+    const { columns, hasSpectra, targets } = choices;
+    const target = targets[place];
+    const isTaken = (name) => targets.some((other) => other !== target && other.name === name);
+    const names = columns.map(({ name }) => name).filter((name) => !isTaken(name));
+    // Spectra with no columns are a library, whose files are named by substance.
+    const isByFile = hasSpectra && !columns.length;
+    show(menu, options([["", isByFile ? "The files' names" : "Choose…"], ...names], target.name));
+    menu.required = !isByFile;
+    unit.value = target.unit ?? "";
+    unit.placeholder = columns.find(({ name }) => name === target.name)?.unit ?? "";
+    unitField.hidden = !target.unit && !isQuantity(choices, target);
+    remover.hidden = targets.length < 2;
+  }
+  const element = h("div", { class: "target" }, field(nth("Target"), menu), unitField, remover);
+  return { element, menu, draw };
+}
+
+/** `changed` is called when other columns are chosen. `draw` shows `choices` as they are now. */
+export function targetPicker(choices, report, changed) {
+  const list = stack();
+  let lines = [];
+  function choose(place, name) {
+    // The task was said of other columns.
+    if (namedTargets(choices).length) choices.task = "";
+    choices.targets[place] = targetOf(name, report);
     changed();
   }
-  const add = button("Add another target", () => {
-    draw([...targets, blank()]);
-    list.lastChild.querySelector("select").focus();
-  });
+  function resize(targets) {
+    choices.targets = targets;
+    changed();
+    lines.at(-1).menu.focus();
+  }
+  const remove = (place) => resize(choices.targets.toSpliced(place, 1));
+  const append = () => resize([...choices.targets, blankTarget()]);
+  const add = button([icon("plus"), "Add another target"], append, { class: "plain" });
 
-  /** Spectra with no columns are a library, whose files are named by substance. */
-  function offer(reading, hasSpectra) {
-    columns = reading.columns;
-    const names = Object.keys(columns);
-    unnamed = hasSpectra && !names.length ? "The files' names" : null;
-    const kept = targets.filter(({ name }) => names.includes(name));
-    draw(!kept.length && names.length === 1 ? [{ ...blank(), name: names[0] }] : kept);
+  function draw() {
+    if (lines.length !== choices.targets.length) {
+      lines = choices.targets.map((_, place) => targetLine(choices, place, choose, remove));
+      show(
+        list,
+        lines.map(({ element }) => element),
+      );
+    }
+    for (const line of lines) line.draw();
+    add.hidden = choices.targets.length >= choices.columns.length;
   }
-  const chosen = () => targets.filter(({ name }) => name);
-  function settings() {
-    const own = ({ unit, bounds }) => ({
-      ...(unit && { unit }),
-      ...(bounds?.some(Number.isFinite) && { bounds }),
-    });
-    return chosen()
-      .map((one) => [one.name, own(one)])
-      .filter(([, set]) => Object.keys(set).length);
-  }
-  return {
-    element: stack(list, actions(add)),
-    offer,
-    names: () => chosen().map(({ name }) => name),
-    settings,
-  };
+  return { element: h("div", { class: "stack targets" }, list, add), draw };
 }
