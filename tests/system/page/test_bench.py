@@ -77,7 +77,7 @@ def test_scans_are_dropped_or_pasted_anywhere_and_each_outcome_has_its_word(user
 def test_several_scans_come_worst_first_with_those_that_were_skipped(user, model):
     user.open(f"models/{model}/bench")
     user.choose_table([PASSING, FAILING, PASSING | {"id": "bad", AXIS[2]: "broken"}])
-    sees_sign(user, "Check 2")
+    sees_sign(user, "2 to check")
     user.sees_rows("Scans", ["No result", "Fail", "Pass"], column=2)
 
 

@@ -20,7 +20,12 @@ function figure({ label, value, unit, mark, lines = [], drawing, isName }) {
   const small = lines.filter(Boolean).map((line) => h("small", {}, line));
   const shown = h("span", { class: `value ${isName ? "name" : ""}` }, large);
   shown.style.setProperty("--letters", shown.textContent.length);
-  return h("div", {}, h("dt", {}, label, mark), h("dd", {}, shown, small, drawing));
+  return h(
+    "div",
+    {},
+    h("dt", {}, label, mark),
+    h("dd", {}, shown, h("div", { class: "lines" }, small, drawing)),
+  );
 }
 
 /** Each figure is { label, value, unit, lines }, perhaps with a `mark` and a `drawing`. */

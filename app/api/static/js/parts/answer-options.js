@@ -3,7 +3,7 @@
 import { button, checkbox, field, iconButton, instrumentField, options } from "./controls.js";
 import { h, icon, newId, show } from "./dom.js";
 import { time, whole } from "./format.js";
-import { badge, fields, spread } from "./layout.js";
+import { badge, spread } from "./layout.js";
 import { readingOptions } from "./reading.js";
 
 const COLUMNS_LIST = "columns-of-samples";
@@ -36,7 +36,7 @@ function dateFields() {
   when.addEventListener("input", () => (column.input.value = ""));
   column.input.addEventListener("input", () => (when.value = ""));
   return {
-    element: fields(field("Measured", when, "Empty means now."), column.element),
+    element: [field("Measured", when, "Empty means now."), column.element],
     values: () => ({
       // The field holds the reader's own time, which the service would take for UTC.
       measured: when.value ? new Date(when.value).toISOString() : undefined,
@@ -116,7 +116,10 @@ export function optionsDrawer(report, own, changed, earlier) {
   return {
     element: drawer,
     opener: [
-      button([icon("sliders-horizontal"), "Options", inUse], null, { popovertarget: drawer.id }),
+      button([icon("sliders-horizontal"), "Options", inUse], null, {
+        class: "opener",
+        popovertarget: drawer.id,
+      }),
       drawer,
     ],
     values,

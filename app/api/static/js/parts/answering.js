@@ -15,13 +15,11 @@ import { recordBox, recording } from "./recording.js";
 import { saveMenu } from "./saving.js";
 
 function dropHelp({ spectrum }, route) {
+  const kinds = spectrum ? "CSV, Excel, instrument files, a zip or a folder" : "CSV or Excel";
   // A library is searched over whatever range a spectrum has.
-  const needed =
-    spectrum && route === "predict" && `A spectrum must cover ${span(spectrum.needed_range)}.`;
-  const kinds = spectrum
-    ? "CSV, Excel, instrument files, a zip or a folder."
-    : "CSV or Excel, with a sample in each row.";
-  return [kinds, needed, "Ctrl+V pastes them."].filter(Boolean).join(" ");
+  const hasRange = spectrum && route === "predict";
+  const range = hasRange ? `\nA spectrum must cover ${span(spectrum.needed_range)}.` : "";
+  return `${kinds}. Or paste with Ctrl+V.${range}`;
 }
 
 function answersFor(name, asked, record, makers) {

@@ -44,7 +44,7 @@ function bench(first, earlier) {
   const [board, record] = [earlier?.board ?? scanBoard(), earlier?.record ?? recordBox()];
   const [replicates, alarm] = [replicateOptions(), outOfControl(model)];
   const drawer = optionsDrawer(first, replicates.content, showSettings, earlier?.drawer);
-  const { zone, paste } = newSamples(first, "Drop it anywhere, or paste it with Ctrl+V.", take);
+  const { zone, paste } = newSamples(first, "Drop a scan anywhere, or paste it with Ctrl+V.", take);
   const form = !first.spectrum && typedForm(first, (sample) => take({ name: "Typed in", sample }));
   const settings = actions();
   let report = first;

@@ -34,6 +34,6 @@ export function outcomeOfAll(outcomes) {
   if (words.length === 1) return { ...sorted[0], line: `All ${count(outcomes.length, "scan")}.` };
   const tally = (word) => `${word}: ${whole(outcomes.filter((one) => one.word === word).length)}`;
   const n = outcomes.filter(({ tone }) => tone === "bad" || tone === "warn").length;
-  const line = words.map(tally).join(" · ");
-  return { word: `Check ${whole(n)}`, tone: sorted[0].tone, picture: "triangle-alert", line };
+  const line = words.map(tally).join("\n");
+  return { word: `${whole(n)} to check`, tone: sorted[0].tone, picture: "triangle-alert", line };
 }

@@ -3,7 +3,7 @@
 import { spectraChart, TONES } from "../../parts/chart.js";
 import { h } from "../../parts/dom.js";
 import { count, given, number, percent, span, withUnit } from "../../parts/format.js";
-import { card, explained } from "../../parts/layout.js";
+import { cardWithTools, hint } from "../../parts/layout.js";
 import { named, numeric, plain, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { askAbout } from "../../service/batch.js";
@@ -11,6 +11,8 @@ import { samplesAt } from "../../service/samples.js";
 
 const MOST_LISTED = 50;
 const MOST_DRAWN = Math.min(5, TONES);
+/** A distance below this share of the largest is only an error of rounding. */
+const ROUNDING = 1e-6;
 const CHART_HEIGHT = 170;
 
 function mainDifference({ contributions: [first] }) {
@@ -49,6 +51,7 @@ function featureColumns({ columns }, own) {
 function neighbourTable(report, own, nearest) {
   const ofKnown = (cell) => (one) => one !== own && cell(one);
   const link = (one) => h("a", { href: sampleLink(one.id) }, one.id);
+  const least = ROUNDING * nearest.at(-1).distance;
   const columns = [
     named("Sample", (one) => (one === own ? h("strong", {}, "This sample") : link(one))),
     (report.classes ? named : numeric)(
@@ -63,7 +66,7 @@ function neighbourTable(report, own, nearest) {
     featureColumns(report, own),
     numeric(
       "Distance",
-      ofKnown((one) => number(one.distance, 3)),
+      ofKnown((one) => number(one.distance !== null && one.distance < least ? 0 : one.distance, 3)),
     ),
     report.spectrum && {
       title: "Differs most in",
@@ -91,15 +94,15 @@ export async function neighboursCard(asked, index) {
   }));
   const role =
     listed[0].weight === null
-      ? "They are shown for comparison: the answer is not their mean."
-      : `The answer comes from ${count(own.neighbours.length, "sample")}, by their weights.`;
+      ? "For comparison: the answer is not their mean."
+      : `The answer comes from ${count(own.neighbours.length, "sample")}, by weight.`;
   const parts = [
     report.spectrum && overlay(report, axis, own, nearest),
     neighbourTable(report, own, nearest),
   ];
-  return card(
+  return cardWithTools(
     "Nearest known samples",
+    hint(role),
     h("div", { class: "neighbours" }, parts),
-    explained(role, `Distances are measured here: ${report.neighbour_space}.`),
   );
 }
