@@ -248,7 +248,8 @@ def test_a_converted_spectrum_is_drawn_and_explained_as_it_was_answered(user, se
     def scaled(row, convert):
         return row | {x: convert(row[x] / 10) for x in AXIS}
 
-    known = [scaled(row, float) for row in mixtures(30)]
+    # The known spectra fall along their axis, as wavenumbers do.
+    known = [dict(reversed(scaled(row, float).items())) for row in mixtures(30)]
     fit(server, "absorbing", known, "sugar", recipe="knn", signal="absorbance")
     sample = unknown(1)[0]
     lines = [f"{x},{100 * 10 ** (-sample[x] / 10)}" for x in AXIS]
@@ -259,8 +260,10 @@ def test_a_converted_spectrum_is_drawn_and_explained_as_it_was_answered(user, se
     user.sees("Converted to the model's units")
     user.sees_rows("Neighbours", [one["id"] for one in plain["predictions"][0]["neighbours"]])
     curves = user.chart("The sample's spectrum over its neighbours'").locator("polyline")
-    heights = [curve.bounding_box()["height"] for curve in curves.all()]
-    assert max(heights) < 2 * min(heights)
+    peaks = curves.evaluate_all(
+        "all => all.map(c => [...c.points].sort((a, b) => a.y - b.y)[0]).map(p => [p.x, p.y])"
+    )
+    assert np.ptp(peaks, axis=0).max() < 30
 
 
 def test_each_replicate_is_explained_with_its_own_row(user, server):

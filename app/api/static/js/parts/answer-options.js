@@ -31,7 +31,7 @@ export const optionGroup = (heading, ...children) =>
 
 /** When the samples were measured: all at one time, or each as a column says. */
 function dateFields() {
-  const when = h("input", { type: "datetime-local" });
+  const when = h("input", { type: "datetime-local", min: "1970-01-01T00:00" });
   const column = columnField("Column of the dates", { placeholder: "If each has its own" });
   when.addEventListener("input", () => (column.input.value = ""));
   column.input.addEventListener("input", () => (when.value = ""));
@@ -51,6 +51,8 @@ export function optionWords({ instrument, measured, measured_column: dates, keep
     instrument && `Instrument: ${instrument}`,
     own.average && "Replicates averaged",
     own.specification && "Own specification",
+    own.claimed_column && `Labels from ${own.claimed_column}`,
+    own.mixture && `Up to ${own.mixture} parts`,
     measured && `Measured ${time(measured)}`,
     dates && `Dates from ${dates}`,
     keep && `Notes: ${keep.join(", ")}`,
@@ -89,7 +91,7 @@ export function optionsDrawer(report, own, changed, earlier) {
   const attributes = { class: "drawer screen-only", popover: true, id: newId(), role: "group" };
   const drawer = h(
     "div",
-    { ...attributes, "aria-label": "Options", onchange },
+    { ...attributes, "aria-label": "Options", onchange: changed },
     spread(h("h2", {}, "Options"), close),
     instrument.element,
     own,
@@ -107,11 +109,6 @@ export function optionsDrawer(report, own, changed, earlier) {
       check: check.input.checked || undefined,
     };
   }
-  function onchange() {
-    const invalid = drawer.querySelector("input:invalid");
-    if (invalid) invalid.reportValidity();
-    else changed();
-  }
   if (earlier) carryOver(earlier.element, drawer);
   return {
     element: drawer,
@@ -124,7 +121,7 @@ export function optionsDrawer(report, own, changed, earlier) {
     ],
     values,
     reading: reading.values,
-    /** Refuses to go on with a number that cannot be read, as it would be taken for none. */
+    /** Refuses to go on with a number or date that cannot be read, as it would be taken for none. */
     requireValid() {
       const invalid = drawer.querySelector("input:invalid");
       if (invalid) throw new Error(`Correct “${invalid.labels[0].textContent}” under Options.`);

@@ -60,7 +60,7 @@ export function answeringScreen(first, { pinned, earlier }, own) {
     form,
     stack(h("div", { class: "inputs" }, inputs, extras), area.element),
   );
-  let [report, batch] = [first, null];
+  let [report, batch] = [first, earlier?.batch() ?? null];
 
   const chosen = () => ({ version: pinned, ...drawer.values(), ...values() });
   const countOptions = () => drawer.count(optionWords(chosen()).length);
@@ -76,7 +76,7 @@ export function answeringScreen(first, { pinned, earlier }, own) {
     drawer.requireValid();
     const asked = await ask(report, route, samples, chosen(), drawer.reading());
     const recorded = recording(asked, samples.recorder);
-    // Samples that newer ones have replaced are still recorded, but not an answer that has been.
+    // Samples are recorded even if newer ones came meanwhile, but not if other options did.
     if (samples.isToRecord && (isLatest() || samples !== batch)) {
       samples.isToRecord = false;
       recorded.start();
@@ -117,6 +117,7 @@ export function answeringScreen(first, { pinned, earlier }, own) {
     area,
     record,
     drawer,
+    batch: () => batch,
     follow(later) {
       report = later;
       return screen;

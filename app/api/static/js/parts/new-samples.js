@@ -61,8 +61,12 @@ export function newSamples(report, help, take) {
 }
 
 const zoneOnScreen = () =>
-  !document.querySelector("dialog[open]") && document.querySelector(".takes-all");
+  document.querySelector("dialog[open]") ? null : document.querySelector(".takes-all");
 
+addEventListener("dragover", ({ dataTransfer }) =>
+  zoneOnScreen()?.classList.toggle("over", dataTransfer.types.includes("Files")),
+);
+addEventListener("dragleave", () => zoneOnScreen()?.classList.remove("over"));
 addEventListener("drop", ({ target, dataTransfer }) => {
   const zone = zoneOnScreen();
   if (!zone || zone.contains(target) || !dataTransfer.types.includes("Files")) return;

@@ -20,6 +20,8 @@ function gauge({ value, interval, specification }) {
   const place = (point) => MARGIN + ((1 - 2 * MARGIN) * (point - least)) / (most - least || 1);
   function part(name, [from, to]) {
     const element = h("span", { class: name });
+    element.classList.toggle("open-below", from === null);
+    element.classList.toggle("open-above", to === null);
     element.style.left = `${100 * (from === null ? 0 : place(from))}%`;
     element.style.right = `${100 * (to === null ? 0 : 1 - place(to))}%`;
     return element;
@@ -40,7 +42,7 @@ function amountLines(answer, confidence, scans) {
       h("span", { class: "range" }, intervalText(answer)),
       ` ${percent(confidence)} interval`,
     ],
-    specification && `Specification: ${limitsText(specification)}`,
+    specification && `Specified: ${limitsText(specification)}`,
     scans && `${count(scans, "scan")}${apart}`,
   ];
 }
@@ -54,9 +56,8 @@ function classLines(report, name, answer, scans) {
   const isAlone = report.targets[name].classes.length === 1;
   const isLikely = hasProbabilities(report, name) && verdict === "ok";
   return [
-    isLikely &&
-      `Probability ${percent(probabilities[value] ?? Math.max(...Object.values(probabilities)), 0)}`,
-    isAlone && novelty !== null && `Distance from ${value}: ${number(novelty, 2)} × the limit`,
+    isLikely && `Probability ${percent(Math.max(...Object.values(probabilities)), 0)}`,
+    isAlone && novelty !== null && `Distance: ${number(novelty, 2)} × the limit`,
     !isAlone && isUnidentified(answer) && `Nearest: ${value}`,
     scans && count(scans, "scan"),
   ];
@@ -73,7 +74,7 @@ export function targetFigures({ report, options }, prediction) {
       value: valueText(answer),
       unit: answer.value !== null && answer.unit,
       isName,
-      mark: names.length > 1 && conformityBadge(answer),
+      mark: names.length > 1 && prediction.verdict === "ok" && conformityBadge(answer),
       lines: isName
         ? classLines(report, name, answer, scans)
         : amountLines(answer, options.confidence ?? USUAL_CONFIDENCE, scans),

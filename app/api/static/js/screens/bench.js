@@ -16,6 +16,9 @@ import { replicateOptions } from "./predict/options.js";
 import { typedForm } from "./predict/typed.js";
 import { releaseDialog } from "./versions/release.js";
 
+/** A slow monitor must not hold an answer back for long. Its alarm then comes after it. */
+const MONITOR_WAIT_MS = 2000;
+
 function notReleased(report) {
   const release = async () => (await releaseDialog(report)) && go(modelLink(report.model, "bench"));
   const line =
@@ -28,14 +31,13 @@ function notReleased(report) {
 }
 
 /** With no version named, the service answers with the one that is released at that moment. */
-async function askReleased(report, samples, options, reading) {
-  const monitors = readMonitors().catch(() => null);
+async function askReleased(report, monitors, samples, options, reading) {
   const asked = await ask(report, "predict", samples, options, reading);
   if (asked.report !== report) await readListing();
   if (!currentOf(report.model)?.released) {
     throw new Error(`${report.model} was replaced by a model that is not released.`);
   }
-  await monitors;
+  await Promise.race([monitors, new Promise((resolve) => setTimeout(resolve, MONITOR_WAIT_MS))]);
   return asked;
 }
 
@@ -71,18 +73,25 @@ function bench(first, earlier) {
     arrange();
     try {
       drawer.requireValid();
-      const asked = await askReleased(report, samples, chosen(), drawer.reading());
+      const monitors = readMonitors().then(showAlarm, () => null);
+      const asked = await askReleased(report, monitors, samples, chosen(), drawer.reading());
       const recorded = recording(asked, recorder());
       if (asked.reading) drawer.suggest(Object.keys(asked.reading.columns));
-      alarm.update();
       board.update(scan, { asked, record: recorded, wasOutOfControl: isOutOfControl(model) });
       if (isToRecord) recorded.start();
     } catch (error) {
       board.update(scan, { error });
     }
   }
-  function onlook() {
+  function showAlarm() {
     alarm.update();
+    const scan = board.shown();
+    if (scan?.asked && !scan.wasOutOfControl && isOutOfControl(model)) {
+      board.update(scan, { wasOutOfControl: true });
+    }
+  }
+  function onlook() {
+    showAlarm();
     board.showAge();
     const current = currentOf(model);
     if (current && current.fingerprint !== report.fingerprint) go();

@@ -3,7 +3,9 @@
 import { listAndDetail } from "../parts/answer-list.js";
 import { answeringScreen } from "../parts/answering.js";
 import { needsLook } from "../parts/answers.js";
-import { later } from "../parts/layout.js";
+import { h } from "../parts/dom.js";
+import { hint, later } from "../parts/layout.js";
+import { linkHere } from "../routes.js";
 import { predictionCard } from "./predict/answer.js";
 import { imageView } from "./predict/image.js";
 import { neighboursCard } from "./predict/neighbours.js";
@@ -12,11 +14,22 @@ import { holdsKnownValues, scoreView } from "./predict/score.js";
 import { listColumns, wholeTable } from "./predict/table.js";
 import { typedForm } from "./predict/typed.js";
 
+function explanation(asked, answer, index) {
+  if (answer.verdict === "unusable") return null;
+  // A library's answer is its best hit, which no distance explains.
+  if (asked.report.identification?.predicts) {
+    return hint(
+      h("a", { href: linkHere("identify") }, "Identify"),
+      " draws the hits over the spectrum.",
+    );
+  }
+  return later(() => neighboursCard(asked, index), "Finding the nearest known samples…");
+}
+
 function answersView(asked) {
   const detail = (answer, index) => [
     predictionCard(asked, answer),
-    answer.verdict !== "unusable" &&
-      later(() => neighboursCard(asked, index), "Finding the nearest known samples…"),
+    explanation(asked, answer, index),
   ];
   const allWell = asked.answers[0].conformity ? "All pass." : "All are OK.";
   const columns = listColumns(asked.report);

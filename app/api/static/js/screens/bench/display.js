@@ -82,8 +82,7 @@ export function scanPanel(scan) {
   const remarks = (flags) => notices([...flags, ...reply.warnings], reply.skipped);
   if (answers.length + reply.skipped.length > 1)
     return panel([rowTable(report, rowsOf(scan)), remarks([])], outcome);
-  return panel(
-    [largeFigures(targetFigures(asked, answers[0])), remarks(flagsOf(answers[0]))],
-    outcome,
-  );
+  const unmarked = scan.wasOutOfControl && { mark: null, drawing: null };
+  const figures = targetFigures(asked, answers[0]).map((one) => ({ ...one, ...unmarked }));
+  return panel([largeFigures(figures), remarks(flagsOf(answers[0]))], outcome);
 }

@@ -3,7 +3,7 @@
 import { spectraChart, TONES } from "../../parts/chart.js";
 import { h } from "../../parts/dom.js";
 import { count, given, number, percent, span, withUnit } from "../../parts/format.js";
-import { cardWithTools, hint } from "../../parts/layout.js";
+import { card, hint, stack } from "../../parts/layout.js";
 import { named, numeric, plain, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { askAbout } from "../../service/batch.js";
@@ -21,13 +21,14 @@ function mainDifference({ contributions: [first] }) {
   );
 }
 
-function overlay(report, axis, own, nearest) {
-  const theirs = nearest.slice(0, MOST_DRAWN).map(({ id: title, spectrum }, tone) => {
-    return { axis, spectrum, title, tone };
-  });
-  const measured = [...axis.keys()].filter((channel) => own.spectrum[channel] !== null);
+/** The known samples come in the order of their channels as sent, so they have their own axis. */
+function overlay(report, own, nearest) {
+  const theirs = nearest
+    .slice(0, MOST_DRAWN)
+    .map(({ id: title, axis, spectrum }, tone) => ({ axis, spectrum, title, tone }));
+  const measured = [...own.axis.keys()].filter((channel) => own.spectrum[channel] !== null);
   const curve = {
-    axis: measured.map((channel) => axis[channel]),
+    axis: measured.map((channel) => own.axis[channel]),
     spectrum: measured.map((channel) => own.spectrum[channel]),
     title: own.n_replicates > 1 ? "Its most unusual scan" : "This sample",
     tone: "ink",
@@ -38,41 +39,30 @@ function overlay(report, axis, own, nearest) {
   return spectraChart(label, [...theirs, curve], report.spectrum, { legend, height: CHART_HEIGHT });
 }
 
-/** A column for each feature, in which a cell that differs from the sample's is marked. */
-function featureColumns({ columns }, own) {
-  return columns.map(({ name, kind }) =>
-    (kind === "continuous" ? numeric : plain)(name, (one) => {
-      const cell = one.columns[name];
-      return cell === own.columns[name] ? given(cell) : h("mark", {}, given(cell));
-    }),
-  );
+/** Cells that differ from the sample's are marked, and the features that have any come first. */
+function featureColumns({ columns }, own, nearest) {
+  const differs = (one, name) => one.columns[name] !== own.columns[name];
+  const isShared = ({ name }) => !nearest.some((one) => differs(one, name));
+  const column = ({ name, kind }) =>
+    (kind === "continuous" ? numeric : plain)(name, (one) =>
+      h(differs(one, name) ? "mark" : "span", {}, given(one.columns[name])),
+    );
+  return columns.toSorted((a, b) => isShared(a) - isShared(b)).map(column);
 }
 
 function neighbourTable(report, own, nearest) {
-  const ofKnown = (cell) => (one) => one !== own && cell(one);
+  const ofKnown = (kind, title, cell) => kind(title, (one) => one !== own && cell(one));
   const link = (one) => h("a", { href: sampleLink(one.id) }, one.id);
   const least = ROUNDING * nearest.at(-1).distance;
+  const apart = ({ distance }) => number(distance && distance < least ? 0 : distance, 3);
+  const target = withUnit(report.target, report.unit);
   const columns = [
     named("Sample", (one) => (one === own ? h("strong", {}, "This sample") : link(one))),
-    (report.classes ? named : numeric)(
-      withUnit(report.target, report.unit),
-      ofKnown((one) => given(one.target)),
-    ),
-    nearest[0].weight !== null &&
-      numeric(
-        "Weight",
-        ofKnown((one) => percent(one.weight, 0)),
-      ),
-    featureColumns(report, own),
-    numeric(
-      "Distance",
-      ofKnown((one) => number(one.distance !== null && one.distance < least ? 0 : one.distance, 3)),
-    ),
-    report.spectrum && {
-      title: "Differs most in",
-      kind: "optional",
-      cell: ofKnown(mainDifference),
-    },
+    ofKnown(report.classes ? named : numeric, target, (one) => given(one.target)),
+    nearest[0].weight !== null && ofKnown(numeric, "Weight", (one) => percent(one.weight, 0)),
+    featureColumns(report, own, nearest),
+    ofKnown(numeric, "Distance", apart),
+    report.spectrum && { ...ofKnown(plain, "Differs most in", mainDifference), kind: "optional" },
   ];
   return table("Neighbours", columns, report.columns.length ? [own, ...nearest] : nearest);
 }
@@ -80,29 +70,20 @@ function neighbourTable(report, own, nearest) {
 export async function neighboursCard(asked, index) {
   const { report } = asked;
   const { axis, predictions } = await askAbout(asked, index, { explain: true, spectra: true });
-  const [own] = predictions;
+  const own = { ...predictions[0], axis };
   const listed = own.neighbours.slice(0, MOST_LISTED);
   if (!listed.length) return null;
-  const fetched = report.columns.length ? listed : listed.slice(0, MOST_DRAWN);
-  const { samples } = await samplesAt(
-    report,
-    fetched.map((one) => one.index),
-  );
-  const nearest = listed.map((one) => ({
-    ...samples.find(({ index }) => index === one.index),
-    ...one,
-  }));
+  const rows = listed.map((one) => one.index);
+  const known = await samplesAt(report, report.columns.length ? rows : rows.slice(0, MOST_DRAWN));
+  const sampleIn = (row) => known.samples.find((one) => one.index === row);
+  const nearest = listed.map((one) => ({ axis: known.axis, ...sampleIn(one.index), ...one }));
   const role =
     listed[0].weight === null
       ? "For comparison: the answer is not their mean."
       : `The answer comes from ${count(own.neighbours.length, "sample")}, by weight.`;
   const parts = [
-    report.spectrum && overlay(report, axis, own, nearest),
-    neighbourTable(report, own, nearest),
+    report.spectrum && overlay(report, own, nearest),
+    stack(neighbourTable(report, own, nearest), hint(role)),
   ];
-  return cardWithTools(
-    "Nearest known samples",
-    hint(role),
-    h("div", { class: "neighbours" }, parts),
-  );
+  return card("Nearest known samples", h("div", { class: "neighbours" }, parts));
 }

@@ -42,8 +42,11 @@ function resultBadges(answer) {
 
 const resultOrder = (answer) => `${answer.conformity} ${statusOf(answer).word}`;
 
+const optionalAfterFirst = (column, place) =>
+  place ? { ...column, kind: `${column.kind} optional` } : column;
+
 export const listColumns = ({ targets }) => [
-  Object.entries(targets).slice(0, MOST_LISTED_TARGETS).map(valueColumn),
+  Object.entries(targets).slice(0, MOST_LISTED_TARGETS).map(valueColumn).map(optionalAfterFirst),
   plain("Result", resultBadges, resultOrder),
 ];
 
