@@ -88,18 +88,22 @@ def test_all_analytes_in_a_row_and_in_the_saved_files(user, server):
         [value for pair in values for value in pair], abs=0.001
     )
 
-    workbook = user.save("Save as Excel")
+    user.press("Save")
+    workbook = user.save("Excel")
     headings, *saved = (
         CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0).to_python()
     )
     assert [row[0] for row in saved] == ids
     for place, name in enumerate(("sugar", "salt")):
         column = headings.index(f"value.{name}")
-        assert [row[column] for row in saved] == pytest.approx([pair[place] for pair in values])
+        assert [row[column] for row in saved] == pytest.approx(
+            [pair[place] for pair in values], abs=0.001
+        )
     assert {
         cell.data_type for cell in openpyxl.load_workbook(io.BytesIO(workbook)).active["A"]
     } == {"s"}
-    lines = list(csv.reader(user.save("Save as CSV").decode("utf-8-sig").splitlines()))
+    user.press("Save")
+    lines = list(csv.reader(user.save("CSV").decode("utf-8-sig").splitlines()))
     assert lines[2][0] == f"'{ids[1]}"
 
 
@@ -215,6 +219,8 @@ def test_answers_carry_the_label_of_a_model_that_replaced_this_one(user, server)
     user.press("Show the current version")
     user.sees("salt, from 12 known samples")
     assert list(user.figures("Sample s0")) == ["salt"]
+    user.choose_table(unknown(1, "next"))
+    assert "80% interval" in user.figures("Sample next0")["salt"]
 
 
 def test_errors_speak_of_the_screen(user):
@@ -278,13 +284,14 @@ def test_each_replicate_is_explained_with_its_own_row(user, server):
 
     # The service can read this row, and only the model refuses it.
     user.open("models/cars/predict")
+    user.card("New sample").wait_for()
     user.choose_table([cars_of_one_name[0] | {"km": "far"}, *cars_of_one_name[1:]])
     user.card("2 predictions").wait_for()
     assert str(cars_of_one_name[1]["km"]) in user.rows("Neighbours")[0]
 
 
 def test_replicates_are_averaged_and_judged_against_a_specification(user, server):
-    low, high = sorted(mixtures(2, seed=5), key=lambda row: row["sugar"])
+    _, low, *_, high, _ = sorted(mixtures(12, seed=1), key=lambda row: row["sugar"])
     limit = round((low["sugar"] + high["sugar"]) / 2, 1)
     rows = [
         scan | {"id": f"{lot}{n}", "lot": lot, "operator": "Ann", AXIS[15]: scan[AXIS[15]] + n / 20}

@@ -60,10 +60,12 @@ export function optionWords({ instrument, measured, measured_column: dates, keep
   ].filter(Boolean);
 }
 
+/** A field that is not on the screen has no `labels`. */
+const labelOf = (control) =>
+  (control.closest("label") ?? control.previousElementSibling).textContent;
+
 const controlsOf = (drawer) =>
-  new Map(
-    [...drawer.querySelectorAll("input, select")].map((one) => [one.labels[0].textContent, one]),
-  );
+  new Map([...drawer.querySelectorAll("input, select")].map((one) => [labelOf(one), one]));
 
 /** A new version must not undo what was set. An instrument that it lacks stays, and is refused. */
 function carryOver(from, to) {
@@ -124,7 +126,7 @@ export function optionsDrawer(report, own, changed, earlier) {
     /** Refuses to go on with a number or date that cannot be read, as it would be taken for none. */
     requireValid() {
       const invalid = drawer.querySelector("input:invalid");
-      if (invalid) throw new Error(`Correct “${invalid.labels[0].textContent}” under Options.`);
+      if (invalid) throw new Error(`Correct “${labelOf(invalid)}” under Options.`);
     },
     suggest: (names) => show(columns, options(names)),
     count: (n) => show(inUse, n > 0 && badge(whole(n))),

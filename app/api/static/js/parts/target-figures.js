@@ -8,7 +8,7 @@ export const USUAL_CONFIDENCE = 0.95;
 /** The share of the drawing that is left free at each end. */
 const MARGIN = 0.12;
 
-function limitsText([low, high]) {
+export function limitsText([low, high]) {
   if (low === null) return `at most ${given(high)}`;
   return high === null ? `at least ${given(low)}` : `${given(low)} to ${given(high)}`;
 }

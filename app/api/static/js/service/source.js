@@ -12,8 +12,7 @@ export function requestFor({ form, json }, path, options, method = "POST") {
   return { method, path, ...body };
 }
 
-const inspect = (source, options) =>
-  send(requestFor(source, "inspect", { limit: READ_AT_ONCE, ...options }));
+const inspect = (source) => send(requestFor(source, "inspect", { limit: READ_AT_ONCE }));
 
 export const idOf = (reading, sample) => sample[reading.id_column ?? "id"];
 
@@ -44,16 +43,4 @@ export async function readFor(report, source) {
   if (!id) return { source, reading };
   const named = { form: { ...source.form, id } };
   return { source: named, reading: await inspect(named) };
-}
-
-/** The sample that gave the answer in `row`, ready to be sent on its own. */
-export async function sampleAt({ source, reading: first }, row, id) {
-  if (source.json) return source.json.samples[row];
-  // Rows that could be read but not answered come before it, so it may lie further on.
-  const among = (reading, from) =>
-    reading.samples.slice(from).find((one) => idOf(reading, one) === id);
-  const sample = among(first, row) ?? among(await inspect(source, { offset: row }), 0);
-  if (!sample) throw new Error(`“${id}” was not found in the files again.`);
-  const shared = ["axis", "axis_unit", "signal"].filter((key) => first[key]);
-  return { ...Object.fromEntries(shared.map((key) => [key, first[key]])), ...sample };
 }
