@@ -9,6 +9,7 @@ import { hint, terms } from "./layout.js";
 import { notices } from "./messages.js";
 import { named, numeric, plain, table } from "./table.js";
 
+const HEIGHT = "clamp(12rem, min(100dvh - 28rem, 35vw), 28rem)";
 const MOST_BOLD = 5;
 const MOST_ROWS = 8;
 const MOST_COLUMNS = 30;
@@ -54,7 +55,7 @@ function firstRows(reading, naming, most) {
 }
 
 /** The spectra, or the first rows. `naming` is a column that is to name the samples. */
-export function readingViews(reading, { naming, height = 280, rows = MOST_ROWS } = {}) {
+export function readingViews(reading, { naming, height = HEIGHT, rows = MOST_ROWS } = {}) {
   const { n_samples: total, samples } = reading;
   const spectra = spectraOf(reading);
   const plot = () => spectraChart("The spectra as read", spectra, reading, { height });

@@ -47,8 +47,8 @@ export function offerCorrection(report, inputs, source) {
   return proposeVersion(report, inputs, {
     heading: "Add an instrument",
     content: [
-      !source && standardsFromFiles(report, (read) => (standards = read)),
       fields(field("Instrument name", name, note), field("Correction", method)),
+      !source && standardsFromFiles(report, (read) => (standards = read)),
     ],
     action: "Add instrument",
     isWide: !source,

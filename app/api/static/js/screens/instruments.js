@@ -10,7 +10,7 @@ import { editedElsewhere } from "../parts/status.js";
 import { named, plain, table } from "../parts/table.js";
 import { path } from "../service/api.js";
 import { makeVersion } from "../service/jobs.js";
-import { changeNews } from "./samples/news.js";
+import { changeWarnings } from "./samples/news.js";
 
 /** The RMSE, or the share of classes that are wrong. */
 function errorOf(validation) {
@@ -75,7 +75,7 @@ export function instrumentsScreen(report, { editable }) {
   return {
     tools: cards.length > 0 && add,
     content: [
-      editable ? changeNews(report, ["instrument"]) : editedElsewhere(report),
+      editable ? changeWarnings(report, ["instrument"]) : editedElsewhere(report),
       outcome,
       inputs,
     ],

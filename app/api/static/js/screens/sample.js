@@ -61,12 +61,12 @@ async function comparison(report, target, samples) {
   );
   const references = samples.map((one) => one.targets[target]);
   const found = { name: withUnit(target, unit), reference: distinct(references, given) };
-  if (!own.length) return { ...found, value: given(null) };
+  if (!own.length) return found;
   const values = own.map(({ value }) => value);
   if (classes) {
     const isRight = own.every((one) => one.value === one.target);
-    const difference = isRight ? badge("None", "good") : badge("Another class", "bad");
-    return { ...found, value: distinct(values, given), difference };
+    const outcome = isRight ? badge("Right", "good") : badge("Wrong", "bad");
+    return { ...found, value: distinct(values, given), outcome };
   }
   const difference = number(mean(own.map((one) => one.value - one.target)), 3);
   return { ...found, value: number(mean(values)), difference, usual: number(validation.rmse, 3) };
@@ -78,6 +78,7 @@ function comparisons(all) {
     value: "Predicted, held out",
     difference: "Difference",
     usual: "Typical error",
+    outcome: "Outcome",
   };
   const keys = Object.keys(titles).filter((key) => all.some((one) => one[key]));
   if (all.length > 1) {
@@ -87,6 +88,19 @@ function comparisons(all) {
   const [only] = all;
   titles.reference = `Reference ${only.name}`;
   return terms("figures", Object.fromEntries(keys.map((key) => [titles[key], only[key]])));
+}
+
+function meaning(compared, total) {
+  const replicates = total > 1 ? ` It has ${count(total, "replicate")}.` : "";
+  const isPredicted = compared.some(({ value }) => value);
+  const hasDifference = compared.some(({ difference }) => difference);
+  return explained(
+    (isPredicted ? "Predicted by a fit that had not seen it." : "It has no held-out prediction.") +
+      replicates,
+    hasDifference && total > 1 && "The prediction is the mean of theirs.",
+    hasDifference &&
+      "A difference of over three typical errors suggests a wrong reference value or a faulty scan.",
+  );
 }
 
 function columnsCard({ id_column: idColumn }, samples) {
@@ -123,15 +137,11 @@ export function sampleScreen(report, { editable }) {
       report.spectrum && spectraAmongOthers(report, found),
       ...Object.keys(report.targets).map((target) => comparison(report, target, samples)),
     ]);
-    const replicates = total > 1 ? `, as the mean of ${count(total, "replicate")}` : "";
     const values = cardWithTools(
       `Sample ${id}`,
       editable && changeButtons(id),
       comparisons(compared),
-      explained(
-        `Predicted by a fit that had not seen it${replicates}.`,
-        "A difference of over three typical errors suggests a wrong reference value or a faulty scan.",
-      ),
+      meaning(compared, total),
     );
     return [
       !editable && editedElsewhere(report),

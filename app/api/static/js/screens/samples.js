@@ -14,8 +14,13 @@ import { offerEdit } from "./samples/editing.js";
 import { changeNews } from "./samples/news.js";
 import { offerRetirement } from "./samples/retirement.js";
 
-const PAGE_ROWS = 12;
 const MOST_COLUMNS = 12;
+
+/** As many as the window has room for. Rows are taller where they are touched. */
+function pageRows() {
+  const rowHeight = matchMedia("(pointer: coarse)").matches ? 45 : 36;
+  return Math.max(8, Math.floor((innerHeight - 320) / rowHeight));
+}
 
 function columnsOf({ targets, id_column: idColumn }, samples) {
   const others = Object.keys(samples[0].columns)
@@ -50,7 +55,7 @@ export function samplesScreen(report, { editable }) {
   const changes = editable && changeColumn(report, progress);
   let search = "";
 
-  const pages = fetchedPages(PAGE_ROWS, async (offset, limit) => {
+  const pages = fetchedPages(pageRows(), async (offset, limit) => {
     const { total, samples } = await getPart(report, "samples", { offset, limit, search });
     const content = total
       ? table("Samples", [...columnsOf(report, samples), changes], samples)

@@ -96,8 +96,8 @@ export function fitSettings(report, { requestFor, fit, more }) {
     card(
       "What to predict",
       targets.element,
-      fields(field("Task", task), field("Group", group, "Marks replicates")),
       more,
+      fields(field("Task", task), field("Group", group, "Marks replicates")),
       h(
         "div",
         { class: "settings" },

@@ -12,9 +12,15 @@ const WARNINGS = {
   instrument: ["mislabelled_standard"],
 };
 
-/** Null unless the version was made by a change of one of these `kinds`. */
-export function changeNews({ change, warnings, skipped }, kinds) {
+/** What was skipped or is in doubt, if the version was made by a change of one of these `kinds`. */
+export function changeWarnings({ change, warnings, skipped }, kinds) {
   if (!kinds.includes(change?.kind)) return null;
   const own = warnings.filter(({ code }) => WARNINGS[change.kind].includes(code));
-  return [notice(`${describeChange(change)}.`, "good"), notices(own, skipped)];
+  return notices(own, skipped);
+}
+
+/** The same, after the change itself. */
+export function changeNews(report, kinds) {
+  const warnings = changeWarnings(report, kinds);
+  return warnings && [notice(`${describeChange(report.change)}.`, "good"), warnings];
 }
