@@ -1,6 +1,6 @@
 """Voiding a recorded result, or correcting its id, instrument or time."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, cast
 
 from pydantic import StringConstraints
 
@@ -70,7 +70,10 @@ def correct_result(service: Service, request: Request[CorrectionOptions]) -> Cor
         change = changed.corrections[-1]
         details = {"reason": change["reason"], "old": change["old"], "new": change["new"]}
         service.announce("correct_result", stored.identity, result=result.number, **details)
-    return {**described, "warnings": warnings} if warnings else {**described}
+    reply = cast(CorrectedResult, described)
+    if warnings:
+        reply["warnings"] = warnings
+    return reply
 
 
 def _corrected(result: Result, wanted: dict[str, Any], reason: str, by: str | None) -> Result:

@@ -1,123 +1,64 @@
-// Whether a model is still right: its alarms, and the control charts behind them.
+// Whether a model is still right: its state, its alarms, and the control charts behind them.
 
-import { chart } from "../parts/chart.js";
-import { field, instrumentField } from "../parts/controls.js";
-import { h } from "../parts/dom.js";
-import { day, number, sentence, time, whole, withUnit } from "../parts/format.js";
-import { actions, badge, card, fields, hint, screenOnly, slot, terms } from "../parts/layout.js";
-import { notices } from "../parts/messages.js";
-import { inScreenWords } from "../parts/words.js";
-import { get, path } from "../service/api.js";
+import { actionButton, field } from "../parts/controls.js";
+import { h, icon, show } from "../parts/dom.js";
+import { stack } from "../parts/layout.js";
+import { momentOf } from "../parts/times.js";
+import { path, send } from "../service/api.js";
+import { adjustmentsInForce, canBeAdjusted, offerAdjustment } from "./monitor/adjustment.js";
+import { controlCharts } from "./monitor/charts.js";
+import { statePanel } from "./monitor/state.js";
 
-const STATES = {
-  no_data: ["", "Record results, and add the laboratory's values on the Results screen."],
-  unchecked: ["", "Nothing has tested the model yet. Add the laboratory's values."],
-  in_control: ["good", "There is no alarm."],
-  out_of_control: ["bad", "Do not rely on the model's values until this is mended."],
-};
-const QUANTITIES = {
-  difference: "Predicted − reference",
-  wrong_class_rate: "Share wrong",
-  check_sample: "Value",
-  drift: "Drift",
-  outlier_rate: "Share of outliers",
-};
-const RULES = {
-  action: "beyond an action limit",
-  two_of_three: "two of three beyond a warning limit",
-  nine_in_a_row: "nine in a row on one side",
-};
+/** A reading that is not renewed within this time, for whatever reason, is no longer fresh. */
+const FRESH_MS = 60_000;
+const USUAL_SPECIMENS = 10;
 
-function alarmItem({ code, detail, target, instrument, since }) {
-  const whose = [
-    target && ` in ${target}`,
-    instrument && ` on ${instrument}`,
-    since && `, since ${time(since)}`,
-  ];
-  return h(
-    "li",
-    { class: "notice bad" },
-    h("strong", {}, sentence(code), whose, ". "),
-    inScreenWords(detail),
-  );
+/** Where a bias on an instrument would be measured from: its alarm, or its last few points. */
+function likelyStart({ alarms = [], charts = [] } = {}, instrument) {
+  const alarm = alarms.find((one) => one.code === "bias" && one.instrument === instrument);
+  const chart = charts.find((one) => one.kind === "difference" && one.instrument === instrument);
+  return alarm?.since ?? chart?.points.slice(-USUAL_SPECIMENS)[0].measured;
 }
 
-function controlChart({ kind, title, unit, centre, warning, action, statistics, points }) {
-  const dots = points.map(({ id, measured, value, rules }, place) => ({
-    x: place,
-    y: value,
-    tone: rules.length ? "bad" : "main",
-    title: () =>
-      [
-        `${id}, ${time(measured)}: ${number(value, 3)}`,
-        ...rules.map((rule) => RULES[rule] ?? rule),
-      ].join("; "),
-  }));
-  const lines = (ends, tone) => (ends ?? []).filter((y) => y != null).map((y) => ({ y, tone }));
-  const figure = chart({
-    label: title,
-    xTitle: "In the order of measurement",
-    yTitle: withUnit(QUANTITIES[kind] ?? sentence(kind), unit),
-    wholeX: true,
-    xName: (place) => (points[place] ? day(points[place].measured) : ""),
-    curves: [
-      { x: dots.map(({ x }) => x), y: dots.map(({ y }) => y), tone: "main", weight: "faint" },
-    ],
-    dots,
-    limits: [...lines([centre], "quiet"), ...lines(warning, "warn"), ...lines(action, "bad")],
-    legend: [
-      ...(warning ? [["Warning limit", "warn"]] : []),
-      ["Action limit, and points that break a rule", "bad"],
-    ],
-    height: 240,
-  });
-  const beside = (value, limit) => [
-    number(value, 3),
-    limit != null && h("small", {}, `limit ${number(limit, 3)}`),
-  ];
-  const figures = statistics && {
-    "Checked samples": whole(statistics.n),
-    Bias: beside(statistics.bias, statistics.bias_limit),
-    SEP: beside(statistics.sep, statistics.sep_limit),
-  };
-  return card(
-    title,
-    figures && terms("figures", figures),
-    points.length ? figure : hint("No points yet."),
-  );
-}
+export function monitorScreen(report, { pinned, editable }) {
+  const [inputs, outcome] = [h("fieldset", { class: "monitor" }), stack()];
+  const since = h("input", { type: "date", onchange: () => read() });
+  let [asked, answered, latest, expiry] = [0, 0];
 
-export function monitorScreen(report, { pinned }) {
-  const content = slot();
-  const onchange = () => content.load(describe, "Loading…");
-  const instrument = instrumentField(report, { onchange }, "Any");
-  const since = h("input", { type: "date", onchange });
-
-  async function describe() {
-    const query = {
-      version: pinned,
-      instrument: instrument.value(),
-      since: since.value && new Date(`${since.value}T00:00`).toJSON(),
-    };
-    const { state, version, alarms, warnings, charts } = await get(
-      path`models/${report.model}/monitor`,
-      query,
-    );
-    const [tone, words] = STATES[state];
-    return [
-      card(
-        "State",
-        actions(badge(sentence(state), tone), words),
-        h("ul", { class: "stack notices" }, alarms.map(alarmItem)),
-        notices(warnings),
-        hint(`Of the results of version ${version}: each version starts its own charts.`),
-      ),
-      charts.map(controlChart),
-    ];
+  function adjust(alarm) {
+    const sinceOn = (instrument) =>
+      alarm?.instrument === instrument ? alarm.since : likelyStart(latest, instrument);
+    const instrument = (alarm ?? latest.charts.find(isOfDifferences))?.instrument ?? null;
+    return offerAdjustment(report, { inputs, outcome }, { instrument, sinceOn });
   }
-  onchange();
-  return {
-    content: [screenOnly(fields(instrument.element, field("From", since))), content.element],
-    onreturn: onchange,
-  };
+  const state = statePanel(report, { adjust: editable && adjust, retry: () => read() });
+  const charts = controlCharts(report, [
+    adjustmentsInForce(report, { inputs, outcome, editable }),
+    h("div", { class: "beside screen-only" }, field("From", since)),
+  ]);
+  const tools = actionButton([icon("scale"), "Adjust a bias…"], () => adjust(), { hidden: true });
+
+  async function read(unattended) {
+    const turn = ++asked;
+    const query = { version: pinned, since: momentOf(since) };
+    const route = path`models/${report.model}/monitor`;
+    if (!unattended) inputs.setAttribute("aria-busy", "true");
+    const reply = await send({ method: "GET", path: route, query, unattended }).catch((e) => e);
+    // A slow reply must not undo a later one.
+    if (turn < answered) return;
+    answered = turn;
+    if (turn === asked || !unattended) inputs.removeAttribute("aria-busy");
+    clearTimeout(expiry);
+    if (reply instanceof Error) return state.expire(reply);
+    expiry = setTimeout(state.expire, FRESH_MS);
+    latest = reply;
+    state.update(reply, query.since);
+    charts.update(reply, Boolean(query.since));
+    tools.hidden = !(editable && canBeAdjusted(report) && reply.charts.some(isOfDifferences));
+  }
+  show(inputs, outcome, state.element, charts.element);
+  read();
+  return { content: inputs, tools, onreturn: () => read(), onlook: () => read(true) };
 }
+
+const isOfDifferences = ({ kind }) => kind === "difference";

@@ -3,7 +3,7 @@
 import { h } from "../../parts/dom.js";
 import { dropZone } from "../../parts/drop.js";
 import { count, listSome, whole } from "../../parts/format.js";
-import { card, screenOnly, slot } from "../../parts/layout.js";
+import { slot, stack } from "../../parts/layout.js";
 import { notice, notices } from "../../parts/messages.js";
 import { readingOptions } from "../../parts/reading.js";
 import { linkHere } from "../../routes.js";
@@ -12,35 +12,46 @@ import { change } from "../../service/changes.js";
 import { readFor, requestFor } from "../../service/source.js";
 
 const MOST_NAMES = 30;
+const MOST_TARGETS = 4;
+
+function describe({ matched, unmatched, warnings, skipped }) {
+  const charts = h("a", { href: linkHere("monitor") }, "See the control charts.");
+  const strangers = unmatched.length > 0 && {
+    code: "unmatched_references",
+    detail: `No result has the name of ${whole(unmatched.length)}: ${listSome(unmatched, MOST_NAMES)}.`,
+  };
+  return [
+    matched > 0 && notice([`${count(matched, "sample")} matched. `, charts], "good"),
+    notices([strangers, ...warnings].filter(Boolean), skipped),
+  ];
+}
 
 /** Calls `changed` once the record has new values. */
-export function referencesCard(report, changed) {
+export function sheetZone(report, changed) {
   const outcome = slot();
   const options = readingOptions(() => refused && take(refused));
-  /** Files that were not taken, which other reading options may mend. */
+  /** A file that was not taken, which other reading options may mend. */
   let refused = null;
 
   async function match(file) {
     refused = file;
-    const { source } = await readFor(report, { form: { file, ...options.values() } });
-    const { matched, unmatched, warnings, skipped } = await change(
-      requestFor(source, path`models/${report.model}/references`),
-    );
-    if (matched) refused = null;
-    changed();
-    dispatchEvent(new Event("modelschange"));
-    const charts = h("a", { href: linkHere("monitor") }, "See the control charts.");
-    return [
-      matched > 0 && notice([`${count(matched, "sample")} matched. `, charts], "good"),
-      unmatched.length > 0 &&
-        notice(
-          `No recorded result has the name of ${whole(unmatched.length)}: ${listSome(unmatched, MOST_NAMES)}.`,
-        ),
-      notices(warnings, skipped),
-    ];
+    try {
+      const { source } = await readFor(report, { form: { file, ...options.values() } });
+      const reply = await change(requestFor(source, path`models/${report.model}/references`));
+      if (reply.matched) refused = null;
+      await changed();
+      return describe(reply);
+    } finally {
+      // Options that were set stay in view, as they hold for the next sheet too.
+      if (refused) options.element.hidden = false;
+    }
   }
   const take = (files) => outcome.load(() => match(files), "Matching…");
-  const help = `A column of sample names, and one for ${listSome(Object.keys(report.targets), 4)}`;
+  const targets = listSome(Object.keys(report.targets), MOST_TARGETS);
+  const help = `Sample names, with their values of ${targets}`;
   const zone = dropZone("Drop or choose the laboratory's sheet", help, take, { multiple: false });
-  return screenOnly(card("Laboratory values", zone, options.element, outcome.element));
+  zone.classList.add("slim", "sheet");
+  options.element.hidden = true;
+  outcome.element.classList.add("notices");
+  return stack(zone, outcome.element, options.element);
 }
