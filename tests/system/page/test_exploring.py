@@ -60,6 +60,9 @@ def test_faulty_scans_and_duplicates_are_named_and_not_chosen(user):
     rows = [*SCANS, SCANS[0] | {"id": "copy"}, SCANS[1] | {"id": MARKUP, AXIS[50]: 30}]
     plot = explore(user, rows)
     user.sees("42 scans (1 faulty)")
+    # The spike would crush the others, so the plot starts on them.
+    assert len(places(plot)) == 41
+    user.press("Show all")
     assert (plot.locator(".tone-bad").count(), plot.locator(".tone-warn").count()) == (1, 2)
     user.chart(f"The spectrum of {MARKUP}")
     user.sees("Measure it again")

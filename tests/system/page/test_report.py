@@ -38,6 +38,7 @@ def test_the_answer_is_in_view(user, judged, size):
 
 def test_each_target_has_its_error_and_its_verdict(user, judged):
     user.open("models/judged/report")
+    user.sees("The model is not good enough for salt.")
     for name, verdict in ("sugar", "Good enough"), ("salt", "Not good enough"):
         own = judged["targets"][name]
         user.field("Report on").select_option(name)

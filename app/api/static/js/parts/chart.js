@@ -37,9 +37,10 @@ function legendOf({ legend, dots, curves, limits, bands }) {
  * `height` is the least, in pixels or as a CSS length: the chart grows with the card that it is in.
  * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`; then `advice` says
  * so, and a button lends it to the zoom. A click or Enter on a dot follows its link, or calls `onpick(dot)`.
+ * It starts zoomed if it is given a `view`: { x: [from, to], y: [from, to] }.
  * The element's `update(changes)` draws other content, and keeps the zoom and the focus.
  */
-export function chart({ height = 270, ...given }) {
+export function chart({ height = 270, view = null, ...given }) {
   const [picture, pointer, keysId] = [svg("g"), svg("g"), newId()];
   const named = { role: "img", "aria-label": given.label, "aria-describedby": keysId };
   const drawing = svg(
@@ -49,7 +50,7 @@ export function chart({ height = 270, ...given }) {
     pointer,
   );
   const words = h("div", { class: "readout screen-only", "aria-live": "polite" });
-  const [canvas, legend] = [h("div"), h("figcaption", { class: "legend" })];
+  const [canvas, legend] = [h("div"), h("p", { class: "legend" })];
   const state = { content: { ...NOTHING, ...given }, read, outline, take, choose, zoom };
   const hasOwnDrag = Boolean(given.ondrag || given.onbox);
   const lend = button([icon("zoom-in"), "Zoom"], () => lendDrag(!isLent), { hidden: !hasOwnDrag });
@@ -69,7 +70,7 @@ export function chart({ height = 270, ...given }) {
     state.plot = axes(content, rangesOf(content, view), size);
     drawing.setAttribute("viewBox", `0 0 ${size.width} ${size.height}`);
     show(picture, state.plot.elements, marks(content, state.plot));
-    if (!drawing.parentNode) show(canvas, drawing, tools, words);
+    if (!drawing.parentNode) show(canvas, drawing, advice, words);
     read(state.point);
   }
   function read(point) {
@@ -118,10 +119,8 @@ export function chart({ height = 270, ...given }) {
     draw();
   }
 
-  const tools = [
-    h("p", { class: "advice screen-only" }, dragAdvice, h("span", { id: keysId }, KEYS)),
-    h("span", { class: "screen-only" }, back, lend),
-  ];
+  const keys = h("span", { id: keysId }, KEYS);
+  const advice = h("p", { class: "advice screen-only" }, dragAdvice, keys);
   // It is drawn again at each size, so that its text keeps its own.
   new ResizeObserver(([{ contentRect }]) => {
     if (!contentRect.width) return;
@@ -130,8 +129,9 @@ export function chart({ height = 270, ...given }) {
   }).observe(canvas);
   followPointer(drawing, state);
   followKeys(drawing, state);
-  zoom(null);
-  const figure = h("figure", { class: "chart" }, canvas, legend);
+  zoom(view && canShow(state.content, view) ? view : null);
+  const caption = h("figcaption", {}, legend, h("p", { class: "zooms screen-only" }, back, lend));
+  const figure = h("figure", { class: `chart ${hasOwnDrag ? "lending" : ""}` }, canvas, caption);
   figure.style.setProperty("--height", typeof height === "number" ? `${height}px` : height);
   return Object.assign(figure, { update });
 }

@@ -17,7 +17,7 @@ function matrixCard({ labels, matrix }) {
       const look = `${row === column ? "tone-main" : "tone-mark"} ${n ? "" : "none"}`;
       return withShare(h("td", { class: look }, n), n && 0.25 + (0.75 * n) / total);
     });
-    return h("tr", {}, h("th", { scope: "row" }, given(labels[row])), cells);
+    return h("tr", {}, h("th", { scope: "row", title: labels[row] }, given(labels[row])), cells);
   });
   const headings = labels.map((label) => h("th", { scope: "col" }, h("span", {}, given(label))));
   const head = h("thead", {}, h("tr", {}, h("td"), headings));

@@ -54,20 +54,18 @@ function workspace(report, source, reply, picks, choose) {
 /** With a `report`, it chooses what adds most to that model. */
 export function exploreScreen(report) {
   const outcome = slot();
-  const options = exploreOptions(report, () => (files || isOfResults) && explore());
-  const [named, results] = [
-    hint(),
-    report && button([icon("clipboard-list"), "Use recorded results"], () => start(null)),
-  ];
-  const zone = dropZone("Drop or choose sample files", HELP, start);
-  let [files, isOfResults, picks, request, latest] = [null, false, null, null, null];
   const curl = curlBox(() => request());
+  const options = exploreOptions(report, () => picks && explore(), curl.element);
+  const zone = dropZone("Drop or choose sample files", HELP, start);
+  const named = hint(report && `It chooses the samples that would add most to ${report.model}.`);
+  /** With no `files`, the scans are the model's recorded results. */
+  let [files, picks, request, latest] = [null, null, null, null];
 
   function start(dropped) {
-    [files, isOfResults, picks] = [dropped, !dropped, newPicks(picks?.wanted)];
+    [files, picks] = [dropped, newPicks(picks?.wanted)];
     zone.classList.add("slim");
     element.classList.add("started");
-    options.reset(isOfResults);
+    options.reset(!files);
     explore();
   }
   /** A reply that a later question has overtaken is null. */
@@ -100,9 +98,10 @@ export function exploreScreen(report) {
   }
 
   curl.element.hidden = true;
-  const line = report && hint(`It chooses the samples that would add most to ${report.model}.`);
-  const folds = h("div", { class: "folds" }, options.elements, curl.element);
-  const inputs = h("div", { class: "scans-in screen-only" }, zone, results, named, line, folds);
+  const folds = h("div", { class: "folds" }, options.elements);
+  const inputs = h("div", { class: "scans-in screen-only" }, zone, named, folds);
   const element = h("div", { class: "stack explore" }, inputs, outcome.element);
-  return { content: [!report && head("Explore scans", PURPOSE), element] };
+  if (!report) return { content: [head("Explore scans", PURPOSE), element] };
+  const tools = button([icon("clipboard-list"), "Use recorded results"], () => start(null));
+  return { content: element, tools };
 }

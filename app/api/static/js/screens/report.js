@@ -1,25 +1,24 @@
 // The report of a fit: how good the model is, and then, on request, why.
 
-import { actionButton, linkButton, views } from "../parts/controls.js";
+import { linkButton, views } from "../parts/controls.js";
 import { h, icon, show } from "../parts/dom.js";
 import { stack } from "../parts/layout.js";
 import { targetMenu } from "../parts/scores.js";
 import { modelLink } from "../routes.js";
-import { download, path } from "../service/api.js";
 import { currentOf } from "../service/listing.js";
 import { importanceView, selectionView } from "./report/features.js";
 import { methodView } from "./report/method.js";
 import { summaryView, targetsView } from "./report/summary.js";
 import { errorsView, isHeldOut, outliersView } from "./report/validation.js";
+import { dossierButton } from "./versions/files.js";
 
-function toolsOf({ model, version, status }) {
-  const dossier = { method: "GET", path: path`models/${model}/dossier`, query: { version } };
-  const save = () => download(dossier, `${model}-v${version}-dossier.html`);
+function toolsOf(report) {
+  const { model, status } = report;
   const refit = modelLink(model, "refit", { version: currentOf(model)?.candidate });
   const isCandidate = status === "candidate";
   return [
     linkButton([icon("refresh-cw"), "Fit again"], refit),
-    actionButton([icon("file-text"), "Save dossier"], save, { class: !isCandidate && "primary" }),
+    dossierButton(report, { class: !isCandidate && "primary" }),
     isCandidate &&
       linkButton([icon("stamp"), "Compare and release"], modelLink(model, "versions"), "primary"),
   ];

@@ -48,21 +48,23 @@ function circle(dot, { toX, toY }) {
   ];
 }
 
-/** A crowd is one path a tone, with a round cap on each pixel that has a dot. */
-function clouds(dots, { toX, toY }) {
-  return [...new Set(dots.map(toneOf))].map((tone) => {
-    const own = dots.filter((dot) => toneOf(dot) === tone);
-    const caps = own.map(({ x, y }) => `M${Math.round(toX(x))} ${Math.round(toY(y))}h0`);
-    return svg("path", { class: `cloud ${tone}`, d: [...new Set(caps)].join("") });
-  });
+/** A crowd of one tone is one path, with a round cap on each pixel that has a dot. */
+function cloud(dots, { toX, toY }) {
+  const caps = dots.map(({ x, y }) => `M${Math.round(toX(x))} ${Math.round(toY(y))}h0`);
+  return svg("path", { class: `cloud ${toneOf(dots[0])}`, d: [...new Set(caps)].join("") });
 }
 
-/** Those that stand out are drawn last, so that none is hidden. */
+/** Crowds lie at the back, and the dots that stand out in front, so that none is hidden. */
 function scatter(dots, plot) {
   const seen = dots.filter((dot) => isInView(dot, plot));
-  return [seen.filter((dot) => !standsOut(dot)), seen.filter(standsOut)].map((some) =>
-    some.length > MOST_CIRCLES ? clouds(some, plot) : some.map((dot) => circle(dot, plot)),
-  );
+  const tones = [...new Set(seen.map(toneOf))];
+  const crowds = tones
+    .map((tone) => seen.filter((dot) => toneOf(dot) === tone))
+    .filter((some) => some.length > MOST_CIRCLES)
+    .sort((a, b) => standsOut(a[0]) - standsOut(b[0]));
+  const single = seen.filter((dot) => !crowds.some(([first]) => toneOf(first) === toneOf(dot)));
+  single.sort((a, b) => standsOut(a) - standsOut(b));
+  return [crowds.map((some) => cloud(some, plot)), single.map((dot) => circle(dot, plot))];
 }
 
 /** A rectangle over a range of x and one of y, or else over the whole height. */

@@ -36,7 +36,11 @@ function howMany(picks, choose) {
     if (!--waiting) element.removeAttribute("aria-busy");
   }
   const controls = [field("How many", input), h("button", {}, "Choose")];
-  const element = form(submit, h("div", { class: "actions beside" }, controls), outcome);
+  const element = form(
+    submit,
+    h("div", { class: "actions beside screen-only" }, controls),
+    outcome,
+  );
   return element;
 }
 

@@ -6,13 +6,14 @@ import { actions, fields, folded } from "../../parts/layout.js";
 import { spectraOf } from "../../parts/preview.js";
 import { readingOptions } from "../../parts/reading.js";
 
+const COMPONENTS = 5;
 const METHODS = [
   ["auto", "Lowest expected error"],
   ["kennard_stone", "Kennard–Stone"],
 ];
 
-/** `report` is that of the model that the samples are for, if there is one. */
-export function exploreOptions(report, changed) {
+/** `report` is that of the model that the samples are for, if there is one. `curl` is a panel. */
+export function exploreOptions(report, changed, curl) {
   const reading = readingOptions(changed);
   const [method, group, since] = [select(METHODS), select([]), h("input", { type: "date" })];
   const instrument = report && instrumentField(report);
@@ -21,7 +22,7 @@ export function exploreOptions(report, changed) {
   const ticks = actions();
   const columns = h("fieldset", {}, h("legend", {}, "Columns"), ticks);
   const main = fields(field("Choose by", method), instrument?.element, groupField, sinceField);
-  const element = folded("Options", main, columns);
+  const element = folded("Options", main, columns, curl);
   let [names, boxes] = [[], []];
 
   /** Offers the columns that were read. What was chosen stays while they are the same. */
@@ -48,6 +49,7 @@ export function exploreOptions(report, changed) {
     const isDated = !sinceField.hidden && since.value;
     return {
       method: method.value,
+      components: COMPONENTS,
       instrument: instrument?.value(),
       group: group.value || undefined,
       since: isDated ? new Date(`${since.value}T00:00`).toJSON() : undefined,

@@ -1,5 +1,6 @@
 // The score plot, on which samples are picked.
 
+import { extent, padded } from "../../parts/axes.js";
 import { chart } from "../../parts/chart.js";
 import { field, select } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
@@ -10,6 +11,17 @@ import { describeFault } from "./scan.js";
 const HEADING = "Score plot";
 /** With more chosen samples than this, their numbers would hide the plot. */
 const MOST_NUMBERED = 40;
+const LEAST_SHARE = 1 / 3;
+
+/** The ranges of the sound scans, if faulty ones lie so far out that they would crush them. */
+function soundView(dots) {
+  const sound = dots.filter(({ scan }) => !scan.isFaulty);
+  const range = (some, side) => padded(extent(some.map((dot) => dot[side])), 0.1);
+  const size = (some, side) => range(some, side).reduce((low, high) => high - low);
+  const isCrushed = (side) => size(sound, side) < LEAST_SHARE * size(dots, side);
+  if (!sound.length || !["x", "y"].some(isCrushed)) return null;
+  return { x: range(sound, "x"), y: range(sound, "y") };
+}
 
 /** `changed()` is called after a pick, and `look(scan)` with a scan that was clicked. */
 export function scorePlot(scans, explained, picks, { changed, look }) {
@@ -56,10 +68,15 @@ export function scorePlot(scans, explained, picks, { changed, look }) {
     changed();
   }
   function draw() {
+    const view = soundView(dots());
     const legend = [
       ["Chosen", "main", "dot"],
       ["Not chosen", "quiet", "dot"],
-      scans.some(({ isFaulty }) => isFaulty) && ["Faulty", "bad", "dot"],
+      scans.some(({ isFaulty }) => isFaulty) && [
+        view ? "Faulty (see “Show all”)" : "Faulty",
+        "bad",
+        "dot",
+      ],
       scans.some(({ same }) => same.length) && ["Duplicate", "warn", "dot"],
     ].filter(Boolean);
     const advice = "Click a sample, or drag a box, to pick or unpick";
@@ -68,6 +85,7 @@ export function scorePlot(scans, explained, picks, { changed, look }) {
       label: HEADING,
       ...titles,
       dots: dots(),
+      view,
       legend,
       onpick,
       onbox,

@@ -11,7 +11,7 @@ import { named, numeric, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { getPart } from "../../service/api.js";
 
-const MOST_ROWS = 13;
+const MOST_ROWS = 12;
 
 /** With one spectrum of a substance, nothing is left to recognise it by when that is held out. */
 export const isLibrary = ({ identification, validation }) =>
