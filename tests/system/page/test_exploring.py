@@ -3,7 +3,6 @@
 import csv
 import io
 
-import pytest
 from playwright.sync_api import expect
 
 from .making import AXIS, MARKUP, PLS, as_csv, ask, cars, fit, mixtures, without
@@ -41,23 +40,23 @@ def places(plot, dots="circle:not(.ring)"):
     return middles(plot.locator(dots))
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
-def test_the_choice_is_the_services_and_is_in_view(user, server, size):
-    user.page.set_viewport_size(dict(zip(["width", "height"], size, strict=True)))
+def test_the_choice_is_the_services_and_is_in_view(user, server):
     plot = explore(user)
     choose(user, 6)
     reply = ask(server, "/explore", SCANS, select=6)
     sees_list(user, reply["selected"])
     assert sorted(plot.locator(".on-dot").all_text_contents()) == list("123456")
-    for part in plot, user.card("For the laboratory"), user.chart("The spectrum of n0"):
-        user.sees_without_scrolling(part)
+    for width, height in (1280, 720), (1024, 768), (768, 1024):
+        user.page.set_viewport_size({"width": width, "height": height})
+        for part in plot, user.card("For the laboratory"), user.chart("The spectrum of n0"):
+            user.sees_without_scrolling(part)
     user.field("Up").select_option(index=2)
     across, _, up = (f"{round(100 * share, 1):g}" for share in reply["explained"])
     expect(plot.locator(".title")).to_have_text([f"PC1 ({across}%)", f"PC3 ({up}%)"])
 
 
 def test_faulty_scans_and_duplicates_are_named_and_not_chosen(user):
-    rows = [*SCANS, SCANS[0] | {"id": "copy"}, SCANS[1] | {"id": MARKUP, AXIS[50]: 30}]
+    rows = [*SCANS, SCANS[0] | {"id": "copy"}, SCANS[1] | {"id": MARKUP, AXIS[50]: 500}]
     plot = explore(user, rows)
     user.sees("42 scans (1 faulty)")
     # The spike would crush the others, so the plot starts on them.
@@ -154,7 +153,11 @@ def test_a_model_is_offered_what_adds_most_from_files_and_results(user, server):
     selected = server.client.post("/explore", json=asked).json()["selected"]
     sees_list(user, selected)
     user.sees_without_scrolling(user.chart("The spectrum of n0"))
-    assert saved(user)[0] == {"id": selected[0], "rank": "1", "sugar": ""}
+    sheet = saved(user)
+    assert sheet[0] == {"id": selected[0], "rank": "1", "sugar": ""}
+    ask(server, "/models/growing/references", [row | {"sugar": 5} for row in sheet])
+    checked = server.client.get("/models/growing/results?referenced=true").json()["results"]
+    assert {one["id"] for one in checked} == set(selected)
 
 
 def test_a_tables_column_can_be_left_out(user, server):

@@ -26,14 +26,14 @@ def number_in(text):
     return float(text.split()[0].strip("±%"))
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
-def test_the_answer_is_in_view(user, judged, size):
-    user.page.set_viewport_size(dict(zip(["width", "height"], size, strict=True)))
+def test_the_answer_is_in_view(user, judged):
     user.open("models/judged/report")
     warning = user.page.get_by_text("Rows with no reference value were left out")
     plot = user.chart("Predicted against reference")
-    for part in user.card(EXPECTED), user.card("Fitness for purpose"), warning, plot:
-        user.sees_without_scrolling(part)
+    for width, height in (1280, 720), (1024, 768), (768, 1024):
+        user.page.set_viewport_size({"width": width, "height": height})
+        for part in user.card(EXPECTED), user.card("Fitness for purpose"), warning, plot:
+            user.sees_without_scrolling(part)
 
 
 def test_each_target_has_its_error_and_its_verdict(user, judged):

@@ -35,8 +35,9 @@ function legendOf({ legend, dots, curves, limits, bands }) {
  * legend: [[text, tone, shape]], where a shape is "line", "guide", "dot" or "band".
  *
  * `height` is the least, in pixels or as a CSS length: the chart grows with the card that it is in.
- * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`; then `advice` says
- * so, and a button lends it to the zoom. A click or Enter on a dot follows its link, or calls `onpick(dot)`.
+ * A drag zooms, unless it is for `ondrag([from, to])` or `onbox(dots)`. Then `advice` says what it
+ * does, and a button lends it to the zoom.
+ * A click or Enter on a dot follows its link, or calls `onpick(dot)`.
  * It starts zoomed if it is given a `view`: { x: [from, to], y: [from, to] }.
  * The element's `update(changes)` draws other content, and keeps the zoom and the focus.
  */

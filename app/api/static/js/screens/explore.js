@@ -76,12 +76,8 @@ export function exploreScreen(report) {
     return turn === latest ? reply : null;
   }
   function explore() {
-    const names = files
-      ? listSome(
-          files.map(({ name }) => name),
-          1,
-        )
-      : "the results with no reference value";
+    const names = files?.map(({ name }) => name) ?? ["the results with no reference value"];
+    curl.element.hidden = true;
     show(named);
     latest = null;
     return outcome.load(async (isLatest) => {
@@ -92,7 +88,7 @@ export function exploreScreen(report) {
       curl.element.hidden = false;
       const reply = await ask();
       if (!reply) return null;
-      show(named, `${describeScans(reply)} in ${names}`);
+      show(named, `${describeScans(reply)} in ${listSome(names, 1)}`);
       return workspace(report, source, reply, picks, ask);
     }, "Comparing the scans…");
   }

@@ -37,6 +37,7 @@ export function followPointer(drawing, chart) {
       if (event.button || !event.isPrimary) return;
       drawing.setPointerCapture(event.pointerId);
       [start, view] = [pixel(event), null];
+      chart.read(near(event));
     },
     pointermove(event) {
       if (start) view = dragged(chart, start, pixel(event));
