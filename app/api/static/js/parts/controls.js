@@ -1,6 +1,5 @@
 // Buttons, fields and forms.
 
-import { download } from "../service/api.js";
 import { h, icon, newId, show } from "./dom.js";
 import { spread, stack } from "./layout.js";
 import { failure, tell } from "./messages.js";
@@ -23,8 +22,7 @@ export function iconButton(picture, label, onclick, attributes = {}) {
 
 /** Rare actions, as buttons and links, behind one button. With no `text` it shows three dots. */
 export function menu({ label, text }, ...items) {
-  const onclick = () => list.hidePopover();
-  const list = h("div", { class: "menu", popover: true, id: newId(), onclick }, items);
+  const list = h("div", { class: "menu", popover: true, id: newId() }, items);
   function place() {
     const { top, right, bottom } = opener.getBoundingClientRect();
     const { clientWidth: width, clientHeight: height } = document.documentElement;
@@ -38,6 +36,12 @@ export function menu({ label, text }, ...items) {
   }
   const opens = { popovertarget: list.id };
   const opener = text ? button(text, place, opens) : iconButton("ellipsis", label, place, opens);
+  function close() {
+    list.hidePopover();
+    opener.focus();
+  }
+  // Before the item acts, so that a dialog which it opens gives the focus back to the opener.
+  list.addEventListener("click", close, { capture: true });
   return list.children.length > 0 && h("span", { class: "screen-only" }, opener, list);
 }
 
@@ -82,13 +86,6 @@ export function actionButton(text, work, attributes = {}) {
     pressed.removeAttribute("aria-disabled");
   }
   return button(text, onclick, attributes);
-}
-
-/** `build(format)` gives the request for a file, which is saved as `stem`.xlsx or `stem`.csv. */
-export function saveButtons(stem, build) {
-  return Object.entries({ xlsx: "Save as Excel", csv: "Save as CSV" }).map(([format, text]) =>
-    actionButton(text, async () => download(await build(format), `${stem}.${format}`)),
-  );
 }
 
 export function form(submit, ...children) {
