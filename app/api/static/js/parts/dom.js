@@ -1,5 +1,7 @@
 // Building elements. Strings always become text nodes, so users' text is never read as markup.
 
+import ICONS from "../../vendor/lucide/icons.js";
+
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
@@ -27,8 +29,8 @@ let lastId = 0;
 
 export const newId = () => `element-${++lastId}`;
 
-/** A picture beside some words, by its name in vendor/lucide/icons.svg. */
+/** A picture beside some words, by its name in vendor/lucide/icons.js. */
 export function icon(name) {
-  const picture = svg("use", { href: `static/vendor/lucide/icons.svg#${name}` });
-  return svg("svg", { class: "icon", "aria-hidden": "true" }, picture);
+  const picture = svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" });
+  return Object.assign(picture, { innerHTML: ICONS[name] });
 }
