@@ -6,7 +6,20 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from .making import AXIS, MARKUP, PLS, ask, cars, fit, mixtures, report_of, stored, without
+from .making import (
+    AXIS,
+    MARKUP,
+    PLS,
+    SUBSTANCES,
+    ask,
+    cars,
+    fit,
+    mixtures,
+    report_of,
+    stored,
+    substance,
+    without,
+)
 
 RESULTS = "Recorded results"
 SHEET = "the laboratory's sheet"
@@ -142,6 +155,20 @@ def test_a_typed_class_is_compared_with_the_answer(user, server):
         user.field("doors").fill(str(doors))
         user.confirm("Save")
         expect(row_of(user, "new")).to_contain_text(words)
+
+
+def test_a_recorded_identification_shows_a_label_that_was_not_confirmed(user, server):
+    fit(server, "drums", [{"name": one} | substance(n) for n, one in enumerate(SUBSTANCES)], "name")
+    first, second = substance(0, 1), substance(1, 1)
+    blend = {x: first[x] + second[x] for x in first}
+    scans = [{"id": "drum"} | first, {"id": "blend"} | blend]
+    ask(server, "/identify", scans, model="drums", record="true", claimed="talc", mixture="2")
+    user.open("models/drums/results")
+    expect(row_of(user, "drum")).to_contain_text("caffeine")
+    expect(row_of(user, "drum")).to_contain_text("Label not confirmed")
+    user.press("blend")
+    for name in "talc", "caffeine (", "glucose (":
+        expect(user.dialog()).to_contain_text(name)
 
 
 def test_a_result_is_corrected_voided_and_put_back_with_its_history(visit, server):

@@ -1,25 +1,21 @@
 // The record of results: searching it, giving it the laboratory's values, and learning from it.
 
-import { linkButton } from "../parts/controls.js";
 import { h, show } from "../parts/dom.js";
 import { empty, hint, screenOnly, stack } from "../parts/layout.js";
 import { saveItems, saveMenu } from "../parts/saving.js";
-import { linkHere } from "../routes.js";
 import { BLANK, path } from "../service/api.js";
 import { columnsOf } from "./results/columns.js";
 import { resultFilters } from "./results/filters.js";
-import { followedRecord } from "./results/record.js";
+import { followedRecord, recordingLink } from "./results/record.js";
 import { sheetZone } from "./results/references.js";
 import { resultSelection } from "./results/selection.js";
 
 const ONE_INSTRUMENT =
   "A file for fitting has one instrument's scans: the first, or the one chosen under Filters.";
 
-function nothingRecorded({ identification }) {
-  const [tab, text] = identification?.predicts ? ["identify", "Identify"] : ["predict", "Predict"];
+function nothingRecorded(report) {
   const advice = "Results that you record are kept here, to be checked against the laboratory.";
-  const start = linkButton(`${text} and record`, linkHere(tab), "primary");
-  return empty("clipboard-list", "Nothing is recorded yet", advice, start);
+  return empty("clipboard-list", "Nothing is recorded yet", advice, recordingLink(report));
 }
 
 function saving({ model, spectrum, instruments }, route, filters) {

@@ -9,6 +9,7 @@ import { notices } from "../../parts/messages.js";
 import { headingOf, inScreenWords } from "../../parts/words.js";
 import { linkHere, modelLink } from "../../routes.js";
 import { currentOf } from "../../service/listing.js";
+import { recordingLink } from "../results/record.js";
 
 const MOST_LINES = 3;
 /** The line names the instrument already. */
@@ -80,7 +81,10 @@ export function statePanel(report, { adjust, retry }) {
   const [stamp, lines] = [h("p", { class: "updated" }), h("div", { class: "stack notices" })];
   const top = h("div", { class: "top" }, banner, stamp);
   const element = h("section", { class: "card state", "aria-label": "State" }, top, lines);
-  const start = linkButton("Add laboratory values", linkHere("results"), "primary screen-only");
+  const nextSteps = {
+    no_data: recordingLink(report),
+    unchecked: linkButton("Add laboratory values", linkHere("results"), "primary screen-only"),
+  };
   const again = actionButton("Try again", retry);
   let [drawnBanner, drawnBeside, drawnLines, readAt] = [];
 
@@ -117,7 +121,7 @@ export function statePanel(report, { adjust, retry }) {
     element.classList.remove("expired");
     drawBanner(kind, picture, since ? `${heading} from ${day(since)}` : heading, line);
     drawLines(reply);
-    drawBeside(reply.state === "unchecked" ? start : `Updated ${time(readAt)}`);
+    drawBeside(nextSteps[reply.state] ?? `Updated ${time(readAt)}`);
   }
   function expire(error) {
     const why = error ? inScreenWords(error.message) : "The service has not been heard from.";

@@ -54,7 +54,8 @@ function answerColumns(report, results, referenceButton) {
     ofKind(name)(name, (result) => value(result, name)),
     ...verdictColumns(results),
     ofKind(name)("Laboratory", (result) => reference(result, name) ?? referenceButton(result)),
-    ofKind(name)("Difference", (result) => difference(result, name)),
+    results.some((result) => difference(result, name)) &&
+      ofKind(name)("Difference", (result) => difference(result, name)),
   ];
 }
 
@@ -72,7 +73,7 @@ export function columnsOf(report, results, changed) {
   function sample(result) {
     const looks = { class: `plain ${result.void ? "void" : ""}`, ...key(result, "name") };
     const name = button(result.id, () => showDetails(report, result), looks);
-    const when = h("small", { class: "when" }, measured(result));
+    const when = h("small", { class: "when" }, measured(result), notes(result));
     return [h("div", { class: "marked" }, name, marksOf(result)), when];
   }
   function referenceButton(result) {

@@ -9,7 +9,7 @@ import {
 } from "../../parts/answers.js";
 import { dialog } from "../../parts/dialogs.js";
 import { h } from "../../parts/dom.js";
-import { given, time } from "../../parts/format.js";
+import { given, percent, time } from "../../parts/format.js";
 import { actions, badge, hint, terms } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { named, numeric, table } from "../../parts/table.js";
@@ -75,10 +75,14 @@ function valuesOf(report, result) {
   return table("Values", columns, rows);
 }
 
+const part = ({ name, share }) => `${name} (${percent(share, 0)} of the signal)`;
+
 export function showDetails(report, result) {
   const facts = {
     Measured: time(result.measured),
     Instrument: result.instrument,
+    "Name on the label": result.claimed == null ? null : given(result.claimed),
+    "Made up of": result.decision === "mixture" ? result.components.map(part).join(", ") : null,
     "Answered by": `Version ${result.version}`,
     "Result number": String(result.result),
   };

@@ -1,14 +1,21 @@
 // The pages of the record, which follow new results without moving under the user's hand.
 
-import { button } from "../../parts/controls.js";
+import { button, linkButton } from "../../parts/controls.js";
 import { h, icon, show } from "../../parts/dom.js";
 import { keepingFocus } from "../../parts/focus.js";
 import { count } from "../../parts/format.js";
 import { empty } from "../../parts/layout.js";
 import { fetchedPages, table } from "../../parts/table.js";
+import { linkHere } from "../../routes.js";
 import { send } from "../../service/api.js";
 
 const PAGE_ROWS = 25;
+
+/** Leads to the screen on which this model's results are recorded. */
+export function recordingLink({ identification }) {
+  const [tab, text] = identification?.predicts ? ["identify", "Identify"] : ["predict", "Predict"];
+  return linkButton(`${text} and record`, linkHere(tab), "primary screen-only");
+}
 
 /**
  * `columns(results)` lays out a page. While `isInUse()`, news waits behind a button.

@@ -1,6 +1,6 @@
 // A recorded result's values beside the laboratory's, each in the unit of its own time.
 
-import { valueText } from "../../parts/answers.js";
+import { isUnidentified, valueText } from "../../parts/answers.js";
 import { h } from "../../parts/dom.js";
 import { given, predicted } from "../../parts/format.js";
 import { badge } from "../../parts/layout.js";
@@ -27,7 +27,7 @@ export const referenceText = ({ value, unit }, answer) =>
 
 /** The answer less the laboratory's value, or whether two classes agree. Null if they do not compare. */
 export function differenceText(answer, reference) {
-  if (answer?.value == null || !reference) return null;
+  if (answer?.value == null || isUnidentified(answer) || !reference) return null;
   if (hasClasses(answer)) {
     return String(answer.value) === String(reference.value) ? "Agrees" : badge("Differs", "bad");
   }
@@ -40,6 +40,8 @@ export function differenceText(answer, reference) {
 
 export function marksOf(result) {
   const marks = [
+    result.confirmed === true && badge("Label confirmed", "good"),
+    result.confirmed === false && badge("Label not confirmed", "bad"),
     result.check && badge("Check sample"),
     result.candidate && badge("Candidate", "warn"),
     result.n_replicates > 1 && badge(`Mean of ${result.n_replicates}`, "quiet"),
