@@ -68,7 +68,7 @@ def is_drawn_like(user, name):
 def test_decisions_hits_and_a_label(user, server):
     known, _ = ask(server, "/identify", BAGS, model="library")["results"]
     identify(user, "library", BAGS)
-    assert user.rows("Identifications") == [
+    assert [list(map(str.strip, row)) for row in user.rows("Identifications")] == [
         ["bag", "glucose", "Identified"],
         ["odd", "–", "Unknown"],
     ]
@@ -90,6 +90,7 @@ def test_decisions_hits_and_a_label(user, server):
     assert user.figures("Sample odd") == {"Identity": "Not identified"}
     sees_decision(user, "odd", "Label not confirmed")
 
+    user.refusals.add(422)
     user.field("Name on the label").fill("glucoze")
     user.page.keyboard.press("Enter")
     user.sees_error("The nearest names are: 'glucose'")
@@ -160,7 +161,7 @@ def test_a_mixtures_shares(user):
 
 def test_amounts_and_the_warning_on_them(user):
     mixed = blend({0: 0.7, 6: 0.3})
-    bent = {x: y - 0.12 * y**2 for x, y in mixed.items()}
+    bent = blend({0: 0.7, 6: 0.3, 99: 0.08})  # The library lacks the third.
     rows = [{"id": "bent"} | bent, {"id": "cut"} | mixed, {"id": "pure"} | blend({1: 0.25})]
     identify(user, "solutions", rows)
     user.sees_without_scrolling(user.page.get_by_text("The amounts may be far off"))
@@ -244,10 +245,10 @@ def test_what_is_on_the_screen_is_recorded_once(user, server):
 
 
 def test_a_library_that_is_out_of_control_says_so(user, server):
-    fit_library(server, "flooded")
-    strangers = [{"id": f"x{n}"} | substance(100 + n) for n in range(30)]
-    ask(server, "/identify", strangers, model="flooded", record=True)
-    identify(user, "flooded", BAGS[:1])
+    fit_library(server, "erring")
+    misnamed = [{"id": f"x{n}", "name": "talc"} | substance(1, seed=n) for n in range(1, 31)]
+    ask(server, "/identify", misnamed, model="erring", record=True)
+    identify(user, "erring", BAGS[:1])
     user.come_back()
     user.sees_without_scrolling(user.page.get_by_text("Out of control: its answers"))
 
