@@ -42,7 +42,7 @@ export function partFigures(answer) {
 }
 
 function meaningOf({ procedure: { amount } }) {
-  const units = `Amounts are in the unit of the library's column “${amount}”.`;
+  const units = `Amounts are in the unit of the column “${amount}”.`;
   return amount ? units : "Shares are of the signal, not of the mass.";
 }
 
