@@ -13,11 +13,8 @@ if TYPE_CHECKING:
 
 
 def answers_as_file(options: "FormatOptions", reply: Mapping[str, Any]) -> File:
-    return as_file(options, f"{reply['model']}-answers", answer_sheet(reply, options.readable))
-
-
-def answer_sheet(reply: Mapping[str, Any], readable: bool = False) -> list[list[Any]]:
-    """Lay out the reply of /predict or /identify, with each skipped row in its place."""
+    """Write the reply of /predict or /identify, with each skipped row in its place."""
+    readable = options.readable
     source = {key: reply[key] for key in ("model", "version", "fingerprint")}
     answers = reply["predictions"] if "predictions" in reply else reply["results"]
     rows = [sheet_row(one, readable) | source | _checks(one, readable) for one in answers]
@@ -25,7 +22,7 @@ def answer_sheet(reply: Mapping[str, Any], readable: bool = False) -> list[list[
     outcome = {key: "skipped" for key in ("decision", "verdict", "flags") if key in rows[0]}
     for one in reversed(list(map(dict, reply["skipped"]))):
         rows.insert(one["position"], {"id": one["id"], "detail": one["detail"]} | outcome | source)
-    return tabulate(rows, headings)
+    return as_file(options, f"{reply['model']}-answers", tabulate(rows, headings))
 
 
 def sheet_row(answer: Mapping[str, Any], readable: bool, void: bool = False) -> Row:

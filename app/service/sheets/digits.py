@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from math import floor, log10
 
-_LARGEST_PLAIN = 1e12
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-6, 1e12
 _MOST_DECIMALS = 8
 
 
@@ -14,12 +14,11 @@ def to_decimals(value: float, decimals: int) -> Decimal:
     return Decimal(value).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP) + 0
 
 
-def to_digits(value: float, digits: int) -> float:
+def to_digits(value: float, digits: int) -> Decimal | float:
     """Keep so many significant digits, but never fewer than the whole part has."""
-    if not value or abs(value) >= _LARGEST_PLAIN:
+    if not _SMALLEST_PLAIN <= abs(value) < _LARGEST_PLAIN:
         return float(f"{value:.{digits}g}")
-    decimals = max(0, digits - 1 - floor(log10(abs(value))))
-    return float(to_decimals(value, decimals)) if decimals else int(to_decimals(value, 0))
+    return to_decimals(value, max(0, digits - 1 - floor(log10(abs(value)))))
 
 
 def to_interval(value: float, interval: Sequence[float] | None) -> Decimal | float:

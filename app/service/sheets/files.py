@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Row: TypeAlias = dict[str, Any]
 
 _NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+"""Such a number gains a zero, since 1,125 could be read back as 1125."""
 # Control characters, line separators, overrides of the writing direction, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORKBOOK_ROWS, _WORKBOOK_COLUMNS = 2**20, 2**14
@@ -42,6 +44,8 @@ def as_csv(rows: Iterable[Sequence[Any]], semicolons: bool = False) -> str:
             return value.isoformat()
         if isinstance(value, float | Decimal):
             digits = f"{value:f}" if isinstance(value, Decimal) else str(value)
+            if semicolons and isinstance(value, float) and _LIKE_THOUSANDS.fullmatch(digits):
+                digits += "0"
             return digits.replace(".", ",") if semicolons else digits
         return value
 

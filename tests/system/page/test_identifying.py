@@ -155,7 +155,7 @@ def test_a_mixtures_shares(user):
     parts = user.figures("Sample cut")
     assert list(parts) == ["caffeine", "urea"]
     assert float(parts["caffeine"].partition("%")[0]) == pytest.approx(70, abs=6)
-    user.sees("Shares are of the signal, not of the mass")
+    user.sees("Shares are of the explained signal, not of the mass")
     assert {"caffeine", "urea"} < set(curves(user))
 
 
@@ -270,7 +270,7 @@ def test_the_saved_sheet_has_every_row_and_the_screens_digits(
     verdicts = [(row["id"], row["verdict"]) for row in rows]
     assert verdicts == [("007", "mixture"), ("torn", "skipped"), ("odd", "unknown")]
     assert mark in shown
-    assert rows[0]["amount.urea"] == shown.rstrip("0")
+    assert rows[0]["amount.urea"] == shown
     assert rows[0]["score"] in user.card("Hits").inner_text()
     user.press("Save")
     _, *cells = openpyxl.load_workbook(io.BytesIO(user.save("Excel"))).active.values

@@ -200,6 +200,22 @@ def test_a_file_for_fitting_keeps_every_digit_and_reads_back(client, route, opti
             assert own[key] == pytest.approx(theirs[key], rel=1e-15, abs=0)
 
 
+def test_a_table_with_decimal_commas_reads_back_beside_text_with_points(client):
+    rows = [
+        {"engine": f"1.{4 + n % 3}", "mass": 1.125 + n / 4, "note": "a, b; c"[n % 3 :], "y": n / 8}
+        for n in range(20)
+    ]
+    options = {"target": "y", "columns": {"engine": {"kind": "nominal"}}, "recipe": {}}
+    post(client, "/fit", 201, samples=rows, **options)
+    content = client.get("/models/default/samples?format=csv&semicolons=true").content
+    form = {"model": "again", "target": "y", "recipe": "{}"}
+    form |= {"columns": '{"engine": {"kind": "nominal"}}'}
+    reply = client.post("/fit", files={"file": ("all.csv", content)}, data=form)
+    assert reply.status_code == 201, reply.text
+    first, again = (client.get(f"/models/{name}/samples").json() for name in ("default", "again"))
+    assert again["samples"] == first["samples"]
+
+
 def test_an_identification_has_a_verdict_that_covers_its_label(library):  # noqa: F811
     spectra = [KNOWN[0], KNOWN[0], KNOWN[0] * float("nan"), UNKNOWN[0]]
     labels = ["cocaine", "sugar", "cocaine", ""]

@@ -4,7 +4,7 @@ import { answerCard } from "../../parts/answer-card.js";
 import { h } from "../../parts/dom.js";
 import { count, given } from "../../parts/format.js";
 import { inScreenWords } from "../../parts/words.js";
-import { amountText, partFigures, partsLine, partsList } from "./parts.js";
+import { partFigures, partsLine, partsList, partText } from "./parts.js";
 
 const MOST_NAMES = 3;
 const SHORT_NAME = 14;
@@ -85,7 +85,7 @@ export function decisionCard(answer, report) {
   const isAlone = parts.length === 1 && parts[0].name === identity;
   const figures = [identityFigure(answer, report)];
   if (isAlone && parts[0].amount !== null) {
-    figures.push({ label: "Amount", value: amountText(parts[0], answer) });
+    figures.push({ label: "Amount", value: partText(parts[0], answer) });
   }
   return answerCard(
     { ...card, figures },

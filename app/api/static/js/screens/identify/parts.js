@@ -7,6 +7,7 @@ import { card, hint, withShare } from "../../parts/layout.js";
 import { named, numeric, pagedTable, prose } from "../../parts/table.js";
 
 const MOST_COLUMNS = 8;
+const DOUBTS = ["not_additive", "unexplained"];
 const DIGITS = new Intl.NumberFormat(navigator.language, {
   minimumSignificantDigits: 3,
   maximumSignificantDigits: 3,
@@ -15,17 +16,12 @@ const DIGITS = new Intl.NumberFormat(navigator.language, {
   useGrouping: false,
 });
 
-/** An amount that may be far off stands in brackets, as an outlier's value does. */
-export function amountText({ amount }, { decision, flags }) {
-  const isDoubted = decision === "unknown" || flags.some(({ code }) => code === "not_additive");
-  const text = DIGITS.format(amount);
+/** A part's amount, or else its share. One that may be far off stands in brackets. */
+export function partText({ amount, share }, { decision, flags }) {
+  const text = amount === null ? percent(share, 0) : DIGITS.format(amount);
+  const isLead = decision === "unknown" || decision === "ambiguous";
+  const isDoubted = isLead || flags.some(({ code }) => DOUBTS.includes(code));
   return isDoubted ? h("span", { class: "distrusted" }, `(${text})`) : text;
-}
-
-function partText(part, answer) {
-  const share = percent(part.share, 0);
-  if (part.amount !== null) return amountText(part, answer);
-  return answer.decision === "unknown" ? h("span", { class: "distrusted" }, `(${share})`) : share;
 }
 
 /** A large figure for each part: its amount where the library knows amounts, or else its share. */
@@ -43,11 +39,11 @@ export function partFigures(answer) {
 
 function meaningOf({ procedure: { amount } }) {
   const units = `Amounts are in the unit of the column “${amount}”.`;
-  return amount ? units : "Shares are of the signal, not of the mass.";
+  return amount ? units : "Shares are of the explained signal, not of the mass.";
 }
 
 export const partsLine = ({ unexplained }, report) =>
-  `${meaningOf(report)} ${percent(unexplained)} of the signal is unexplained.`;
+  `${meaningOf(report)} Unexplained signal: ${percent(unexplained)}.`;
 
 /** The same, small, for a sample that was not found to be a mixture. */
 export function partsList(answer, report) {
