@@ -165,6 +165,9 @@ def test_versions_say_what_made_them_and_are_gone_back_to_and_deleted(user, serv
         choose_for(user, 2, "Export")
     assert "model.json" in zipfile.ZipFile(BytesIO(download.value.path().read_bytes())).namelist()
 
+    choose_for(user, 1, "Delete")
+    user.press("Cancel")
+    assert user.page.locator(":focus").get_attribute("aria-label") == "More for version 1"
     choose_for(user, 1, "Go back to version 1")
     user.confirm("Use version 1")
     user.sees("Version 1 is in use, but not released")
@@ -225,6 +228,18 @@ def test_going_back_during_a_fit_says_so_and_offers_to_stop_it(user, server, fit
     user.sees("Version 1 is in use, but not released")
     wait_until(lambda: state() == "cancelled", what="The fit's end")
     assert report_of(server, model)["version"] == 1
+
+
+def test_a_release_tells_of_a_running_fit_and_does_not_wait_for_it(user, server):
+    fit(server, "urgent", mixtures(60), "sugar", recipe=PLS, validation="5")
+    job = refit(server, "urgent", SLOW, wait=False)["job"]
+    user.open("models/urgent/versions")
+    user.press("Release")
+    user.sees("A fit of this model is running.")
+    user.confirm("Release", "Needed today")
+    user.sees("Version 1 is released")
+    assert ok(server.client.get(f"/jobs/{job}"))["state"] in ("queued", "running")
+    ok(server.client.delete(f"/jobs/{job}"))
 
 
 def test_a_damaged_model_offers_a_version_that_can_be_read(visit, tmp_path):

@@ -11,9 +11,8 @@ from app.service.records.dossier.words import in_plain_words
 from benchmarks.support.routine import Lab, make_samples, ok
 
 MARKUP = '</style><script>alert("x")</script><img src=x>'
-CODES = re.compile(
-    r'[a-z]_[a-z]|[`{}\[\]]|"auto"|\b(savgol|snv|msc|minmax|zscore|knn|pls|rbf|matern|pds)\b'
-)
+KINDS = "savgol|snv|msc|minmax|zscore|knn|pls|rbf|matern|pds"
+CODES = re.compile(rf'[a-z]_[a-z]|[`{{}}\[\]]|"auto"|\b({KINDS})\b')
 
 
 class Dossier(HTMLParser):
@@ -141,9 +140,9 @@ def test_the_first_page_has_what_is_signed_and_says_whether_it_is_released(clien
 def test_one_class_is_not_said_to_be_always_right(client):
     lab = Lab(client)
     lab.fit(samples=[one | {"fat": "pork"} for one in make_samples(20, 0)], recipe={})
-    first_page = Dossier(lab).first_page
-    assert "Error not known" in first_page
-    assert "100%" not in first_page
+    dossier = Dossier(lab)
+    assert "Error not known" in dossier.first_page
+    assert "100%" not in dossier.text
 
 
 def test_every_part_of_a_recipe_has_words():

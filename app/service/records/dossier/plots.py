@@ -11,7 +11,7 @@ from ....core.diagnostics.control_charts import Chart
 from ....core.model.model import Model
 from .words import AXES, AXIS_UNITS
 
-LEFT, TOP, RIGHT, BOTTOM = 56, 8, 14, 38
+LEFT, TOP, RIGHT, BOTTOM = 64, 8, 14, 38
 _MOST_DOTS, _MOST_SPECTRA, _MOST_CHANNELS = 1000, 20, 700
 
 

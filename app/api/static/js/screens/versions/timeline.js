@@ -36,6 +36,7 @@ function event(kind, { mark, title, what, when, figure, more }) {
 
 function error({ validation, unit, target, targets }) {
   if (!validation) return "Not validated";
+  if (validation.confusion?.labels.length === 1) return "One class";
   const whose = targets.length > 1 ? ` in ${target}` : "";
   if ("accuracy" in validation) {
     return [h("strong", {}, percent(validation.accuracy)), ` correct${whose}`];
