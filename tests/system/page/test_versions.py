@@ -72,6 +72,8 @@ def test_a_candidate_is_seen_beside_the_version_in_use_and_released(user, server
     user.choose_table([*mixtures(9, seed=1, prefix="new"), rows[0]], "test samples")
     user.sees("On 9 test samples that neither was fitted on.")
     user.sees("A version was fitted on 1 of these samples")
+    user.press("Remove table.csv")
+    user.sees("In cross-validation")
     user.press("Release")
     user.confirm("Release")
     assert user.dialog().get_by_label("Reason").evaluate("field => field.validity.valueMissing")

@@ -34,7 +34,7 @@ export function versionsScreen({ model }, { pinned }) {
   function choose(version) {
     chosen = version;
     drawTop();
-    top.querySelector("h2").focus();
+    board.querySelector("h2").focus();
   }
 
   async function follow({ unattended } = {}) {

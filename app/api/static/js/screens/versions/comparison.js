@@ -16,19 +16,18 @@ import { figuresOf, verdictOf } from "./verdict.js";
 /** The controls for test samples. `options()` gives what to send, or null while there are none. */
 function testSamples([a, b], changed) {
   let files = [];
-  const [list, reading] = [fileList(take), readingOptions(changed)];
   const shared = a.instruments.filter((name) => b.instruments.includes(name));
   const instruments = Object.fromEntries(shared.map((name) => [name, {}]));
   const instrument = instrumentField({ instruments }, { onchange: changed });
   const help = "with reference values, to compare on those";
   const zone = dropZone("Drop or choose test samples", help, take);
   zone.classList.add("slim");
+  const [list, reading] = [fileList(zone, take), readingOptions(changed)];
   const chosen = h("div", { class: "chosen", hidden: true });
   show(chosen, list.element, instrument.element, reading.element);
   function take(taken) {
     files = taken;
     list.update(files);
-    if (!files.length) zone.querySelector("input").focus();
     chosen.hidden = !files.length;
     changed();
   }

@@ -9,10 +9,12 @@ function save({ model, version }, part, ending) {
   return download(request, `${model}-v${version}${ending}`);
 }
 
-export const saveDossier = (report) => save(report, "dossier", "-dossier.html");
-
 export const dossierButton = (report, attributes) =>
-  actionButton([icon("file-text"), "Save dossier"], () => saveDossier(report), attributes);
+  actionButton(
+    [icon("file-text"), "Save dossier"],
+    () => save(report, "dossier", "-dossier.html"),
+    attributes,
+  );
 
 export const exportButton = (report) =>
   actionButton([icon("download"), "Export"], () => save(report, "export", ".zip"));

@@ -7,11 +7,10 @@ import { change } from "../../service/changes.js";
 import { currentOf } from "../../service/listing.js";
 import { runningFit } from "./running.js";
 
-export const FIRST_RELEASE =
-  "From then on, a change makes a candidate, which answers no scans until it is released too.";
-
 function consequence(version, inUse) {
-  if (inUse?.released === false) return `This is the model's first release. ${FIRST_RELEASE}`;
+  if (inUse?.released === false) {
+    return "This is the model's first release. From then on, a change makes a candidate, which answers no scans until it is released too.";
+  }
   if (inUse?.version === version) {
     return "It stays in use. The candidate is set aside, and the next change starts from this version.";
   }
