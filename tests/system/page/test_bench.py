@@ -78,7 +78,7 @@ def test_several_scans_come_worst_first_with_those_that_were_skipped(user, model
     user.open(f"models/{model}/bench")
     user.choose_table([PASSING, FAILING, PASSING | {"id": "bad", AXIS[2]: "broken"}])
     sees_sign(user, "2 to check")
-    user.sees_rows("Scans", ["No result", "Fail", "Pass"], column=2)
+    user.sees_rows("Scans", ["No result", "Fail", "Pass"], column=1)
 
 
 def test_an_earlier_answer_never_stands_for_a_new_scan(user, model):

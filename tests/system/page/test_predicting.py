@@ -370,3 +370,16 @@ def test_a_skipped_pixel_does_not_shift_the_image(user, server):
         "c => [...c.getContext('2d').getImageData(0, 0, 3, 2).data].filter((_, n) => n % 4 == 3)"
     )
     assert image.evaluate(opacities) == [255, 0, 255, 255, 255, 255]
+
+
+def test_a_model_finds_its_own_spectrum_among_several_in_a_file(user, server):
+    rows = [
+        {"id": row["id"], "sugar": row["sugar"]}
+        | {f"{prefix}{x}": row[x] for prefix in ("nir", "raman") for x in AXIS}
+        for row in mixtures(20)
+    ]
+    fit(server, "prefixed", rows[1:], "sugar", recipe=PLS, spectrum_prefix="nir")
+    user.refusals = {422}
+    user.open("models/prefixed/predict")
+    user.choose_table(rows[:1])
+    assert value_of(user.figures("Sample s0")["sugar"]) == pytest.approx(rows[0]["sugar"], abs=0.1)

@@ -61,7 +61,9 @@ export function listAndDetail(asked, { noun, columns, needsLook, allWell, detail
   const doubtful = ordered.filter(needsLook);
   const onchange = ({ target }) => fill(target.checked ? doubtful : ordered);
   const filter = checkbox(`Only the ${whole(doubtful.length)} to check`, { onchange });
-  const tools = doubtful.length ? screenOnly(filter.element) : hint(allWell);
+  const tools = doubtful.length
+    ? screenOnly(filter.element)
+    : !asked.reply.skipped.length && hint(allWell);
   const listed = stack(cardWithTools(count(answers.length, noun), tools, fill(ordered)));
   listed.classList.add("list");
   return h("div", { class: "answers with-list" }, main, listed, more);

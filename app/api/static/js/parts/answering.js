@@ -7,7 +7,7 @@ import { button, views } from "./controls.js";
 import { curlBox } from "./curl.js";
 import { h, icon, show } from "./dom.js";
 import { span } from "./format.js";
-import { actions, badge, hint, slot, stack } from "./layout.js";
+import { actions, badge, empty, hint, slot, stack } from "./layout.js";
 import { failure, notices, tell } from "./messages.js";
 import { newSamples } from "./new-samples.js";
 import { outOfControl } from "./out-of-control.js";
@@ -107,7 +107,12 @@ export function answeringScreen(first, { pinned, earlier }, own) {
 
   form?.addEventListener("input", () => element.classList.toggle("edited", Boolean(batch?.sample)));
   countOptions();
-  arrange(Boolean(form) && !first.spectrum);
+  const isForTyping = Boolean(form) && !first.spectrum;
+  if (isForTyping && !batch) {
+    const line = "Its answer appears here. For many at once, drop a file.";
+    show(area.element, empty("keyboard", "Type in a sample", line));
+  }
+  arrange(isForTyping);
   const screen = {
     content: [alarm.element, element],
     tools: [record.element, drawer.opener],

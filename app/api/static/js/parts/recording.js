@@ -18,7 +18,8 @@ const describe = ({ options, check, source, reply }) =>
 /** The record adds a flag for each known value that it could not read. */
 function unreadValues(reply) {
   const flags = (reply.predictions ?? reply.results).flatMap((answer) => answer.flags);
-  return notices(flags.filter(({ code }) => code === "unread_reference"));
+  const unread = flags.filter(({ code }) => code === "unread_reference");
+  return unread.length > 0 && notices(unread);
 }
 
 /** Gives the `control`, a place for its `remarks`, and `start`, which presses it. */

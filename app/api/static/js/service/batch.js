@@ -8,11 +8,7 @@ import { readFor, requestFor } from "./source.js";
 /** A sample that is typed in, or a bare spectrum, has none of a file's further columns. */
 const NO_COLUMNS = { average: undefined, keep: undefined, measured_column: undefined };
 
-/**
- * Asks about some `files`, which are read as `how` says, or about one `sample`. It records nothing.
- * The `report` that comes back is that of the version that answered.
- */
-export async function ask(report, route, { files, sample }, { check, ...chosen }, how) {
+async function askOnce(report, route, { files, sample }, { check, ...chosen }, how) {
   const { source, reading } = sample
     ? { source: { json: { samples: [sample] } } }
     : await readFor(report, { form: { file: await files, ...how } });
@@ -21,6 +17,19 @@ export async function ask(report, route, { files, sample }, { check, ...chosen }
   const answers = reply.predictions ?? reply.results;
   const answered = await reportOf(reply, report);
   return { route, source, reading, options, check, report: answered, reply, answers };
+}
+
+/**
+ * Asks about some `files`, which are read as `how` says, or about one `sample`. It records nothing.
+ * The `report` that comes back is that of the version that answered.
+ */
+export function ask(report, route, samples, options, how) {
+  return askOnce(report, route, samples, options, how).catch((error) => {
+    if (how.spectrum_prefix || !error.message.includes("`spectrum_prefix`")) throw error;
+    // Where several runs of headings may be the spectrum, the model may know its own by name.
+    const byName = askOnce(report, route, samples, options, { ...how, spectrum_prefix: "none" });
+    return byName.catch(() => Promise.reject(error));
+  });
 }
 
 /** The same question with more options. Only the version that answered it may answer again. */

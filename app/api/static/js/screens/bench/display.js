@@ -48,8 +48,8 @@ function rowTable({ targets }, rows) {
   );
   const columns = [
     named("Sample", ({ name }) => name),
-    values,
     plain("Result", ({ outcome }) => outcomeBadge(outcome)),
+    values,
   ];
   return pagedTable(
     "Scans",
