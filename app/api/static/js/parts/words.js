@@ -5,6 +5,7 @@ import { sentence } from "./format.js";
 /** The headings of flags, warnings and alarms. */
 const HEADINGS = {
   adjustment_dropped: "The bias adjustment was dropped",
+  all_alike: "The scans are all alike",
   ambiguous: "Several substances fit",
   approximate_interval: "The interval is rough",
   at_bound: "Held at a bound",
@@ -29,6 +30,7 @@ const HEADINGS = {
   extrapolated: "Beyond the calibrated range",
   far_from_others: "Unlike the other scans",
   far_from_training: "Unlike the known samples",
+  fewer_selected: "Fewer could be chosen",
   formulas_not_computed: "Some formulas have no result",
   future_result: "Dated in the future",
   gross_error: "Gross errors were left out",
