@@ -28,7 +28,7 @@ class _Use(NamedTuple):
 
 def outdated_uses(reader: "ResultReader", model: Model, results: Sequence[Result]) -> list[Notice]:
     """Warn of what the model took from these results before they were voided or corrected."""
-    changed = [one for one in results if one.corrections or one.revised]
+    changed = [one for one in results if one.corrections or (one.revised and model.adjustments)]
     states = [state for one in changed for state in _states(one) if state.history]
     if not (used := dict(_uses(reader, model, states))):
         return []
@@ -67,8 +67,9 @@ def _uses(
         for result, row in zip(batch.results, batch.training_rows.tolist(), strict=True):
             # A sample that was in the model when it was answered did not come from this result.
             came_later = all(flag["code"] != "in_training" for flag in result.answer["flags"])
-            if row >= 0 and came_later and _is_name_of(name := model.training.ids[row], result):
-                yield _Use(None, row, str(name)), result
+            name = str(model.training.ids[row])
+            if row >= 0 and came_later and _is_name_of(name, result.specimen):
+                yield _Use(None, row, name), result
         for adjustment in model.adjustments:
             if adjustment.record.instrument == batch.results[0].instrument:
                 yield from _uses_in(adjustment, model, batch)
@@ -80,14 +81,14 @@ def _uses_in(adjustment: Adjustment, model: Model, batch: Encoded) -> Iterator[t
     if instrument := model.on(adjustment.record.instrument).instrument:
         kept = instrument.mapped(kept)
     for result, scan in zip(batch.results, batch.queries.values, strict=True):
-        for row in (row for row, name in enumerate(names) if _is_name_of(name, result)):
+        specimen = result.specimen
+        for row in [row for row, name in enumerate(names) if _is_name_of(name, specimen)]:
             if np.allclose(kept.values[row], scan, rtol=1e-6, atol=0, equal_nan=True):
                 yield _Use(adjustment, row, names[row]), result
 
 
-def _is_name_of(name: str, result: Result) -> bool:
+def _is_name_of(name: str, specimen: str) -> bool:
     """A specimen whose name was taken is kept with a date or a number after it."""
-    specimen = result.specimen
     return name == specimen or name.startswith((f"{specimen}@", f"{specimen} ("))
 
 

@@ -165,7 +165,7 @@ def test_a_recorded_identification_shows_a_label_that_was_not_confirmed(user, se
     ask(server, "/identify", scans, model="drums", record="true", claimed="talc", mixture="2")
     user.open("models/drums/results")
     expect(row_of(user, "drum")).to_contain_text("caffeine")
-    expect(row_of(user, "drum")).to_contain_text("Label not confirmed")
+    expect(row_of(user, "drum")).to_contain_text("Not confirmed")
     user.press("blend")
     for name in "talc", "caffeine (", "glucose (":
         expect(user.dialog()).to_contain_text(name)

@@ -1,10 +1,10 @@
 // The columns of the record, and what can be done with each of its rows.
 
-import { conformityBadge, statusBadge, statusOf } from "../../parts/answers.js";
+import { conformityBadge } from "../../parts/answers.js";
 import { actionButton, button, menu } from "../../parts/controls.js";
 import { h, icon } from "../../parts/dom.js";
 import { given, time } from "../../parts/format.js";
-import { badge, unseen } from "../../parts/layout.js";
+import { unseen } from "../../parts/layout.js";
 import { named, numeric, plain } from "../../parts/table.js";
 import { correctResult, toggleVoid, typeReferences } from "./corrections.js";
 import { showDetails } from "./details.js";
@@ -16,13 +16,13 @@ import {
   referenceOf,
   referenceText,
   targetsOf,
+  verdictOf,
 } from "./values.js";
 
-/** A void result shows no verdict, lest its “Pass” be taken for one that counts. */
 function verdictColumns(results) {
   const conformity = (result) => !result.void && conformityBadge(result);
   return [
-    plain("Verdict", (one) => (one.void ? badge("Void", "quiet") : statusBadge(statusOf(one)))),
+    plain("Verdict", verdictOf),
     results.some(conformity) && plain("Specification", conformity),
   ];
 }

@@ -1,16 +1,10 @@
 // All that is known of one recorded result, with its history.
 
-import {
-  conformityBadge,
-  flagsOf,
-  intervalText,
-  statusBadge,
-  statusOf,
-} from "../../parts/answers.js";
+import { conformityBadge, flagsOf, intervalText } from "../../parts/answers.js";
 import { dialog } from "../../parts/dialogs.js";
 import { h } from "../../parts/dom.js";
 import { given, percent, time } from "../../parts/format.js";
-import { actions, badge, hint, terms } from "../../parts/layout.js";
+import { actions, hint, terms } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { named, numeric, table } from "../../parts/table.js";
 import { limitsText } from "../../parts/target-figures.js";
@@ -22,6 +16,7 @@ import {
   referenceOf,
   referenceText,
   targetsOf,
+  verdictOf,
 } from "./values.js";
 
 const instrumentName = (name) => name ?? "the first";
@@ -88,7 +83,7 @@ export function showDetails(report, result) {
   };
   const notes = Object.fromEntries(notesOf(result).map(([name, cell]) => [name, given(cell)]));
   const content = [
-    actions(result.void && badge("Void", "bad"), statusBadge(statusOf(result)), marksOf(result)),
+    actions(verdictOf(result), marksOf(result)),
     valuesOf(report, result),
     notices(flagsOf(result)),
     h("div", { class: "pair" }, terms("facts", facts), terms("facts", notes)),

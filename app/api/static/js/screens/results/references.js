@@ -35,15 +35,17 @@ export function sheetZone(report, changed) {
 
   async function match(file) {
     refused = file;
+    let isDoubtful = true;
     try {
       const { source } = await readFor(report, { form: { file, ...options.values() } });
       const reply = await change(requestFor(source, path`models/${report.model}/references`));
       if (reply.matched) refused = null;
+      isDoubtful = !reply.matched || reply.warnings.length + reply.skipped.length > 0;
       await changed();
       return describe(reply);
     } finally {
-      // Options that were set stay in view, as they hold for the next sheet too.
-      if (refused) options.element.hidden = false;
+      // Once shown they stay in view, as they hold for the next sheet too.
+      if (isDoubtful) options.element.hidden = false;
     }
   }
   const take = (files) => outcome.load(() => match(files), "Matching…");

@@ -1,9 +1,10 @@
 // A recorded result's values beside the laboratory's, each in the unit of its own time.
 
-import { isUnidentified, valueText } from "../../parts/answers.js";
+import { isUnidentified, statusBadge, statusOf, valueText } from "../../parts/answers.js";
 import { h } from "../../parts/dom.js";
 import { given, predicted } from "../../parts/format.js";
 import { badge } from "../../parts/layout.js";
+import { outcomeOf } from "../identify/decision.js";
 
 export const inUnit = (text, unit) => [text, unit && h("span", { class: "unit" }, ` ${unit}`)];
 
@@ -38,10 +39,16 @@ export function differenceText(answer, reference) {
   return difference > 0 && /[1-9]/.test(text) ? `+${text}` : text;
 }
 
+/** A void result shows no verdict, lest it be taken for one that counts. */
+export function verdictOf(result) {
+  if (result.void) return badge("Void", "quiet");
+  if (!result.hits) return statusBadge(statusOf(result));
+  const { short, word, tone } = outcomeOf(result);
+  return badge(short ?? word, tone);
+}
+
 export function marksOf(result) {
   const marks = [
-    result.confirmed === true && badge("Label confirmed", "good"),
-    result.confirmed === false && badge("Label not confirmed", "bad"),
     result.check && badge("Check sample"),
     result.candidate && badge("Candidate", "warn"),
     result.n_replicates > 1 && badge(`Mean of ${result.n_replicates}`, "quiet"),
