@@ -1,7 +1,8 @@
 """Predicting each sample, with an interval and a verdict."""
 
 from dataclasses import replace
-from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from ...core.data.target import Specification
 from ...core.model.answering.answers import Question
@@ -35,10 +36,14 @@ class PredictOptions(FormatOptions, KeepOptions, IntervalOptions):
     """Add each sample as the model saw it: its `spectrum`, on the reply's `axis`, and `columns`."""
 
 
-class Predictions(Answered):
+class _Axis(TypedDict, total=False):
+    axis: list[float]
+    """It is given with the option `spectra`, by a model that takes spectra."""
+
+
+class Predictions(Answered, _Axis):
     predictions: list[Prediction]
     recorded: bool
-    axis: NotRequired[list[float]]
 
 
 def predict(service: Service, request: Request[PredictOptions]) -> Predictions | File:
@@ -62,9 +67,11 @@ def predict(service: Service, request: Request[PredictOptions]) -> Predictions |
     recorded = record(submission, options, found, scans=scans)
     if service.metrics:
         service.metrics.count_predictions(options.model, [one["verdict"] for one in found])
-    reply: Predictions = {**submission.heading(scans), "predictions": found, "recorded": recorded}
-    if options.spectra and (layout := submission.model.training.schema.layout).n_channels:
-        reply["axis"] = layout.axis.positions.tolist()
+    heading, axis = submission.heading(scans), _Axis()
+    layout = submission.model.training.schema.layout
+    if options.spectra and layout.n_channels:
+        axis["axis"] = layout.axis.positions.tolist()
+    reply: Predictions = {**heading, **axis, "predictions": found, "recorded": recorded}
     return reply if options.format == "json" else answers_as_file(options, reply)
 
 

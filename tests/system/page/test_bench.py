@@ -1,8 +1,27 @@
 import pytest
 from playwright.sync_api import expect
 
-from .answers import lose_reply_of_recording, paste, put_out_of_control, recorded, value_of
-from .making import AXIS, PLS, SUBSTANCES, ask, cars, fit, mixtures, substance, without, write_scan
+from .answers import (
+    lose_reply_of_recording,
+    paste,
+    put_out_of_control,
+    recorded,
+    set_options,
+    value_of,
+)
+from .making import (
+    AXIS,
+    PLS,
+    SUBSTANCES,
+    as_csv,
+    ask,
+    cars,
+    fit,
+    mixtures,
+    substance,
+    without,
+    write_scan,
+)
 
 COLUMNS = {"sugar": {"unit": "%", "specification": [None, 5]}}
 _SORTED = without(sorted(mixtures(12, seed=1), key=lambda row: row["sugar"]), "sugar", "salt")
@@ -157,3 +176,26 @@ def test_a_model_is_released_from_the_bench_and_a_table_is_typed_in(user, server
     assert "decided" not in sees_sign(user, "OK").get_attribute("class")
     user.field("km").fill("40000")
     expect(user.page.locator(".sign")).to_have_count(0)
+
+
+def test_a_release_never_takes_the_chosen_instrument_for_the_first(user, server):
+    def raised(row):
+        return row | {x: row[x] + 0.5 for x in AXIS}
+
+    fit(server, "bench-two", mixtures(30), "sugar", recipe=PLS, columns=COLUMNS)
+    standards = as_csv([raised(row) for row in without(mixtures(30), "sugar", "salt")])
+    server.client.put(
+        "/models/bench-two/instruments/spare", files={"file": standards}
+    ).raise_for_status()
+    release(server, "bench-two")
+    user.refusals = {404}
+    user.open("models/bench-two/bench")
+    set_options(user, {"Instrument": ["spare"]})
+    user.choose_table([raised(FAILING)])
+    sees_sign(user, "Fail")
+    released(server, "bench-two")
+    user.come_back()
+    user.sees("Version 3, released")
+    user.choose_table([raised(FAILING)])
+    sees_sign(user, "No result")
+    user.sees_error("no instrument 'spare'")

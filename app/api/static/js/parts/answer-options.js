@@ -67,14 +67,12 @@ const labelOf = (control) =>
 const controlsOf = (drawer) =>
   new Map([...drawer.querySelectorAll("input, select")].map((one) => [labelOf(one), one]));
 
-/** A new version must not undo what was set. An instrument that it lacks stays, and is refused. */
+/** A new version must not undo what was set. */
 function carryOver(from, to) {
   const earlier = controlsOf(from);
   for (const [label, control] of controlsOf(to)) {
     const { value, checked } = earlier.get(label) ?? {};
     if (!value) continue;
-    if (control.options && ![...control.options].some((one) => one.value === value))
-      control.append(...options([value]));
     Object.assign(control, { value, checked });
     for (const type of ["input", "change"]) control.dispatchEvent(new Event(type));
   }
@@ -85,7 +83,11 @@ function carryOver(from, to) {
  * `changed` is called whenever an option has a new value.
  */
 export function optionsDrawer(report, own, changed, earlier) {
-  const [instrument, dates, reading] = [instrumentField(report), dateFields(), readingOptions()];
+  // An instrument that this version lacks stays chosen, so that its scans are refused.
+  const chosen = earlier?.values().instrument;
+  const instruments = { ...report.instruments, ...(chosen && { [chosen]: null }) };
+  const instrument = instrumentField({ instruments });
+  const [dates, reading] = [dateFields(), readingOptions()];
   const notes = columnField("Columns to keep as notes", { placeholder: "Such as batch; operator" });
   const check = checkbox("Check samples, which are measured again and again");
   const [columns, inUse] = [h("datalist", { id: COLUMNS_LIST }), h("span")];

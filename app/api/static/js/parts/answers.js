@@ -1,10 +1,8 @@
 // Predictions in a table or on a card. A value that is not to be trusted never looks like one that is.
 
 import { h } from "./dom.js";
-import { given, listSome, predicted, withUnit } from "./format.js";
-import { badge, folded, hint } from "./layout.js";
-import { headingOf, inScreenWords } from "./words.js";
-import { named, numeric, prose } from "./table.js";
+import { given, predicted } from "./format.js";
+import { badge } from "./layout.js";
 
 const status = (word, tone, line, picture) => ({ word, tone, line, picture });
 
@@ -73,12 +71,10 @@ export function statusOf(answer) {
 export const conformityOf = ({ conformity }) => CONFORMITIES[conformity];
 
 export const statusBadge = ({ word, tone }) => badge(word, tone);
-export const verdictBadge = (answer) => statusBadge(verdictOf(answer));
-export const decisionBadge = ({ decision }) => statusBadge(DECISIONS[decision]);
 export const conformityBadge = (answer) => answer.conformity && statusBadge(conformityOf(answer));
 
 /** In brackets too, which show where colour does not. */
-export function trusted({ verdict }, text) {
+function trusted({ verdict }, text) {
   const isDistrusted = ["imprecise", "outlier"].includes(verdict);
   return isDistrusted ? h("span", { class: "distrusted" }, `(${text})`) : text;
 }
@@ -94,31 +90,3 @@ export function intervalText(answer) {
   const { interval } = answer;
   return interval && trusted(answer, interval.map((end) => predicted(end, interval)).join(" to "));
 }
-
-/** A column for each target of a report. `below(row, name)` gives a second line for its cell. */
-export function targetColumns({ targets }, below) {
-  return Object.entries(targets).map(([name, { unit, classes }]) => {
-    function cell(row) {
-      const answer = row.targets?.[name];
-      return [answer ? valueText(answer) : given(row.identity), h("small", {}, below(row, name))];
-    }
-    return (classes ? named : numeric)(
-      withUnit(name, unit),
-      cell,
-      (row) => row.targets?.[name]?.value,
-    );
-  });
-}
-
-/** The first flag by name, which unfolds to all of them in full. */
-function flagList({ flags }) {
-  const names = [...new Set(flags.map(({ code }) => headingOf(code)))];
-  const details = flags.map(({ detail }) => hint(inScreenWords(detail)));
-  return flags.length > 0 && folded(listSome(names, 1), details);
-}
-
-export const verdictColumn = prose(
-  "Verdict",
-  (one) => [(one.targets ? verdictBadge : decisionBadge)(one), flagList(one)],
-  (one) => `${one.verdict} ${one.flags.length}`,
-);
