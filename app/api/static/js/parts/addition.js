@@ -67,6 +67,3 @@ export function offerAddition(report, inputs, source) {
     tab: "samples",
   });
 }
-
-export const additionCard = (report, source, { inputs }) =>
-  offerAddition(report, inputs, source).then(() => null);

@@ -7,8 +7,10 @@ const NAMES = {
   snv: "SNV",
   msc: "MSC",
   baseline: "baseline removal",
-  minmax: "min-max",
-  zscore: "z-score",
+  minmax: "min-max scaling",
+  zscore: "autoscaling",
+  relevance: "scaling by relevance",
+  unit_norm: "unit length",
   manual: "manual selection",
   genetic: "genetic selection",
   knn: "kNN",
@@ -16,6 +18,12 @@ const NAMES = {
   pca: "PCA",
   local_pls: "local PLS",
   neural_net: "neural network",
+  euclidean: "Euclidean",
+  manhattan: "Manhattan",
+  rbf: "Gaussian",
+  matern: "Matérn",
+  sqrt: "the square root",
+  log: "the logarithm",
 };
 
 const nameOf = (kind) => NAMES[kind] ?? kind.replaceAll("_", " ");
@@ -36,10 +44,13 @@ function describeStep(step) {
 
 function describeLearner({ learner, k, distance, attribute_weights: weights }) {
   const details = [
-    ["knn", "local_pls"].includes(learner.kind) && [k && `k\u00a0=\u00a0${k}`, distance],
+    ["knn", "local_pls"].includes(learner.kind) && [
+      Number.isInteger(k) && `k\u00a0=\u00a0${k}`,
+      nameOf(distance),
+    ],
     Number.isInteger(learner.components) && count(learner.components, "component"),
     learner.hidden && count(learner.hidden, "unit"),
-    learner.kernel,
+    learner.kernel && nameOf(learner.kernel),
     weights === "learned" && "learned weights",
   ];
   const listed = details.flat().filter(Boolean).join(", ");
@@ -49,7 +60,7 @@ function describeLearner({ learner, k, distance, attribute_weights: weights }) {
 /** One line, in the order in which the parts are applied. */
 export function describeRecipe(recipe) {
   const steps = (recipe.preprocess ?? []).map(describeStep);
-  if (recipe.kind === "auto") return [...steps, "auto"].join(" → ");
+  if (recipe.kind === "auto") return [...steps, "a search for the best method"].join(" → ");
   if (recipe.learner.kind === "ensemble") {
     return [...steps, `ensemble of ${recipe.learner.members.length}`].join(" → ");
   }
@@ -57,7 +68,8 @@ export function describeRecipe(recipe) {
   steps.push(...[normalise, select].filter((p) => p.kind !== "none").map((p) => nameOf(p.kind)));
   if (project.kind !== "none") steps.push(`${project.components} ${nameOf(project.kind)} scores`);
   steps.push(
-    describeLearner(recipe) + (transform === "none" ? "" : ` on ${transform} of the target`),
+    describeLearner(recipe) +
+      (transform === "none" ? "" : ` on ${nameOf(transform)} of the target`),
   );
   return steps.join(" → ");
 }

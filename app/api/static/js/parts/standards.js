@@ -56,6 +56,3 @@ export function offerCorrection(report, inputs, source) {
     tab: "instruments",
   });
 }
-
-export const standardsForm = (report, source, inputs) =>
-  void offerCorrection(report, inputs, source());
