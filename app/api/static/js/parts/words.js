@@ -117,13 +117,13 @@ export const headingOf = (code) => HEADINGS[code] ?? sentence(code);
 /** The service writes the names of options between backticks. These have a place on the page. */
 const OPTIONS = new Map(
   Object.entries({
-    allowed_error: "“Allowed error”",
-    amount: "“Concentration column”",
+    allowed_error: "“Allowed error” (under Limits)",
+    amount: "“Concentration column” (under Library)",
     average: "“Average replicates”",
     axis_unit: "“Axis” (under Reading options)",
-    background: "“Background”",
+    background: "“Background” (under Library)",
     balanced_accuracy: "the balanced accuracy",
-    bounds: "“Lowest” and “Highest”",
+    bounds: "“Lowest” and “Highest” (under Limits)",
     check: "“Check samples”",
     claimed: "“Name on the label”",
     claimed_column: "“Column of the labels”",
@@ -147,7 +147,7 @@ const OPTIONS = new Map(
     mixture: "“Look for”",
     model: "“Model name”",
     record: "“Record the results”",
-    reference_error: "“Laboratory's error”",
+    reference_error: "“Laboratory's error” (under Limits)",
     references: "the reference sheet",
     refit: "“Fit again”",
     results: "results",
