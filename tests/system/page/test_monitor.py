@@ -116,7 +116,9 @@ def test_instruments_charts_are_told_apart_and_alarms_lead_to_their_remedies(use
     fit_sugar(server, "twins")
     add_instrument(server, "twins")
     record(server, "twins", ROWS[:10])
-    record(server, "twins", BIASED[10:], instrument="line2")
+    # The sound results of the same minute must stay out of the adjustment.
+    for rows, second in (ROWS[10:14], 10), (BIASED[14:], 40):
+        record(server, "twins", rows, instrument="line2", measured=f"2026-03-02T09:00:{second}")
     for scan in [ROWS[0]] * 5 + [ROWS[1]] * 3:
         record(server, "twins", without([scan | {"id": "qc"}], "sugar"), check="true")
     server.client.post("/models/twins/samples", json={"results": ["d2"]}).raise_for_status()
@@ -140,7 +142,7 @@ def test_instruments_charts_are_told_apart_and_alarms_lead_to_their_remedies(use
     assert "PATCH" not in user.card("State").text_content()
     user.press("Adjust the bias…")
     expect(user.field("Instrument")).to_have_value("line2")
-    user.sees("15 samples")
+    user.sees("Measured on d14, ")
     user.press("Cancel")
     user.follow("See the results")
     sees_names(user, ["qc"] * 8)

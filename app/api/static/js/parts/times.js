@@ -15,15 +15,21 @@ function asTyped(moment) {
     .slice(0, -":00.000Z".length);
 }
 
-/** An input for a time, to the minute. `value()` is undefined while it is empty. */
+/**
+ * An input for a time, to the minute. `value()` is undefined while it is empty, and the very moment
+ * that was set, with its seconds, until the user changes it.
+ */
 export function timeInput(moment, attributes = {}) {
   const input = h("input", { type: "datetime-local", ...attributes });
-  const set = (next) => (input.value = input.defaultValue = next ? asTyped(next) : "");
+  const isChanged = () => input.value !== input.defaultValue;
+  function set(next) {
+    moment = next;
+    input.value = input.defaultValue = next ? asTyped(next) : "";
+  }
+  function value() {
+    if (!input.value) return undefined;
+    return isChanged() ? new Date(input.value).toJSON() : moment;
+  }
   set(moment);
-  return {
-    input,
-    set,
-    value: () => (input.value ? new Date(input.value).toJSON() : undefined),
-    isChanged: () => input.value !== input.defaultValue,
-  };
+  return { input, set, value, isChanged };
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../../parts/dom.js";
 import { dropZone } from "../../parts/drop.js";
-import { count, listSome, whole } from "../../parts/format.js";
+import { count, listSome } from "../../parts/format.js";
 import { slot, stack } from "../../parts/layout.js";
 import { notice, notices } from "../../parts/messages.js";
 import { readingOptions } from "../../parts/reading.js";
@@ -18,7 +18,7 @@ function describe({ matched, unmatched, warnings, skipped }) {
   const charts = h("a", { href: linkHere("monitor") }, "See the control charts.");
   const strangers = unmatched.length > 0 && {
     code: "unmatched_references",
-    detail: `No result has the name of ${whole(unmatched.length)}: ${listSome(unmatched, MOST_NAMES)}.`,
+    detail: `No recorded result is named ${listSome(unmatched, MOST_NAMES)}.`,
   };
   return [
     matched > 0 && notice([`${count(matched, "sample")} matched. `, charts], "good"),
