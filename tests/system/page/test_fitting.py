@@ -199,3 +199,28 @@ def test_a_refused_fit_is_explained_and_the_form_kept(user, server):
     report = fitted(user, server, "mended")
     assert [one["name"] for one in report["columns"]] == ["fuel", "km"]
     assert report["recipe"]["k"] == 2
+
+
+def test_the_keyboard_keeps_its_place_in_the_form(user):
+    keys = user.page.keyboard
+    user.open("fit")
+    user.choose_table(mixtures(8))
+    user.tab_to(user.field("Target"))
+    keys.type("sa")
+    expect(user.field("Target")).to_have_value("salt")
+    user.tab_to(user.page.get_by_role("button", name="Add another target"))
+    keys.press("Enter")
+    expect(user.field("Target 2")).to_be_focused()
+    keys.press("Tab")
+    keys.press("Enter")
+    expect(user.field("Target")).to_be_focused()
+
+    limits = user.page.get_by_role("button", name="Limits")
+    user.tab_to(limits)
+    keys.press("Enter")
+    keys.type("0.5\n")
+    expect(limits).to_contain_text("Allowed error")
+    expect(limits).to_be_focused()
+    user.tab_to(user.page.get_by_role("button", name="Remove table.csv"))
+    keys.press("Enter")
+    expect(user.field("Drop or choose sample files")).to_be_focused()
