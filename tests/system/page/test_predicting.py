@@ -4,6 +4,7 @@ import io
 import numpy as np
 import openpyxl
 import pytest
+from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
 from .answers import paste, put_out_of_control, set_options, unknown, value_of
@@ -383,3 +384,10 @@ def test_a_model_finds_its_own_spectrum_among_several_in_a_file(user, server):
     user.open("models/prefixed/predict")
     user.choose_table(rows[:1])
     assert value_of(user.figures("Sample s0")["sugar"]) == pytest.approx(rows[0]["sugar"], abs=0.1)
+
+
+def test_a_typed_answer_fades_once_the_form_no_longer_holds_its_sample(user):
+    type_car(user, "30000")
+    expect(user.page.locator(".answers")).to_have_css("opacity", "1")
+    user.field("km").fill("40000")
+    expect(user.page.locator(".answers")).to_have_css("opacity", "0.4")
