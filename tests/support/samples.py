@@ -34,6 +34,14 @@ def answered(reply, status=200):
     return reply.json()
 
 
+def post(client, route, status=200, /, **body):
+    return answered(client.post(route, json=body), status)
+
+
+def warning_codes(reply):
+    return {one["code"] for one in reply["warnings"]}
+
+
 def refused(reply, status=422):
     """The detail of a problem."""
     problem = answered(reply, status)

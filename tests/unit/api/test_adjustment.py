@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from tests.support.samples import warning_codes
+
 from .test_reporting import MIXTURES, PLS, SPECTRA, Y, fit, post, predict, samples
 
 CHECKED, CHECKED_Y = MIXTURES.draw(10, 2)
@@ -24,10 +26,6 @@ def values(client, scans=LATER, **options):
     return np.array([one["value"] for one in predict(client, scans, **options)])
 
 
-def codes(report):
-    return {one["code"] for one in report["warnings"]}
-
-
 def transfer(client):
     standards = samples(SPECTRA[:8] + 0.02, id=list(map(str, range(8))))
     reply = client.put("/models/default/instruments/line2", json={"samples": standards})
@@ -48,7 +46,7 @@ def test_the_mean_error_is_taken_off_once_and_survives_a_restart(fitted, start):
     [bias] = report["adjustments"]
     assert (bias["instrument"], bias["target"], bias["n_samples"]) == (None, "y", 10)
     assert (bias["bias"], bias["sep"]) == pytest.approx((errors.mean(), errors.std(ddof=1)))
-    assert not codes(report) & {"bias_not_significant", "gross_error", "not_only_bias"}
+    assert not warning_codes(report) & {"bias_not_significant", "gross_error", "not_only_bias"}
     post(fitted, ADJUST, 201, since="2020-01-01")
     for old, new in zip(before, predict(start(), LATER), strict=True):
         assert new["value"] == pytest.approx(old["value"] - errors.mean())
@@ -64,7 +62,7 @@ def test_a_dry_run_gives_the_very_bias_and_changes_nothing(fitted):
     for version in (1, 2):  # An adjustment in force does not hide the bias that replaces it.
         tried = fitted.post(ADJUST, json={"since": "2020-01-01", "dry_run": True}).json()
         assert tried["version"] == fitted.get("/models/default").json()["version"] == version
-        assert (tried["ids"], codes(tried)) == (IDS, {"gross_error"})
+        assert (tried["ids"], warning_codes(tried)) == (IDS, {"gross_error"})
         assert tried["adjustments"] == post(fitted, ADJUST, 201, results=IDS)["adjustments"]
 
 
@@ -102,7 +100,7 @@ def test_a_refit_with_other_reference_values_drops_it_with_a_warning(fitted):
     check(fitted)
     post(fitted, ADJUST, 201, results=IDS)
     report = post(fitted, "/models/default/refit", 201, y=(10 * Y).tolist())
-    assert (report["adjustments"], "adjustment_dropped" in codes(report)) == ([], True)
+    assert (report["adjustments"], "adjustment_dropped" in warning_codes(report)) == ([], True)
 
 
 def test_each_instrument_has_its_own(fitted):
@@ -119,7 +117,7 @@ def test_each_instrument_has_its_own(fitted):
     assert values(fitted, theirs, instrument="line2") == pytest.approx(other - errors.mean())
     report = transfer(fitted)
     assert [one["instrument"] for one in report["adjustments"]] == [None]
-    assert "adjustment_dropped" in codes(report)
+    assert "adjustment_dropped" in warning_codes(report)
 
 
 def test_a_slip_is_left_out_and_more_than_a_bias_widens_the_intervals(fitted):
@@ -133,7 +131,7 @@ def test_a_slip_is_left_out_and_more_than_a_bias_widens_the_intervals(fitted):
     scattered = CHECKED_Y + np.resize([20, -20], 10)
     post(fitted, "/models/default/references", samples=samples_of(scattered))
     report = post(fitted, ADJUST, 201, results=IDS)
-    assert codes(report) >= {"not_only_bias", "bias_not_significant"}
+    assert warning_codes(report) >= {"not_only_bias", "bias_not_significant"}
     assert all(np.ptp(one["interval"]) > 2 * 20 for one in predict(fitted, LATER))
 
 
@@ -180,7 +178,7 @@ def test_the_targets_that_a_later_adjustment_lacks_keep_theirs(client):
     second = {one["target"]: one for one in report["adjustments"]}
     assert second["water"] == first["water"]
     assert second["fat"]["bias"] < 0 < first["fat"]["bias"]
-    assert "not_adjusted" in codes(report)
+    assert "not_adjusted" in warning_codes(report)
 
 
 def test_a_table_with_an_id_used_twice_is_adjusted_and_travels_in_a_zip(client):

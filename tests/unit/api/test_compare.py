@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.support.routine import Lab, make_samples, ok
 from tests.support.making import mixed_table
-from tests.support.samples import refused
+from tests.support.samples import refused, warning_codes
 
 POOR = {"learner": {"kind": "pls", "components": 1}}
 NEW = make_samples(30, 1)
@@ -12,10 +12,6 @@ NEW = make_samples(30, 1)
 
 def compare(client, **options):
     return ok(client.post("/models/meat/compare", json={"a": 1} | options))
-
-
-def codes(reply):
-    return {one["code"] for one in reply["warnings"]}
 
 
 def rescanned(samples):
@@ -55,7 +51,7 @@ def test_no_version_is_scored_on_a_specimen_that_it_was_fitted_on(client, lab):
     assert found["b"]["rmse"] == pytest.approx(fair["b"]["rmse"])
     none = compare(client, samples=NEW[:20])
     assert (none["n_samples"], none["better"], none["a"]["rmse"]) == (0, None, None)
-    assert codes(none) == {"in_training", "too_few_samples"}
+    assert warning_codes(none) == {"in_training", "too_few_samples"}
     # The ids of training samples, given to other specimens, are no reason to leave those out.
     assert compare(client, samples=make_samples(9, 7, prefix="1"))["n_samples"] == 9
 
@@ -99,7 +95,7 @@ def test_another_instruments_results_count_but_not_its_standards(client, lab):
     lab.record(other, "/evaluate", instrument="line2")
     found = compare(client, a=2)
     assert (found["basis"], found["n_samples"], found["better"]) == ("results", 20, "b")
-    assert "other_instruments" in codes(compare(client, a=2, b=1))
+    assert "other_instruments" in warning_codes(compare(client, a=2, b=1))
     refused(client.post("/models/meat/compare?a=1&instrument=line2"), 404)
 
 
@@ -130,7 +126,7 @@ def test_differences_name_what_was_added_retired_and_edited(client, lab):
         {"id": "0-5", "column": "fat", "a": old[5]["fat"], "b": fat},
         {"id": "0-6", "column": "water", "a": old[6]["water"], "b": None},
     ]
-    assert codes(found) == {"references_differ"}
+    assert warning_codes(found) == {"references_differ"}
 
 
 @pytest.mark.parametrize("factor", [0.1, 10])
@@ -142,7 +138,7 @@ def test_values_on_another_scale_are_no_better_and_are_not_released(client, fact
     scaled = [one | {"fat": factor * one["fat"]} for one in samples]
     ok(client.post("/fit", json=fit | {"samples": scaled}))
     found = compare(client)
-    assert (found["better"], codes(found)) == (None, {"references_differ", "other_scale"})
+    assert (found["better"], warning_codes(found)) == (None, {"references_differ", "other_scale"})
     refused(client.post("/models/meat/releases", json={"reason": "Second"}), 409)
     ok(client.post("/models/meat/releases", json={"reason": "Second", "force": True}))
 
@@ -163,7 +159,7 @@ def test_held_out_errors_that_were_carried_over_are_said_to_show_nothing(client,
     lab.fit(recipe=[POOR, {}])
     ok(client.post("/models/meat/samples", json=NEW[:2]))
     found = compare(client)
-    assert (found["better"], codes(found)) == (None, {"validation_kept"})
+    assert (found["better"], warning_codes(found)) == (None, {"validation_kept"})
 
 
 def test_rows_are_paired_by_their_measurements_and_not_by_their_numbers(client, lab):
@@ -171,7 +167,11 @@ def test_rows_are_paired_by_their_measurements_and_not_by_their_numbers(client, 
     lab.fit(samples=rows[:40], ignore=[])
     lab.fit(samples=rows[:19:-1], ignore=[])
     found = compare(client)
-    assert (found["n_samples"], len(found["differences"]["added"]), codes(found)) == (20, 20, set())
+    assert (found["n_samples"], len(found["differences"]["added"]), warning_codes(found)) == (
+        20,
+        20,
+        set(),
+    )
 
 
 def test_each_target_and_classes_have_their_own_verdict(client, lab):
@@ -189,7 +189,11 @@ def test_each_target_and_classes_have_their_own_verdict(client, lab):
     assert "grade.k" in found["differences"]["recipe"]
     lab.fit(**common | {"target": "grade"}, recipe={})
     found = compare(client, samples=new, a=2)
-    assert (found["target"], found["better"], codes(found)) == ("grade", None, {"other_targets"})
+    assert (found["target"], found["better"], warning_codes(found)) == (
+        "grade",
+        None,
+        {"other_targets"},
+    )
     lab.fit(target="water", ignore=[])
     found = compare(client)
     assert (found["targets"], found["n_samples"], found["a"]["version"]) == ({}, 0, 1)

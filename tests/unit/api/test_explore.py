@@ -5,6 +5,7 @@ from sklearn.decomposition import PCA
 
 from benchmarks.support.faults import faulty
 from benchmarks.support.simulate import Mixtures
+from tests.support.samples import post, warning_codes
 
 MIXTURES = Mixtures(channels=120)
 SPECTRA, Y = MIXTURES.draw(80)
@@ -19,18 +20,8 @@ def scans(spectra=SPECTRA, ids=None, **columns):
     ]
 
 
-def post(client, route, status=200, /, **body):
-    reply = client.post(route, json=body)
-    assert reply.status_code == status, reply.text
-    return reply.json()
-
-
 def explore(client, samples, status=200, **options):
     return post(client, "/explore", status, samples=samples, **options)
-
-
-def codes(reply):
-    return {one["code"] for one in reply["warnings"]}
 
 
 def not_ok(reply):
@@ -76,7 +67,7 @@ def test_faulty_scans_are_named_and_never_chosen(client, fault, count):
     assert list(not_ok(reply)) == IDS[:count]
     assert all(one["flags"] for one in reply["samples"][:count])
     assert sorted(reply["selected"]) == sorted(IDS[count:])
-    assert codes(reply) == {"fewer_selected"}
+    assert warning_codes(reply) == {"fewer_selected"}
 
 
 def test_scans_with_the_very_same_foreign_band_do_not_vouch_for_each_other(client):
@@ -104,7 +95,7 @@ def test_replicates_count_once(client, marked_by):
         client, scans(spectra, ids, jar=[n // 3 for n in range(60)]), select=20, **options
     )
     assert sorted(int(one) // 3 for one in reply["selected"]) == list(range(20))
-    assert codes(reply) == ({"likely_replicates"} if marked_by == "nothing" else set())
+    assert warning_codes(reply) == ({"likely_replicates"} if marked_by == "nothing" else set())
 
 
 @pytest.mark.parametrize("method", ["auto", "kennard_stone"])
@@ -112,10 +103,10 @@ def test_awkward_sets_get_a_clear_answer(client, method):
     for count in 1, 2, 3:
         few = explore(client, scans(SPECTRA[:count]), select=5, method=method)
         assert (len(few["selected"]), len(few["explained"])) == (count, count - 1)
-        assert codes(few) == {"too_few_samples", "fewer_selected"}
+        assert warning_codes(few) == {"too_few_samples", "fewer_selected"}
     alike = explore(client, scans(SPECTRA[[0] * 30]), select=5, method=method)
     assert (alike["selected"], alike["duplicates"], alike["explained"]) == (["s0"], [IDS[:30]], [])
-    assert codes(alike) == {"all_alike", "fewer_selected"}
+    assert warning_codes(alike) == {"all_alike", "fewer_selected"}
     blank = explore(client, scans(0 * SPECTRA), select=5, method=method)
     assert (blank["selected"], set(not_ok(blank).values())) == ([], {"unusable"})
 

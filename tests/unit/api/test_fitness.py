@@ -5,17 +5,12 @@ from scipy.stats import linregress, norm, t
 
 from app.core.diagnostics.purpose import detection_limit
 from benchmarks.support.simulate import Mixtures
+from tests.support.samples import post
 
 MIXTURES = Mixtures(channels=60)
 SPECTRA, Y = MIXTURES.draw(60)
 QUERIES = MIXTURES.draw(40, 1)[0]
 PLS = {"learner": {"kind": "pls", "components": 4}}
-
-
-def post(client, route, status=200, /, **body):
-    reply = client.post(route, json=body)
-    assert reply.status_code == status, reply.text
-    return reply.json()
 
 
 def fit(client, status=201, y=Y, recipe=PLS, **settings):

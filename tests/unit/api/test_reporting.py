@@ -5,17 +5,12 @@ import numpy as np
 import pytest
 
 from benchmarks.support.simulate import Mixtures
+from tests.support.samples import post
 
 MIXTURES = Mixtures(channels=60)
 SPECTRA, Y = MIXTURES.draw(80)
 NEW, NEW_Y = MIXTURES.draw(12, 1)
 PLS = {"learner": {"kind": "pls", "components": 4}}
-
-
-def post(client, route, status=200, /, **body):
-    reply = client.post(route, json=body)
-    assert reply.status_code == status, reply.text
-    return reply.json()
 
 
 def samples(spectra, **columns):
