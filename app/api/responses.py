@@ -1,5 +1,6 @@
 """Turning an operation's reply into an HTTP response."""
 
+from dataclasses import fields, is_dataclass
 from urllib.parse import quote
 
 from pydantic_core import to_json
@@ -34,6 +35,8 @@ def respond(reply: object, status: int) -> Response:
 
 
 def _as_json(reply: object) -> bytes:
+    if is_dataclass(reply):
+        reply = {field.name: getattr(reply, field.name) for field in fields(reply)}
     if isinstance(reply, dict):
         # The serialiser keeps the interpreter to itself, but for each step of a generator.
         # So this lets other requests be answered while a large batch is written out.

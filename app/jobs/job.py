@@ -14,7 +14,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import BusyError, CancelledError, StorageError, UnavailableError
-from ..store import Identity
+from ..store import VersionId
 from .records import JobRecord
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class Job:
                 ahead[:room] = filter(self._queue.store.workspace.is_live, ahead[:room])
         self.check()
 
-    def publishing(self, version: Identity, reply: dict[str, Any]) -> AbstractContextManager[None]:
+    def publishing(self, version: VersionId, reply: dict[str, Any]) -> AbstractContextManager[None]:
         """Wrap the step that makes `version` exist. The queue must be locked."""
         self.check()
         outcome = {"version": version.version, "checksum": version.fingerprint, "reply": reply}

@@ -22,7 +22,7 @@ from ..core.model.fitting.memory import check_memory
 from ..core.model.model import Model
 from ..core.training.plan import Plan, check_limits
 from ..core.training.runner import Runner
-from ..store import Identity, Store, StoredModel, write_version
+from ..store import Store, StoredModel, VersionId, write_version
 from ..store.history import History
 from .cores import ONE_THREAD, one_blas_thread
 from .parallel import ParallelRunner, Progress
@@ -87,7 +87,7 @@ PendingChange: TypeAlias = Callable[[Model, int], Fitting]
 @dataclass(frozen=True)
 class FitTask:
     change: Fitting | PendingChange
-    base: Identity | None
+    base: VersionId | None
     """The version that it changes, or whose files it may share."""
     store: Path
     limits: Limits
@@ -128,7 +128,7 @@ class FitTask:
             return self.change, base
         if base is None:
             raise TypeError("A pending change needs a version to change.")
-        check_fit(fit := self.change(base.model, base.identity.version), self.limits)
+        check_fit(fit := self.change(base.model, base.version_id.version), self.limits)
         return fit, base
 
     def run_apart(self, progress: Progress, should_stop: Callable[[], bool]) -> None:

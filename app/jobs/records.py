@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from ..core.errors import NotFoundError, UnreadableModelError, quote
 from ..core.frozen import Frozen, Notice
-from ..store import Identity, Store
+from ..store import Store, VersionId
 from ..store.disk import entries, move, replace_file, writing
 
 JobState: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -37,8 +37,8 @@ class JobRecord(Frozen):
         return self.state not in ("queued", "running")
 
     @property
-    def identity(self) -> Identity | None:
-        return Identity(self.model, self.version, self.checksum.encode()) if self.version else None
+    def version_id(self) -> VersionId | None:
+        return VersionId(self.model, self.version, self.checksum.encode()) if self.version else None
 
 
 def arrival(job: str) -> float:
@@ -101,10 +101,10 @@ class JobRecords:
             return
         with suppress(NotFoundError, ValueError):
             done = JobRecord.model_validate_json(self._pending.read_bytes())
-            if (stored := self._store.identify(done.model, done.version)) == done.identity:
+            if (stored := self._store.look_up(done.model, done.version)) == done.version_id:
                 with suppress(UnreadableModelError):
                     is_candidate = self._store.is_released(done.model)
-                    if not is_candidate and self._store.identify(done.model) != stored:
+                    if not is_candidate and self._store.look_up(done.model) != stored:
                         self._store.make_current(done.model, stored.version)
                 move(self._pending, self._path(done.job))
         self._pending.unlink(missing_ok=True)

@@ -28,7 +28,7 @@ class Part:
 
 
 def merge(unread: Iterable[Part], limits: Limits) -> Table:
-    """Stacks the files, and sets tables among spectra aside. A file that failed counts as a row."""
+    """Stack the files, and set tables among spectra aside. A file that failed counts as a row."""
     sent: list[Part] = []
     n_rows = 0
     for part in unread:
@@ -138,7 +138,7 @@ def _place(starts: list[int], files: list[tuple[str, Sequence[str] | None]], row
 
 
 def _one_of_each(notices: Iterable[Notice]) -> list[Notice]:
-    """Keeps one warning of each code, so that a thousand files do not give a thousand."""
+    """Keep one warning of each code, so that a thousand files do not give a thousand."""
     by_code: dict[str, list[Notice]] = {}
     for notice in notices:
         by_code.setdefault(notice.code, []).append(notice)

@@ -21,7 +21,7 @@ _RIVAL_SHARE = 0.8
 def attach_references(
     samples: Table, references: Table | None, options: ReadOptions, id_column: str | None = None
 ) -> Table:
-    """Joins the samples to `references`, or else to a sheet that came among their files."""
+    """Join the samples to `references`, or else to a sheet that came among their files."""
     sheets = samples.sheets
     if references is None and not sheets:
         return samples
@@ -53,7 +53,7 @@ class _NoKeyError(InputError):
 def _join(
     samples: Table, references: Table, source: str, id_column: str | None, options: ReadOptions
 ) -> Table:
-    """Adds the columns of `references` to the samples, and puts their ids in `names`."""
+    """Add the columns of `references` to the samples, and put their ids in `names`."""
     own_column = find_name(id_column or "id", samples.columns) or find_name("id", samples.columns)
     ids, spellings = _identify(samples, own_column)
     hits, wanted = _count_hits(references, ids, spellings), options.join
@@ -124,7 +124,7 @@ def _keys(cells: Sequence[Cell]) -> list[str]:
 def _identify(
     samples: Table, own_column: str | None
 ) -> tuple[list[str], Sequence[tuple[str, ...]]]:
-    """Gives each sample's id, and the other ways in which a reference row may name it."""
+    """Give each sample's id, and the other ways in which a reference row may name it."""
     names = samples.names
     none: list[tuple[str, ...]] = [()] * samples.n_rows
     if own_column is not None:
@@ -137,7 +137,7 @@ def _identify(
 def _count_hits(
     references: Table, ids: list[str], spellings: Sequence[tuple[str, ...]]
 ) -> dict[str, int]:
-    """Counts the samples that each column names."""
+    """Count the samples that each column names."""
     owners: dict[str, list[int]] = {}
     for sample, (name, others) in enumerate(zip(ids, spellings, strict=True)):
         for spelling in {name, *others}:
@@ -149,7 +149,7 @@ def _count_hits(
 
 
 def _without_targets(hits: dict[str, int], options: ReadOptions) -> dict[str, int]:
-    """Rules out the targets as keys, since whole reference values may equal ids by chance."""
+    """Rule out the targets as keys, since whole reference values may equal ids by chance."""
     if len(hits) == 2 and hits.get(key := find_name("id", hits) or ""):
         return {key: hits[key]}
     targets = named_targets(options) or {"y"}
@@ -159,7 +159,7 @@ def _without_targets(hits: dict[str, int], options: ReadOptions) -> dict[str, in
 def _choose(
     references: Table, hits: dict[str, int], ids: list[str], spellings: Sequence[tuple[str, ...]]
 ) -> str:
-    """Chooses the column that names most samples, unless another rivals it in other rows."""
+    """Choose the column that names most samples, unless another rivals it in other rows."""
     if not any(hits.values()):
         raise _NoKeyError(
             f"No column of `references` ({quote_some(references.columns)}) holds the samples' "
@@ -181,7 +181,7 @@ def _choose(
 
 
 def _loose(key: str) -> str:
-    """Gives the spelling in which ids match loosely. A spreadsheet turns 007 into 7 or 7.0."""
+    """Give the spelling in which ids match loosely. A spreadsheet turns 007 into 7 or 7.0."""
     if number := _WHOLE_NUMBER.fullmatch(key):
         return number[1].lstrip("0") or "0"
     return fold(key).replace("\\", "/")
@@ -200,7 +200,7 @@ def _refuse_duplicates(references: Table, keys: list[str], column: str) -> None:
 def _match(
     ids: list[str], spellings: Sequence[tuple[str, ...]], keys: list[str]
 ) -> list[int | None]:
-    """Finds each sample's reference row, by an exact spelling or else by a loose one."""
+    """Find each sample's reference row, by an exact spelling or else by a loose one."""
     exact = {key: [row] for row, key in enumerate(keys) if key}
     loose: dict[str, list[int]] = {}
     taken = set(ids).union(*set(spellings))

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from ..core.errors import NotFoundError, StorageError, VicinalError
 from ..jobs.queue import JobQueue
 from ..settings import Settings
-from ..store import Identity, Store
+from ..store import Store, VersionId
 from .idempotency import Idempotency
 from .pool import Pool
 from .records.audit import Audit
@@ -43,9 +43,9 @@ class Service:
             if not self.jobs.is_changing(name):
                 self.store.versions(name)  # That fit may just have ended.
 
-    def announce(self, event: str, subject: Identity | str, **details: object) -> None:
+    def announce(self, event: str, subject: VersionId | str, **details: object) -> None:
         """Log a change that has been made to a version, or to a whole model."""
-        name, version = subject[:2] if isinstance(subject, Identity) else (subject, None)
+        name, version = subject[:2] if isinstance(subject, VersionId) else (subject, None)
         fields = {"event": event, "model": name, "version": version}
         logger.info("A model changed", extra={"fields": fields})
         try:

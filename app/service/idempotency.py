@@ -100,7 +100,7 @@ class Idempotency:
         return released.release in self._jobs.store.releases(released.model)
 
     def _job_to_repeat(self, job: str | None) -> JobRecord | None:
-        """A job that failed for the server's own reasons changed nothing, and is tried again."""
+        """Find the key's job, unless it failed for the server's own reasons and changed nothing."""
         with suppress(NotFoundError):
             record = self._jobs.read(job or "")
             if not record.error or STATUSES[record.error.code] < STATUSES["queue_full"]:

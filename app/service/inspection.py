@@ -135,7 +135,7 @@ def _contents(table: Table, name: str, kind: Kind) -> ColumnContents:
 def _samples(
     table: Table, id_column: str | None, own: dict[str, bool]
 ) -> list[dict[str, Cell | list[float]]]:
-    """Lays out each sample. `own` says which fields differ between spectra, and so are shown."""
+    """Lay out each sample. `own` says which fields differ between spectra, and so are shown."""
     ids = read_ids(table, id_column)
     samples: list[dict[str, Cell | list[float]]] = [{id_column or "id": name} for name in ids]
     for name, cells in table.columns.items():

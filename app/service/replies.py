@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from ..core.frozen import Frozen
 from ..core.model.reports.summary import Summary
-from ..store import Identity, Manifest
+from ..store import Manifest, VersionId
 from ..store.history import Origin
 from ..store.releases import Release, Status
 
@@ -65,9 +65,9 @@ class NamedVersion(TypedDict):
     fingerprint: str
 
 
-def naming(identity: Identity) -> NamedVersion:
-    name, version, _ = identity
-    return {"model": name, "version": version, "fingerprint": identity.fingerprint}
+def naming(version_id: VersionId) -> NamedVersion:
+    name, version, _ = version_id
+    return {"model": name, "version": version, "fingerprint": version_id.fingerprint}
 
 
 class StoredVersion(Frozen):
@@ -80,8 +80,8 @@ class StoredVersion(Frozen):
     """A `candidate` was made for a released model, and answers only when it is asked for."""
 
     @property
-    def identity(self) -> Identity:
-        return Identity(self.model, self.version, self.fingerprint.encode())
+    def version_id(self) -> VersionId:
+        return VersionId(self.model, self.version, self.fingerprint.encode())
 
 
 class Report(Summary, StoredVersion):
@@ -89,9 +89,9 @@ class Report(Summary, StoredVersion):
     """What a published zip was exported as. It is null for a version that was made here."""
 
     @classmethod
-    def of(cls, identity: Identity, manifest: Manifest, status: Status) -> Self:
+    def of(cls, version_id: VersionId, manifest: Manifest, status: Status) -> Self:
         return cls(
-            **naming(identity),
+            **naming(version_id),
             **dict(manifest.model.summary),
             created=manifest.created,
             status=status,

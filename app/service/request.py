@@ -49,7 +49,7 @@ class Request(Generic[Options]):
         if not self.is_conditional:
             return
         try:
-            current = store.identify(name)
+            current = store.look_up(name)
         except NotFoundError:
             if self.if_match is None:
                 return

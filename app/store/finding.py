@@ -28,7 +28,7 @@ LAST = "last"
 _NUMBER = re.compile(r"[1-9][0-9]*")
 
 
-class Identity(NamedTuple):
+class VersionId(NamedTuple):
     """What names one stored version of a model."""
 
     name: str
@@ -91,8 +91,8 @@ class Finder:
         released = [one.newest for one in self.releases(name)[-1:]]
         return max([*self.numbers(name), *released, int(last) if last.isdigit() else 0]) + 1
 
-    def glance(self, name: str, version: int | None) -> Identity | None:
-        """Identify a version with a few small reads, or return None if anything is amiss."""
+    def glance(self, name: str, version: int | None) -> VersionId | None:
+        """Look up a version with a few small reads, or return None if anything is amiss."""
         try:
             if version is None:
                 if not (current := self._current_text(name)).isdigit():
@@ -101,11 +101,11 @@ class Finder:
             checksum = _first_line(self._marker(name, version))
         except InputError:
             return None
-        return Identity(name, version, checksum) if checksum else None
+        return VersionId(name, version, checksum) if checksum else None
 
-    def identify(self, name: str, version: int | None) -> Identity:
-        if identity := self.glance(name, version):
-            return identity
+    def look_up(self, name: str, version: int | None) -> VersionId:
+        if version_id := self.glance(name, version):
+            return version_id
         if version is None:
             version = self._current(name)
         elif version not in (numbers := self.versions(name)):
@@ -113,7 +113,7 @@ class Finder:
                 f"The model {quote(name)} has no version {quote(version)}. "
                 f"Its versions, newest first, are: {quote_some(reversed(numbers))}."
             )
-        return self.glance(name, version) or Identity(name, version, b"")
+        return self.glance(name, version) or VersionId(name, version, b"")
 
     def _current_text(self, name: str) -> bytes:
         text = _first_line(self._marker(name, None))
@@ -153,21 +153,21 @@ class Finder:
             self.versions(name)  # The model may just have been deleted.
             raise
 
-    def status(self, identity: Identity) -> Status:
+    def status(self, version_id: VersionId) -> Status:
         """Say what a version is now. A candidate is newer than every version ever released."""
-        if self._current_text(identity.name) == b"%d" % identity.version:
+        if self._current_text(version_id.name) == b"%d" % version_id.version:
             return "current"
         with suppress(VicinalError):  # A damaged model's versions are still listed.
-            if released := [one.version for one in self.releases(identity.name)]:
-                return "candidate" if identity.version > max(released) else "earlier"
-            if self._current(identity.name) == identity.version:
+            if released := [one.version for one in self.releases(version_id.name)]:
+                return "candidate" if version_id.version > max(released) else "earlier"
+            if self._current(version_id.name) == version_id.version:
                 return "current"
         return "earlier"
 
-    def starting_point(self, name: str) -> Identity:
-        """Identify the newest candidate since the last release, or else the current version."""
+    def starting_point(self, name: str) -> VersionId:
+        """Look up the newest candidate since the last release, or else the current version."""
         releases, newest = self.releases(name), self.versions(name)[-1]
-        return self.identify(name, newest if releases and newest > releases[-1].newest else None)
+        return self.look_up(name, newest if releases and newest > releases[-1].newest else None)
 
     def check_free(self, name: str) -> None:
         """Refuse a name that is taken by something else, on Windows and macOS too."""

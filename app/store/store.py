@@ -10,7 +10,7 @@ from ..core.errors import ConflictError, NotFoundError, UnreadableModelError, Vi
 from ..core.limits import MEGABYTE
 from .cache import Cache
 from .disk import move, move_durably, replace_file, sync_folder
-from .finding import CURRENT, LAST, Finder, Identity
+from .finding import CURRENT, LAST, Finder, VersionId
 from .manifest import SHARED, Manifest, read_manifest
 from .releases import RELEASES, Release, Status, StoredRelease, as_file
 from .results.owners import Owners
@@ -41,7 +41,7 @@ class Store:
         self._finder = Finder(self.root)
         self.owners = Owners(self.root, self._finder, self.workspace)
         self._capacity = cache_mb * MEGABYTE
-        self._cache: Cache[Identity, StoredModel] = Cache(
+        self._cache: Cache[VersionId, StoredModel] = Cache(
             self._capacity, lambda stored: stored.manifest.size + _OVERHEAD
         )
 
@@ -57,16 +57,16 @@ class Store:
     def check_free(self, name: str) -> None:
         self._finder.check_free(name)
 
-    def identify(self, name: str, version: int | None = None) -> Identity:
+    def look_up(self, name: str, version: int | None = None) -> VersionId:
         try:
-            return self._finder.identify(name, version)
+            return self._finder.look_up(name, version)
         except NotFoundError:
             if version is None:
                 self._forget(name)
             raise
 
-    def starting_point(self, name: str) -> Identity:
-        """Identify the version that a change starts from."""
+    def starting_point(self, name: str) -> VersionId:
+        """Look up the version that a change starts from."""
         return self._finder.starting_point(name)
 
     def is_released(self, name: str) -> bool:
@@ -75,72 +75,75 @@ class Store:
     def releases(self, name: str) -> list[Release]:
         return [one.public for one in self._finder.releases(name)]
 
-    def status(self, identity: Identity) -> Status:
-        return self._finder.status(identity)
+    def status(self, version_id: VersionId) -> Status:
+        return self._finder.status(version_id)
 
     def _forget(self, name: str) -> None:
-        self._cache.drop(lambda identity: identity.name == name)
+        self._cache.drop(lambda version_id: version_id.name == name)
 
     def peek(self, name: str, version: int | None) -> StoredModel | None:
         """Return the version if it is loaded already, and None otherwise."""
-        identity = self._finder.glance(name, version)
-        stored = identity and self._cache.peek(identity)
+        version_id = self._finder.glance(name, version)
+        stored = version_id and self._cache.peek(version_id)
         return stored and self._intact(stored)
 
     def _intact(self, stored: StoredModel) -> StoredModel:
         try:
             stored.files.check_mapped()
         except UnreadableModelError:
-            self._cache.drop(lambda identity: identity == stored.identity)
+            self._cache.drop(lambda version_id: version_id == stored.version_id)
             raise
         return stored
 
     def open(self, name: str, version: int | None = None) -> StoredModel:
         while True:
             with suppress(_ReplacedError):
-                return self._intact(self._cache.get(self.identify(name, version), self._load))
+                return self._intact(self._cache.get(self.look_up(name, version), self._load))
 
-    def describe(self, name: str, version: int | None = None) -> tuple[Identity, Manifest]:
+    def open_starting_point(self, name: str) -> StoredModel:
+        return self.open(name, self.starting_point(name).version)
+
+    def describe(self, name: str, version: int | None = None) -> tuple[VersionId, Manifest]:
         """Read a version's manifest, without loading its arrays."""
         while True:
             with suppress(_ReplacedError):
-                identity = self.identify(name, version)
-                return identity, self._read(identity, read_manifest)
+                version_id = self.look_up(name, version)
+                return version_id, self._read(version_id, read_manifest)
 
-    def manifest_of(self, identity: Identity) -> Manifest | None:
+    def manifest_of(self, version_id: VersionId) -> Manifest | None:
         """Read the manifest of that very version, or return None if it is gone or unreadable."""
         with suppress(_ReplacedError, VicinalError):
-            return self._read(identity, read_manifest)
+            return self._read(version_id, read_manifest)
         return None
 
-    def _read(self, identity: Identity, read: Callable[[Path], Content]) -> Content:
+    def _read(self, version_id: VersionId, read: Callable[[Path], Content]) -> Content:
         """Read a version without a lock, and then check that it was not replaced meanwhile."""
         try:
-            content = read(self.root / identity.name / str(identity.version))
+            content = read(self.root / version_id.name / str(version_id.version))
         except UnreadableModelError:
-            self._check_in_place(identity)
+            self._check_in_place(version_id)
             raise
-        self._check_in_place(identity)
+        self._check_in_place(version_id)
         return content
 
-    def _check_in_place(self, identity: Identity) -> None:
+    def _check_in_place(self, version_id: VersionId) -> None:
         with suppress(NotFoundError):
-            if self._finder.identify(identity.name, identity.version) == identity:
+            if self._finder.look_up(version_id.name, version_id.version) == version_id:
                 return
         raise _ReplacedError
 
-    def _load(self, identity: Identity) -> StoredModel:
-        manifest = self._read(identity, read_manifest)
-        stored = self._read(identity, lambda folder: read_version(folder, identity, manifest))
+    def _load(self, version_id: VersionId) -> StoredModel:
+        manifest = self._read(version_id, read_manifest)
+        stored = self._read(version_id, lambda folder: read_version(folder, version_id, manifest))
         # Or a model that is refitted all day would fill the cache with its past.
-        if self._finder.glance(identity.name, None) == identity:
-            self._forget(identity.name)
+        if self._finder.glance(version_id.name, None) == version_id:
+            self._forget(version_id.name)
         return stored
 
     def fits_in_cache(self, manifest: Manifest) -> bool:
         return self._cache.size + manifest.size + _OVERHEAD <= self._capacity
 
-    def publish(self, name: str, draft: Path, base: Identity | None) -> Identity:
+    def publish(self, name: str, draft: Path, base: VersionId | None) -> VersionId:
         """Make the written folder `draft` the next version, if changes still start from `base`.
 
         It becomes current, unless the model was released: then it is a candidate.
@@ -160,7 +163,7 @@ class Store:
                 move_durably(aside, self.root / name)
             for number in set(earlier[-2:]).difference(in_service):
                 drop_derived(self.root / name / str(number))
-            return self.identify(name, version)
+            return self.look_up(name, version)
 
     def _add_version(self, folder: Path, version: int, draft: Path, *, make_current: bool) -> None:
         with taking_in(folder, draft):
@@ -178,7 +181,9 @@ class Store:
 
     def open_afresh(self, name: str, version: int) -> StoredModel:
         """Load a version from the disk, as other workers will find it, whatever is cached."""
-        self._cache.drop(lambda identity: (identity.name, identity.version) == (name, version))
+        self._cache.drop(
+            lambda version_id: (version_id.name, version_id.version) == (name, version)
+        )
         return self.open(name, version)
 
     def make_current(self, name: str, version: int) -> StoredModel:
@@ -197,7 +202,7 @@ class Store:
         """Add a release, which makes its version current in the same step."""
         folder, scratch = self.root / name, self.workspace.folder
         with self.workspace.locked():
-            if self.identify(name, release.version).fingerprint != release.fingerprint:
+            if self.look_up(name, release.version).fingerprint != release.fingerprint:
                 raise ConflictError(f"The model {quote(name)} was replaced meanwhile. Try again.")
             earlier = self._finder.releases(name)
             entry = StoredRelease(**dict(release), newest=self.next_number(name) - 1)
@@ -217,12 +222,12 @@ class Store:
             remains = self.workspace.discard(self.root / name)
         shutil.rmtree(remains, ignore_errors=True)
 
-    def delete_version(self, name: str, version: int) -> Identity:
+    def delete_version(self, name: str, version: int) -> VersionId:
         folder = self.root / name
-        self.identify(name, version)
+        self.look_up(name, version)
         with self.workspace.locked():
-            identity = self.identify(name, version)
-            if self.identify(name).version == version:
+            version_id = self.look_up(name, version)
+            if self.look_up(name).version == version:
                 raise ConflictError(
                     f"Version {version} of the model {quote(name)} is the current one. Make "
                     "another current first, or delete the model."
@@ -230,13 +235,13 @@ class Store:
             if version + 1 == self._finder.next_number(name):
                 replace_file(folder / LAST, b"%d\n" % version, self.workspace.folder)
             self.owners.keep_key(name)
-            self._cache.drop(lambda one: one == identity)
+            self._cache.drop(lambda one: one == version_id)
             (folder / SHARED).mkdir(exist_ok=True)
             (folder / SHARED / UNSWEPT).touch()
             remains = self.workspace.discard(folder / str(version))
             free_unused(folder, self._finder.numbers(name))
         shutil.rmtree(remains, ignore_errors=True)
-        return identity
+        return version_id
 
     def sweep(self) -> None:
         """Remove what killed processes left behind."""

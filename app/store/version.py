@@ -13,7 +13,7 @@ from ..core.model.model import Model
 from ..core.numerics.arrays import Arrays
 from .arrays import ArrayReader, ArrayWriter, is_derived
 from .disk import sync_folder, synced_file, writing
-from .finding import Identity
+from .finding import VersionId
 from .history import History
 from .manifest import (
     FORMAT_VERSION,
@@ -31,7 +31,7 @@ from .migration import migrate_arrays
 class StoredModel:
     """A loaded version: the model, and where and how it is stored."""
 
-    identity: Identity
+    version_id: VersionId
     manifest: Manifest
     model: Model
     arrays: Arrays
@@ -77,7 +77,7 @@ def write_version(
     Manifest.model_validate_json(content)
 
 
-def read_version(folder: Path, identity: Identity, manifest: Manifest) -> StoredModel:
+def read_version(folder: Path, version_id: VersionId, manifest: Manifest) -> StoredModel:
     """Load a version from its folder, and verify the checksum of every file."""
     files, entries = ArrayReader(folder), manifest.arrays.items()
     state = {name: files.read(name, parts) for name, parts in entries if not is_derived(name)}
@@ -87,6 +87,6 @@ def read_version(folder: Path, identity: Identity, manifest: Manifest) -> Stored
     files.finish()
     try:
         state = migrate_arrays(state, manifest.format_version, manifest.model)
-        return StoredModel(identity, manifest, Model.load(manifest.model, state), state, files)
+        return StoredModel(version_id, manifest, Model.load(manifest.model, state), state, files)
     except (LookupError, ValueError, TypeError) as error:
         raise damaged(folder, MANIFEST, "its arrays do not fit its recipe") from error

@@ -35,9 +35,9 @@ def _measure(folder: Path, n_rows: int, precision: str, additions: int) -> list[
     started = time.process_time()
     for batch in range(1, additions + 1):
         base, sample = store.open("m"), _table(1, batch, precision)
-        fit = Update.adding(base.model, base.identity.version, sample, LabelOptions())
+        fit = Update.adding(base.model, base.version_id.version, sample, LabelOptions())
         write_version(fit.run(), draft, base)
-        store.publish("m", draft, base.identity)
+        store.publish("m", draft, base.version_id)
     adding, last = (time.process_time() - started) / additions, _megabytes(folder)
     disk = f"{first:.1f} MB → {last:.1f} MB ({last / first:.2f}×)"
     return [

@@ -52,7 +52,7 @@ def store_model(store, model, name="m", base=None):
         claim = store.workspace.claim()
     try:
         write_version(model, claim.folder / "draft", base)
-        return store.publish(name, claim.folder / "draft", base and base.identity)
+        return store.publish(name, claim.folder / "draft", base and base.version_id)
     finally:
         claim.release()
 

@@ -81,7 +81,7 @@ def _describe_server(service: Service, incoming: Incoming) -> Response:
 
 def _describe_model(service: Service, incoming: Incoming) -> Response:
     stored = _open(service, incoming)
-    return _json(signature.describe(stored, service.store.versions(stored.identity.name)))
+    return _json(signature.describe(stored, service.store.versions(stored.version_id.name)))
 
 
 def _model_ready(service: Service, incoming: Incoming) -> Response:
@@ -98,7 +98,11 @@ def _infer(service: Service, incoming: Incoming) -> Response:
     fields = signature.options_in(asked.parameters)
     table, id_column = signature.as_table(stored.model, inputs, "instrument" in fields, limits)
     wanted = signature.choose_outputs(stored.model, asked.outputs)
-    fields |= {"model": stored.identity.name, "version": stored.identity.version, "id": id_column}
+    fields |= {
+        "model": stored.version_id.name,
+        "version": stored.version_id.version,
+        "id": id_column,
+    }
     request = Request(
         parse_options(_PREDICT.options, fields, limits),
         batch=Batch(body=body, table=table),

@@ -21,7 +21,7 @@ _QUANTITIES = ("value", "lower", "upper", "verdict")
 def describe(stored: StoredModel, versions: list[int]) -> dict[str, Any]:
     model = stored.model
     return {
-        "name": stored.identity.name,
+        "name": stored.version_id.name,
         "versions": list(map(str, versions)),
         "platform": "vicinal",
         "inputs": [

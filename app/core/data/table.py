@@ -40,7 +40,7 @@ class Join(Frozen):
     """How a sheet of references was joined to the samples."""
 
     source: str
-    """The sheet's file."""
+    """The name of the file that holds the sheet."""
     column: str
     """The sheet's column that names the samples."""
     matches: dict[str, int]
@@ -67,7 +67,7 @@ class LazyTexts(Sequence[str]):
         return len(self._rows)
 
     def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
-        """Makes all the texts when they are sent to another process."""
+        """Make all the texts when they are sent to another process."""
         return list, (self[:],)
 
     @overload
@@ -165,7 +165,7 @@ class Table:
         return replace(self, warnings=(*self.warnings, Notice(code=code, detail=detail)))
 
     def require(self, wanted: str, option: str) -> str:
-        """Finds the column that an option names, or refuses the option."""
+        """Find the column that an option names, or refuse the option."""
         name = find_name(wanted, self.columns)
         if name is None:
             raise InputError(
@@ -175,7 +175,7 @@ class Table:
         return name
 
     def take(self, rows: Integers) -> "Table":
-        """Takes some rows, in ascending order. They keep their ids, and no spectrum is copied."""
+        """Take some rows, in ascending order. They keep their ids, and no spectrum is copied."""
         kept = rows.tolist()
         return replace(
             self,
@@ -192,7 +192,7 @@ class Table:
         )
 
     def refuse(self, reasons: Iterable[tuple[int, str]]) -> None:
-        """Raises if any row has a reason. Only under `skip_bad` are all the reasons gathered."""
+        """Raise if any row has a reason. Only under `skip_bad` are all the reasons gathered."""
         if found := dict(islice(reasons, None if self.skip_bad else 1)):
             error = BadRowsError(found[min(found)])
             numbers = self.row_numbers
@@ -202,7 +202,7 @@ class Table:
     def encode(
         self, name: str, codes: Mapping[Cell, float], problems: Mapping[Cell, str]
     ) -> Floats:
-        """Gives the code of each cell in a column, and refuses any cell that has a problem."""
+        """Give the code of each cell in a column, and refuse any cell that has a problem."""
         cells = self.columns[name]
         if problems:
             self.refuse(
@@ -213,7 +213,7 @@ class Table:
         return np.array([codes[cell] for cell in cells], float)
 
     def skip(self, reasons: Mapping[int, str]) -> "Table":
-        """Leaves these rows out under `skip_bad`, and otherwise refuses them."""
+        """Leave these rows out under `skip_bad`, and otherwise refuse them."""
         if not reasons:
             return self
         if not self.skip_bad or len(reasons) == self.n_rows:
@@ -232,12 +232,12 @@ class Table:
         return replace(rest, faults={}).noting_skipped(skipped)
 
     def noting_skipped(self, rows: Sequence[SkippedRow]) -> "Table":
-        """Notes that these rows were sent, and have been left out."""
+        """Note that these rows were sent, and have been left out."""
         skipped = *self.skipped, *(row.reason for row in rows)
         return replace(self, skipped=skipped, skipped_rows=(*self.skipped_rows, *rows))
 
     def attempt(self, work: Callable[["Table"], Result]) -> tuple["Table", Result]:
-        """Runs `work`. Under `skip_bad`, it is run again without the rows that it refuses."""
+        """Run `work`. Under `skip_bad`, it is run again without the rows that it refuses."""
         table = self
         while True:
             try:
@@ -265,7 +265,7 @@ def _text_at(texts: Sequence[str], rows: Integers, index: int) -> str:
 
 
 def _take_spectra(blocks: Sequence[Spectra], rows: Integers) -> Iterator[Spectra]:
-    """Yields a view of each run of consecutive rows."""
+    """Yield a view of each run of consecutive rows."""
     if not blocks or not len(rows):
         return
     ends = np.cumsum([len(block.values) for block in blocks])

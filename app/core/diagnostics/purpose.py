@@ -40,7 +40,7 @@ class Judgement(NamedTuple):
 
 
 def _answers(target: Target, held: HeldOut) -> tuple[Integers, Floats] | None:
-    """Return the rows that have a held-out amount, and those amounts, if there are enough."""
+    """Return the rows that have a held-out value, and those values, if there are enough."""
     answered = np.isfinite(held.values)
     if target.task != "regression" or np.count_nonzero(answered) < 2:
         return None

@@ -110,14 +110,16 @@ def get_report(service: Service, request: Request[VersionOptions]) -> Report:
 
 
 def _report(store: Store, name: str, version: int | None) -> Report:
-    identity, manifest = store.describe(name, version)
-    return Report.of(identity, manifest, "current" if version is None else store.status(identity))
+    version_id, manifest = store.describe(name, version)
+    return Report.of(
+        version_id, manifest, "current" if version is None else store.status(version_id)
+    )
 
 
 def list_versions(service: Service, request: Request[NoOptions]) -> Versions:
     store, name, current = service.store, request.name, None
     with suppress(UnreadableModelError):
-        current = store.identify(name).version
+        current = store.look_up(name).version
     wanted = [(name, number) for number in store.versions(name)]
     briefs, damaged = _describe_each(partial(_brief, store), wanted)
     return Versions(model=name, current=current, versions=briefs, damaged=damaged)
@@ -151,7 +153,7 @@ def get_importance(service: Service, request: Request[TargetOptions]) -> Version
         # A bias cannot be put into an equation on a transformed scale.
         is_plain = calibration.predictor.lead.recipe.transform == "none"
         found["intercept"] = found["intercept"] - bias.bias if is_plain else None
-    return VersionImportance(**naming(stored.identity), **found)
+    return VersionImportance(**naming(stored.version_id), **found)
 
 
 def get_validation(service: Service, request: Request[TargetOptions]) -> HeldOutSamples:
@@ -160,7 +162,7 @@ def get_validation(service: Service, request: Request[TargetOptions]) -> HeldOut
     target, predictions = calibration.target.name, held_out(calibration)
     limits = calibration.reliability.limits(Question().alarm_rate)
     return {
-        **naming(stored.identity),
+        **naming(stored.version_id),
         "target": target,
         "predictions": predictions,
         "limits": limits,

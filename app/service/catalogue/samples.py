@@ -96,7 +96,7 @@ def _file(options: FormatOptions, stored: StoredModel, rows: Integers) -> File:
         headings += axis_headings(np.asarray(spectra.axis))
         pairs = zip(lines, spectra.values, strict=True)
         lines = (cells + values.tolist() for cells, values in pairs)
-    name, version, _ = stored.identity
+    name, version, _ = stored.version_id
     return as_file(options, f"{name}-{version}-samples", chain([headings], lines))
 
 
@@ -117,4 +117,4 @@ def _page(stored: StoredModel, rows: Integers, total: int) -> TrainingSamples:
         for row, index in enumerate(rows.tolist())
     ]
     axis = None if spectra is None or spectra.axis is None else spectra.axis.tolist()
-    return TrainingSamples(**naming(stored.identity), total=total, axis=axis, samples=samples)
+    return TrainingSamples(**naming(stored.version_id), total=total, axis=axis, samples=samples)

@@ -78,8 +78,8 @@ def _status(service: Service, record: JobRecord) -> JobStatus:
 
 def _result(service: Service, record: JobRecord) -> Changed | None:
     """Give what a job published, unless it is gone: its name and number may be another's now."""
-    if (identity := record.identity) and (manifest := service.store.manifest_of(identity)):
-        return Changed.of(identity, manifest, service.store.status(identity))
+    if (version_id := record.version_id) and (manifest := service.store.manifest_of(version_id)):
+        return Changed.of(version_id, manifest, service.store.status(version_id))
     return None
 
 

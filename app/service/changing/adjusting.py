@@ -66,7 +66,7 @@ def adjust(service: Service, request: Request[AdjustmentOptions]) -> AdjustmentD
     service.require(name)
 
     def base() -> StoredModel:
-        return service.store.open(name, service.store.starting_point(name).version)
+        return service.store.open_starting_point(name)
 
     def prepare() -> partial[Transfer]:
         checked = _read(service, name, base().model.on(instrument).training.schema, request.options)
@@ -83,11 +83,11 @@ def adjust(service: Service, request: Request[AdjustmentOptions]) -> AdjustmentD
 
 
 def _dry_run(base: StoredModel, change: partial[Transfer]) -> AdjustmentDryRun:
-    transfer = change(base.model, base.identity.version)
+    transfer = change(base.model, base.version_id.version)
     unwarned = replace(base.model, summary=base.model.summary.model_copy(update={"warnings": []}))
     summary = adjusted(unwarned, transfer.earlier.adjustments[-1:]).summary
     return AdjustmentDryRun(
-        **naming(base.identity),
+        **naming(base.version_id),
         adjustments=summary.adjustments,
         ids=transfer.report.change["ids"],
         warnings=[*summary.warnings, *transfer.report.warnings],

@@ -67,7 +67,7 @@ def export_version(service: Service, request: Request[VersionOptions]) -> File:
     stored = service.store.open(request.name, request.options.version)
     size = sum(array.nbytes for name, array in stored.arrays.items() if not is_derived(name))
     service.settings.check_unpacked(size, "the model")
-    name = f"{request.name}-{stored.identity.version}.zip"
+    name = f"{request.name}-{stored.version_id.version}.zip"
     histories = [own_history(service.store, stored), *imported_histories(service.store, stored)]
     return File(write_export(stored.model, histories), "application/zip", name)
 

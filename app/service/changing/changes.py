@@ -75,11 +75,11 @@ def add_samples(service: Service, request: Request[AdditionOptions]) -> DryRun |
 
     if not options.dry_run:
         return _start(service, request, "add_samples", prepare, instrument=options.instrument)
-    base = service.store.open(request.name, service.store.starting_point(request.name).version)
-    update = prepare()(base.model, base.identity.version)
+    base = service.store.open_starting_point(request.name)
+    update = prepare()(base.model, base.version_id.version)
     check_fit(update, service.settings)
     return DryRun(
-        **naming(base.identity),
+        **naming(base.version_id),
         added=update.addition.added if update.addition else None,
         warnings=[*update.warnings, *update.training.warnings],
         skipped=list(update.training.skipped),
@@ -137,13 +137,13 @@ def make_current(service: Service, request: Request[CurrentOptions]) -> Report:
     with service.jobs.turn(request.name):
         request.check_current(service.store, request.name)
         stored = service.store.make_current(request.name, request.options.version)
-    service.announce("make_current", stored.identity, reason=request.options.reason)
-    return Report.of(stored.identity, stored.manifest, "current")
+    service.announce("make_current", stored.version_id, reason=request.options.reason)
+    return Report.of(stored.version_id, stored.manifest, "current")
 
 
 def _refuse_if_released(store: Store, name: str, version: int | None = None) -> None:
     if version is not None:
-        store.identify(name, version)
+        store.look_up(name, version)
     if any(version in (None, one.version) for one in store.releases(name)):
         subject = "The model" if version is None else f"Version {version} of the model"
         raise ConflictError(

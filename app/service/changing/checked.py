@@ -17,7 +17,7 @@ from .options import AdditionOptions, CheckedOptions
 
 def as_additions(service: Service, request: Request[AdditionOptions]) -> Table:
     """Return the results as samples, with spectra as the model's own instrument would give them."""
-    model = _to_be_changed(service, request.name)
+    model = service.store.open_starting_point(request.name).model
     results, table = _read(service, request, model, request.options.instrument)
     table = replace(table, names=[_name_in(model.training, one) for one in results])
     layout = model.training.schema.layout
@@ -34,14 +34,11 @@ def as_additions(service: Service, request: Request[AdditionOptions]) -> Table:
 
 
 def as_standards(service: Service, request: Request[CheckedOptions]) -> Table:
-    results, table = _read(service, request, _to_be_changed(service, request.name), None)
+    model = service.store.open_starting_point(request.name).model
+    results, table = _read(service, request, model, None)
     if len({one.instrument for one in results}) > 1:
         raise InputError("These results are from several instruments. Name those of one.")
     return table
-
-
-def _to_be_changed(service: Service, name: str) -> Model:
-    return service.store.open(name, service.store.starting_point(name).version).model
 
 
 def _read(

@@ -17,7 +17,9 @@ from ...core.model.comparing.differences import (
     list_edits,
     matching_rows,
 )
-from ...core.model.comparing.evidence import Evidence, from_samples, from_validation
+from ...core.model.comparing.evidence import Evidence
+from ...core.model.comparing.on_samples import from_samples
+from ...core.model.comparing.on_validation import from_validation
 from ...core.model.comparing.paired import Statistics
 from ...core.numerics.arrays import Integers
 from ...store import StoredModel
@@ -90,7 +92,7 @@ class VersionPair:
         """Use the checked results that neither version was fitted on, if there are any."""
         a, b = self.a.model, self.b.model
         wanted = Filter(instrument=instrument)
-        checked = latest_checked(self.service, self.a.identity.name, a.training.schema, wanted)
+        checked = latest_checked(self.service, self.a.version_id.name, a.training.schema, wanted)
         tables = {
             name: replace(one.table, skip_bad=True)
             for name, one in checked.items()
@@ -117,7 +119,7 @@ class VersionPair:
         return find_differences(self.a.model, self.b.model, self._matching)
 
     def _compare(self, basis: Basis, evidence: Evidence) -> Comparison:
-        numbers = self.a.identity.version, self.b.identity.version
+        numbers = self.a.version_id.version, self.b.version_id.version
         return compare(self.a.model, self.b.model, numbers, basis, evidence, self._differences)
 
 
@@ -127,7 +129,7 @@ def compare_versions(service: Service, request: Request[CompareOptions]) -> Vers
     for stored in a, b:
         stored.model.on(options.instrument)  # This refuses an instrument that it lacks.
     pair = VersionPair(service, a, b)
-    if batch.samples is not None or not batch.is_parsed:
+    if not batch.is_empty:
         found = pair.on_samples(batch.read(options, service.settings), options)
     elif options.target or options.y or options.id or options.group:
         raise InputError("`target`, `y`, `id` and `group` describe samples, but none were sent.")
@@ -138,11 +140,11 @@ def compare_versions(service: Service, request: Request[CompareOptions]) -> Vers
 
 
 def _compared(service: Service, stored: StoredModel, statistics: Statistics | None) -> Compared:
-    identity = stored.identity
+    version_id = stored.version_id
     named = ComparedVersion(
-        version=identity.version,
-        fingerprint=identity.fingerprint,
-        status=service.store.status(identity),
+        version=version_id.version,
+        fingerprint=version_id.fingerprint,
+        status=service.store.status(version_id),
     )
     if statistics is None:
         return named

@@ -13,7 +13,7 @@ from ...core.limits import MEGABYTE, Limits
 from ...jobs.job import Job
 from ...jobs.parallel import ParallelRunner
 from ...jobs.process import FitTask, Fitting, PendingChange, check_fit
-from ...store import Identity, SupersededError
+from ...store import SupersededError, VersionId
 from ...store.manifest import MANIFEST_CHECKSUM, read_manifest
 from .. import Service
 from ..records.audit import caller
@@ -63,7 +63,7 @@ def start_change(
                 service.store.sweep()
             raise
         made = {"job": job.id, "status": changed.status, "reason": request.options.reason}
-        service.announce(event, changed.identity, **made, **details)
+        service.announce(event, changed.version_id, **made, **details)
         return changed
 
     job = service.jobs.submit(name, work, request.note_job)
@@ -121,7 +121,7 @@ class _Publication:
         with service.jobs.locked():
             job.check()
             self.request.check_current(store, name, or_candidate=True)
-            version = Identity(name, store.next_number(name), checksum[:64])
+            version = VersionId(name, store.next_number(name), checksum[:64])
             is_candidate = store.is_released(name)
             changed = Changed.of(version, manifest, "candidate" if is_candidate else "current")
             kept = changed.model_dump(mode="json") if self.request.note_job else {}
@@ -129,17 +129,17 @@ class _Publication:
                 store.publish(name, job.draft, base)
         return changed
 
-    def _base(self) -> tuple[Identity | None, int]:
+    def _base(self) -> tuple[VersionId | None, int]:
         """Return the version whose files the new one may share, and the samples' size in bytes."""
         store, name = self.service.store, self.job.record.model
         if callable(self.change):
-            identity, manifest = store.describe(name, store.starting_point(name).version)
-            return identity, manifest.size
+            version_id, manifest = store.describe(name, store.starting_point(name).version)
+            return version_id, manifest.size
         values = self.change.training.values
         with suppress(NotFoundError, UnreadableModelError):
-            identity, manifest = store.describe(name, store.starting_point(name).version)
+            version_id, manifest = store.describe(name, store.starting_point(name).version)
             if manifest.model.summary.n_features == values.shape[1]:
-                return identity, values.nbytes
+                return version_id, values.nbytes
         return None, values.nbytes
 
     def _run_if_quick(self, task: FitTask, size: int) -> bool:
@@ -153,7 +153,7 @@ class _Publication:
                 return False
             version = task.base.version if task.base else None
             base = self.service.store.open(self.job.record.model, version)
-            check_fit(change := change(base.model, base.identity.version), task.limits)
+            check_fit(change := change(base.model, base.version_id.version), task.limits)
         if not self._is_quick(change):
             return False
         self.job.accept()

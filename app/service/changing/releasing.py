@@ -16,7 +16,7 @@ from ...core.frozen import Frozen
 from ...core.model.comparing.comparison import Comparison
 from ...core.model.comparing.differences import describe_targets
 from ...core.model.comparing.paired import FEWEST_TO_DECIDE, Statistics
-from ...store import Identity, Store, StoredModel
+from ...store import Store, StoredModel, VersionId
 from ...store.releases import Release
 from .. import Service
 from ..options import NoOptions
@@ -50,41 +50,41 @@ def release_version(service: Service, request: Request[ReleaseOptions]) -> Relea
     for _ in range(_MOST_ATTEMPTS):
         # The comparison may take long, so it holds no lock, and another release may cut in.
         current = _current(store, name)
-        if current and current != stored.identity and not options.force:
+        if current and current != stored.version_id and not options.force:
             _refuse_if_worse(service, current, stored)
         with service.jobs.locked():
             request.check_current(store, name)
             if _current(store, name) != current:
                 continue
             released = _release(store, request, stored)
-        service.announce("release", stored.identity, reason=options.reason, force=options.force)
+        service.announce("release", stored.version_id, reason=options.reason, force=options.force)
         return released
     raise ConflictError(f"The model {quote(name)} keeps changing. Try again.")
 
 
-def _current(store: Store, name: str) -> Identity | None:
+def _current(store: Store, name: str) -> VersionId | None:
     with suppress(UnreadableModelError):
-        return store.identify(name)
+        return store.look_up(name)
     return None
 
 
 def _release(store: Store, request: Request[ReleaseOptions], stored: StoredModel) -> Released:
-    identity = stored.identity
+    version_id = stored.version_id
     release = Release(
-        version=identity.version,
-        fingerprint=identity.fingerprint,
+        version=version_id.version,
+        fingerprint=version_id.fingerprint,
         by=caller.get().name,
         reason=request.options.reason,
         time=datetime.now(UTC),
     )
-    reply = Released(**dict(Report.of(identity, stored.manifest, "current")) | dict(release))
+    reply = Released(**dict(Report.of(version_id, stored.manifest, "current")) | dict(release))
     if request.note_release:
         request.note_release(reply)
-    store.release(identity.name, release)
+    store.release(version_id.name, release)
     return reply
 
 
-def _refuse_if_worse(service: Service, current: Identity, stored: StoredModel) -> None:
+def _refuse_if_worse(service: Service, current: VersionId, stored: StoredModel) -> None:
     try:
         in_service = service.store.open(current.name, current.version)
     except UnreadableModelError:
@@ -97,7 +97,7 @@ def _refuse_if_worse(service: Service, current: Identity, stored: StoredModel) -
         ) from error
     if objections:
         raise ConflictError(
-            f"Version {stored.identity.version} was not released in place of version "
+            f"Version {stored.version_id.version} was not released in place of version "
             f"{current.version}. {' '.join(objections[:_MOST_OBJECTIONS])} To release it anyway, "
             "set `force`."
         )

@@ -4,11 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.data.cells import find_name
 from ...core.data.groups import stated_groups
 from ...core.data.references import LabelOptions, References, read_references
-from ...core.data.schema import Schema
-from ...core.data.table import Table
 from ...core.errors import InputError, quote_some
 from ...core.frozen import Notice
 from ...core.model.answering.answers import Question
@@ -49,14 +46,14 @@ def evaluate(service: Service, request: Request[EvaluateOptions]) -> Evaluation:
     table, answers = submission.table, AnswersToScore.join(parts)
     kept = references.table.row_numbers.searchsorted(table.row_numbers)
     references = replace(references, table=table, values=references.values[kept])
-    groups = stated_groups(table, _group_column(table, schema, options.group), answers.ids)
+    groups = stated_groups(table, schema.find_group_column(table, options.group), answers.ids)
     averaging, left = None, list[Notice]()
     if averages:
         references, averaging, left = _averaged(references, answers, question, options.average)
     targets, warnings = score_targets(model, references, answers, groups, averaging)
     name, first = first_scored(targets)
     evaluation = (ClassEvaluation if isinstance(first, ClassScores) else RegressionEvaluation)(
-        **naming(submission.stored.identity),
+        **naming(submission.stored.version_id),
         **dict(first),
         target=name,
         targets=targets,
@@ -89,9 +86,3 @@ def _averaged(
         detail = f"No scan of {listed} has a reference value. Those samples were left out."
         warnings.append(Notice(code="missing_target", detail=detail))
     return references, Averaging(replicates, names, question), warnings
-
-
-def _group_column(table: Table, schema: Schema, option: str | None) -> str | None:
-    if option is not None:
-        return table.require(option, "group")
-    return find_name(schema.group_column, table.columns) if schema.group_column else None

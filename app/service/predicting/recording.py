@@ -37,7 +37,7 @@ def record(
     Each answer gains its number as `result`. If the answers are averages, `scans` holds the rows
     of the table that went into each, and their mean is kept as its sample.
     """
-    service, identity = submission.service, submission.stored.identity
+    service, version_id = submission.service, submission.stored.version_id
     if not options.records(service.settings):
         return False
     table, schema = submission.table, submission.model.training.schema
@@ -54,10 +54,10 @@ def record(
     times = [options.measured or datetime.now(UTC)] * table.n_rows
     if options.measured_column:
         times = times_in_column(table, options.measured_column)
-    marks = {"candidate": True} if service.store.status(identity) == "candidate" else {}
+    marks = {"candidate": True} if service.store.status(version_id) == "candidate" else {}
     recording = Recording(
-        version=identity.version,
-        fingerprint=identity.fingerprint,
+        version=version_id.version,
+        fingerprint=version_id.fingerprint,
         instrument=options.instrument,
         measured=[times[own[0]] for own in rows],
         alarm_rate=options.alarm_rate,
@@ -69,7 +69,7 @@ def record(
         evaluation=_scores(evaluated[1]) if evaluated else None,
         idempotency_digest=idempotency_digest(submission.request),
     )
-    with service.recorder.writing(identity) as writer:
+    with service.recorder.writing(version_id) as writer:
         first = writer.record(recording)
     for number, answer in enumerate(answers, first):
         answer["result"] = number

@@ -107,17 +107,17 @@ class Submission:
         if self.service.audit.enabled:
             inputs, instrument = self.request.batch.digests(), self.request.options.instrument
             self.service.audit.record(
-                event, self.stored.identity, instrument=instrument, inputs=inputs, **details()
+                event, self.stored.version_id, instrument=instrument, inputs=inputs, **details()
             )
 
     def heading(self, scans: Sequence[Sequence[int]] | None = None) -> Answered:
         """Give the fields that every reply starts with. `scans` has the rows of each average."""
-        identity, table = self.stored.identity, self.table
+        version_id, table = self.stored.version_id, self.table
         id_column = self.model.training.schema.find_id_column(table, self.request.options.id)
         heading: Answered = {
-            "model": identity.name,
-            "version": identity.version,
-            "fingerprint": identity.fingerprint,
+            "model": version_id.name,
+            "version": version_id.version,
+            "fingerprint": version_id.fingerprint,
             "warnings": list(table.warnings),
             "skipped": list(skipped_samples(table, id_column, scans)) if table.skipped else [],
         }
@@ -131,10 +131,10 @@ class Submission:
 
 
 def _check_fingerprint(request: Request[QueryOptions], stored: StoredModel) -> None:
-    """A model that was deleted and fitted again has the same name and numbers, but not this."""
-    identity = stored.identity
-    if request.if_match is not None and not names_tag(request.if_match, identity.fingerprint):
+    """Hold the version to If-Match. A model that is fitted anew has the same name and numbers."""
+    version_id = stored.version_id
+    if request.if_match is not None and not names_tag(request.if_match, version_id.fingerprint):
         raise PreconditionError(
-            f"Version {identity.version} of the model {quote(identity.name)} would answer, which "
-            "is not the one in If-Match. Nothing was answered or recorded."
+            f"Version {version_id.version} of the model {quote(version_id.name)} would answer, "
+            "which is not the one in If-Match. Nothing was answered or recorded."
         )

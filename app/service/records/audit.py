@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from ...settings import Role
-from ...store import Identity
+from ...store import VersionId
 from ...store.disk import writing
 from ...store.workspace import file_lock
 
@@ -36,13 +36,13 @@ class Audit:
         """Raise a StorageError if nothing can be appended."""
         self._append(b"")
 
-    def record(self, event: str, subject: Identity | str, **details: object) -> None:
+    def record(self, event: str, subject: VersionId | str, **details: object) -> None:
         """Append an event about a version, or about the name of a model that has none."""
         if self.enabled:
             entry: dict[str, object]
             entry = {"time": datetime.now(UTC), "request_id": request_id.get(), "event": event}
             entry["by"] = caller.get().name
-            if isinstance(subject, Identity):
+            if isinstance(subject, VersionId):
                 entry |= {"model": subject.name, "version": subject.version}
                 entry["fingerprint"] = subject.fingerprint
             else:

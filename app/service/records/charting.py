@@ -1,4 +1,4 @@
-"""From one instrument's latest results to its control charts."""
+"""Making an instrument's control charts from its latest results."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

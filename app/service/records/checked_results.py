@@ -64,7 +64,7 @@ def named_checked(
 
 
 def _latest_scans(results: list[Result]) -> list[Result]:
-    """Replicates that were measured together all count; earlier scans of the specimen do not."""
+    """Keep the replicates that were measured together last, and no earlier scan of theirs."""
     if not (checked := [one for one in results if one.history]):
         return []
     specimen = split_into_specimens(checked)[-1]

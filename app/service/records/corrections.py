@@ -56,7 +56,7 @@ def correct_result(service: Service, request: Request[CorrectionOptions]) -> Cor
     if not (number.isdecimal() and len(number) <= _LONGEST_NUMBER and service.recorder.count(name)):
         raise absent
     service.audit.check()
-    with service.recorder.writing(stored.identity) as writer:
+    with service.recorder.writing(stored.version_id) as writer:
         if (result := writer.numbered(int(number))) is None:
             raise absent
         if result.damaged:
@@ -69,7 +69,7 @@ def correct_result(service: Service, request: Request[CorrectionOptions]) -> Cor
     if changed is not result:
         change = changed.corrections[-1]
         details = {"reason": change["reason"], "old": change["old"], "new": change["new"]}
-        service.announce("correct_result", stored.identity, result=result.number, **details)
+        service.announce("correct_result", stored.version_id, result=result.number, **details)
     reply = cast(CorrectedResult, described)
     if warnings:
         reply["warnings"] = warnings

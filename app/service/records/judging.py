@@ -90,7 +90,7 @@ def judge(reader: "ResultReader", stored: StoredModel, results: Sequence[Result]
     """Judge results in their order. Those that the version cannot answer are left out."""
 
     def is_own(result: Result) -> bool:
-        return result.fingerprint == stored.identity.fingerprint and not result.corrections
+        return result.fingerprint == stored.version_id.fingerprint and not result.corrections
 
     judged = {one.number: _as_recorded(one, stored.model) for one in results if is_own(one)}
     for batch in encode_results(reader, stored.model, results):

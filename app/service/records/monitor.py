@@ -23,7 +23,7 @@ from ...core.errors import (
 )
 from ...core.frozen import Frozen, Notice
 from ...core.model.model import Model
-from ...store import Identity
+from ...store import VersionId
 from ...store.results.records import Filter, Result
 from .. import Service
 from ..options import NoOptions, VersionOptions
@@ -71,7 +71,7 @@ class ModelStates(Frozen):
     """The current version of each model that has recorded."""
 
 
-_known: LRUCache[Identity, tuple[int, ModelState]] = LRUCache(4096)
+_known: LRUCache[VersionId, tuple[int, ModelState]] = LRUCache(4096)
 """Each version's state, beside the counter of its results at the time."""
 _known_lock = Lock()
 
@@ -120,7 +120,7 @@ def monitor(
     ]
     charts = [one.chart for one in reviews]
     return Monitor(
-        **naming(stored.identity),
+        **naming(stored.version_id),
         state=_state_of(alarms, charts),
         alarms=alarms,
         warnings=[warning for one in reviews for warning in one.warnings] + warnings,
@@ -182,14 +182,14 @@ def _state(service: Service, name: str) -> ModelState | None:
         with service.recorder.reading(name) as reader:
             if reader is None:
                 return None
-        identity = service.store.identify(name)
+        version_id = service.store.look_up(name)
         with _known_lock:
-            counter, state = _known.get(identity, (None, None))
+            counter, state = _known.get(version_id, (None, None))
         if counter != reader.counter:
-            found = monitor(service, name, identity.version)
+            found = monitor(service, name, version_id.version)
             state = ModelState(**{key: getattr(found, key) for key in ModelState.model_fields})
             with _known_lock:
-                _known[identity] = reader.counter, state
+                _known[version_id] = reader.counter, state
         return state
     return None
 

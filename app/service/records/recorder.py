@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import ConflictError, NotFoundError, UnavailableError, quote
 from ...settings import Settings
-from ...store import Identity, Store
+from ...store import Store, VersionId
 from ...store.results.owners import RESULTS_FOLDER
 from ...store.results.records import Filter
 
@@ -52,12 +52,15 @@ class Recorder:
             yield reader
 
     @contextmanager
-    def writing(self, identity: Identity) -> Iterator["ResultWriter"]:
+    def writing(self, version_id: VersionId) -> Iterator["ResultWriter"]:
         """Give a writer of a model's results, provided that this very version is still there."""
-        name, owners = identity.name, self._store.owners
+        name, owners = version_id.name, self._store.owners
         owners.keep_key(name)
         with self._database.writer(owner := owners.of(name)) as writer:
-            if self._store.identify(name, identity.version) != identity or owners.of(name) != owner:
+            if (
+                self._store.look_up(name, version_id.version) != version_id
+                or owners.of(name) != owner
+            ):
                 raise ConflictError(f"The model {quote(name)} was replaced meanwhile. Try again.")
             yield writer
 
@@ -70,7 +73,7 @@ class Recorder:
         """Refuse to delete a model or version that recorded results refer to."""
         try:
             if version is not None:
-                self._store.identify(name, version)
+                self._store.look_up(name, version)
             count = self.count(name, version)
         except NotFoundError:
             return

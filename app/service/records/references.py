@@ -58,14 +58,14 @@ def add_references(service: Service, request: Request[ReferenceOptions]) -> Matc
     outdated: list[Notice] = []
     if service.recorder.count(name):
         narrowing = options.model_dump(include={"instrument", "since", "until"})
-        with service.recorder.writing(stored.identity) as writer:
+        with service.recorder.writing(stored.version_id) as writer:
             matches = match_ids(writer, list(values), Filter(check=None, **narrowing))
             found = {key: split_into_specimens(results)[-1] for key, results in matches.items()}
             pairs = [(one, _with_values(one, values[key])) for key in found for one in found[key]]
             changes = [(old, new) for old, new in pairs if new.history != old.history]
             writer.change(changes)
             outdated = outdated_uses(writer, stored.model, [new for _, new in changes])
-        service.announce("references", stored.identity, ids=list(found))
+        service.announce("references", stored.version_id, ids=list(found))
     details = dict(_about_matches(found)) | dict(_about_sheet(references, schema, id_column))
     notices = [Notice(code=code, detail=detail) for code, detail in details.items()]
     return Matches(

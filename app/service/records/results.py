@@ -14,7 +14,7 @@ from ...core.frozen import Frozen, Notice
 from ...core.limits import MEGABYTE
 from ...core.model.answering.estimates import Verdict
 from ...core.model.model import Model
-from ...store import Identity
+from ...store import VersionId
 from ...store.results.records import Filter, Reference, Result, ResultChange
 from ...store.results.samples import RecordedSample
 from .. import Service
@@ -231,9 +231,9 @@ def _row(result: Result, readable: bool) -> Row:
 def delete_results(service: Service, request: Request[DeletionOptions]) -> DeletedResults:
     name, until = request.name, request.options.until
     service.audit.check()
-    subject: Identity | str = name
+    subject: VersionId | str = name
     with suppress(NotFoundError):  # A deleted model may have left results.
-        subject = service.store.identify(name)
+        subject = service.store.look_up(name)
     deleted = service.recorder.delete(name, until)
     service.announce(
         "delete_results", subject, until=until, deleted=deleted, reason=request.options.reason

@@ -49,7 +49,7 @@ def spectra_file(
             ) from None
         headings += axis_headings(schema.layout.axis.positions)
         lines = [cells + values for cells, values in zip(lines, aligned.tolist(), strict=True)]
-    return as_file(options, f"{stored.identity.name}-spectra", [headings, *lines])
+    return as_file(options, f"{stored.version_id.name}-spectra", [headings, *lines])
 
 
 def _names(results: list[Result]) -> list[str]:

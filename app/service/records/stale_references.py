@@ -46,7 +46,7 @@ def _alarms(stored: StoredModel, result: Result, row: int) -> Iterator[Alarm]:
         if fitted != as_text(latest) and fitted in (as_text(one["value"]) for one in sent):
             yield Alarm(
                 code="stale_reference",
-                detail=_detail(stored.identity.name, sample, target, y, latest),
+                detail=_detail(stored.version_id.name, sample, target, y, latest),
                 target=target.name,
                 instrument=result.instrument,
                 sample=sample,

@@ -35,7 +35,7 @@ class Owners:
         try:
             key = (self._root / name / _KEY_FILE).read_bytes().strip()
         except FileNotFoundError:
-            key = self._finder.identify(name, oldest).checksum[:_KEY_LENGTH]
+            key = self._finder.look_up(name, oldest).checksum[:_KEY_LENGTH]
         except OSError:
             key = b""
         if len(key) != _KEY_LENGTH or not key.isalnum():

@@ -64,7 +64,7 @@ def contents(models):
         opened = {number: store.open(name, number) for number in store.versions(name)}
         return {n: (value_of(one), one.model.summary.n_samples) for n, one in opened.items()}
 
-    return {name: (versions(name), store.identify(name).version) for name in store.names()}
+    return {name: (versions(name), store.look_up(name).version) for name in store.names()}
 
 
 @pytest.fixture
@@ -147,13 +147,13 @@ def test_a_release_is_made_once_or_not_at_all_whenever_it_is_killed(service, tmp
     for version in earlier:
         options = COMMANDS["release"].options(version=version, reason="First", force=True)
         COMMANDS["release"].perform(service, Request(options, {"name": "m"}))
-    current = service.store.identify("m").fingerprint
+    current = service.store.look_up("m").fingerprint
     send, found = change("release", version=1, reason="Back", force=True, if_match=current), []
     for restarted in restarts_after_kills(service, send, tmp_path):
-        found.append((released(restarted), restarted.store.identify("m").version))
+        found.append((released(restarted), restarted.store.look_up("m").version))
         assert found[-1] in ((earlier, 2), ([*earlier, 1], 1))
         assert send(restarted).time == restarted.store.releases("m")[-1].time
-        assert (released(restarted), restarted.store.identify("m").version) == ([*earlier, 1], 1)
+        assert (released(restarted), restarted.store.look_up("m").version) == ([*earlier, 1], 1)
     assert (found[0][1], found[-1][1]) == (2, 1)
 
 
@@ -163,7 +163,7 @@ def test_no_crash_puts_a_candidate_into_service(service, tmp_path, kind):
     change("release", reason="First")(service)
     send, after = CHANGES[kind]
     for restarted in restarts_after_kills(service, send, tmp_path):
-        assert restarted.store.identify("m").version == 2
+        assert restarted.store.look_up("m").version == 2
         assert send(restarted).status == "candidate"
         assert contents(restarted.store.root) == {"m": (after["m"][0], 2)}
 

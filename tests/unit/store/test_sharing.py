@@ -33,14 +33,14 @@ def store(models, monkeypatch):
 
 def add(store, table):
     base = store.open("m")
-    model = Update.adding(base.model, base.identity.version, table, LabelOptions()).run()
+    model = Update.adding(base.model, base.version_id.version, table, LabelOptions()).run()
     store_model(store, model, base=base)
     return model
 
 
 def retire(store, sample):
     base = store.open("m")
-    model = Update.retiring(base.model, base.identity.version, sample).run()
+    model = Update.retiring(base.model, base.version_id.version, sample).run()
     store_model(store, model, base=base)
     return model
 

@@ -132,7 +132,7 @@ def test_a_model_deleted_at_any_step_of_a_read_is_old_new_or_absent(
             assert not refitted
         else:
             source = writer.open("old" if value_of(stored) == 10 else "new")
-            assert stored.identity.checksum == source.identity.checksum
+            assert stored.version_id.checksum == source.version_id.checksum
             assert stored.manifest == source.manifest
         return calls <= 0
 
@@ -203,4 +203,4 @@ def test_a_file_that_is_busy_as_on_windows_is_waited_for(models, monkeypatch, re
     monkeypatch.setattr(Path, "replace", busy)
     with suppress(StorageError):
         store.make_current("m", 1)
-    assert store.identify("m").version == current
+    assert store.look_up("m").version == current

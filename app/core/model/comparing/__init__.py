@@ -1,5 +1,5 @@
 """Comparing two versions of a model on samples that neither was fitted on.
 
-`evidence` gathers both versions' predictions of the same samples, `paired` decides which errs
-less, and `differences` says what was changed between them.
+`on_samples` and `on_validation` gather both versions' predictions of the same samples, `paired`
+decides which errs less, and `differences` says what was changed between them.
 """

@@ -31,15 +31,15 @@ _TYPEFACE = Path(__file__).parents[3] / "api/static/vendor/inter/inter-latin-wgh
 def get_dossier(service: Service, request: Request[VersionOptions]) -> File:
     stored = service.store.open(request.name, request.options.version)
     model, in_use = stored.model, _in_use(service, stored)
-    version, evaluations = stored.identity.version, in_use["evaluations"]
+    version, evaluations = stored.version_id.version, in_use["evaluations"]
     text = _template().render(
-        identity=stored.identity,
+        version_id=stored.version_id,
         manifest=stored.manifest,
         summary=model.summary,
         spectra=plots.spectra(model),
         targets=[TargetRecord(one, version, evaluations) for one in model.calibrations],
         history=list_versions(service, Request(NoOptions(), request.path)),
-        status=service.store.status(stored.identity),
+        status=service.store.status(stored.version_id),
         releases=service.store.releases(request.name),
         imported=imported_histories(service.store, stored),
         now=datetime.now(UTC),
@@ -52,7 +52,7 @@ def get_dossier(service: Service, request: Request[VersionOptions]) -> File:
 
 def _in_use(service: Service, stored: StoredModel) -> dict[str, Any]:
     """Read the recorded evaluations and the monitor, or else why the database cannot be used."""
-    name, version, _ = stored.identity
+    name, version, _ = stored.version_id
     found: dict[str, Any] = {"evaluations": [], "monitor": None, "unavailable": None}
     try:
         with service.recorder.reading(name) as reader:
