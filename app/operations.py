@@ -45,6 +45,8 @@ class Operation:
     """The status of a success. No reply at all gives 204, and a job that is left to run 202."""
     files: tuple[str, ...] = ()
     """The media types of the files that it may answer with."""
+    pins_version: bool = False
+    """Whether it is a question for which If-Match can name the version that must answer."""
     keeps_unsent: bool = False
     """Whether an option that is not sent stays as it was, so that sending null clears it."""
     positional: tuple[str, ...] = ()
@@ -140,6 +142,7 @@ OPERATIONS = (
         "POST /predict",
         "predicting.predict.predict",
         "Predict each sample, with an interval and a verdict on how far to trust it.",
+        pins_version=True,
         strict_if="any sample is not ok or does not pass",
         files=(CSV, XLSX),
     ),
@@ -164,12 +167,14 @@ OPERATIONS = (
         "POST /neighbours",
         "predicting.neighbours.neighbours",
         "Find the training samples nearest to each sample.",
+        pins_version=True,
     ),
     _ask(
         "identify",
         "POST /identify",
         "predicting.identify.identify",
         "Name each spectrum's substance, or say that it is unknown; check a claim or a mixture.",
+        pins_version=True,
         strict_if="any sample is not identified or confirmed",
         files=(CSV, XLSX),
     ),
@@ -178,6 +183,7 @@ OPERATIONS = (
         "POST /evaluate",
         "predicting.evaluate.evaluate",
         "Score a model on samples whose reference values are known.",
+        pins_version=True,
     ),
     _ask("inspect", "POST /inspect", "inspection.inspect", "Show how files are read."),
     _ask(

@@ -39,6 +39,11 @@ _CHANGE_HEADERS = [
         "Idempotency-Key": "A repeat with this key gets the first reply, and changes nothing.",
     }.items()
 ]
+_VERSION_HEADER = {
+    "name": "If-Match",
+    "in": "header",
+    "description": "Answer 412 unless the version that would answer has this fingerprint.",
+} | _TEXT
 _CACHE_HEADER = {
     "name": "If-None-Match",
     "in": "header",
@@ -105,6 +110,8 @@ def _operation(operation: Operation, options: Schema, replies: dict[Any, Schema]
         parameters += _query_parameters(options)
     if operation.access == "change":
         parameters += _CHANGE_HEADERS
+    if operation.pins_version:
+        parameters.append(_VERSION_HEADER)
     responses: Schema = {
         str(status): {"description": "Accepted as a job" if status == 202 else "Success"}
         | _content("application/json", replies.get(kind))

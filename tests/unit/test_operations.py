@@ -68,6 +68,13 @@ def test_every_required_option_is_an_argument_or_is_asked_for(name):
     assert required == {*operation.positional, *(["reason"] if operation.asks_why else [])}
 
 
+def test_openapi_lists_if_match_for_the_questions_that_honour_it(client):
+    paths = client.get("/openapi.json").json()["paths"]
+    for name in "predict", "identify", "neighbours", "evaluate", "inspect":
+        names = [one["name"] for one in paths[f"/{name}"]["post"]["parameters"]]
+        assert ("If-Match" in names) == (name != "inspect")
+
+
 def test_the_fields_that_the_client_declares_are_the_services(client):
     schemas = client.get("/openapi.json").json()["components"]["schemas"]
     for name, kind in vars(replies).items():

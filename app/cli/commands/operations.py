@@ -98,6 +98,9 @@ def _flags(operation: Operation) -> list[click.Option]:
         flags.append(click.Option(["--if-match"], metavar="FINGERPRINT", help=meaning))
         meaning = "A repeat with the same key gets the first reply, and changes nothing."
         flags.append(click.Option(["--idempotency-key"], metavar="KEY", help=meaning))
+    if operation.pins_version:
+        meaning = "Answer only with the version that has this fingerprint."
+        flags.append(click.Option(["--if-match"], metavar="FINGERPRINT", help=meaning))
     if operation.strict_if:
         flags.append(switch("--strict", f"Exit with {Exit.NOT_ALL_OK} if {operation.strict_if}."))
     if operation.deletes:

@@ -48,3 +48,10 @@ def test_an_edit_makes_a_candidate_that_compare_shows(vicinal):
         "target,version,status,basis,n_samples,rmse"
     )
     assert "candidate" in vicinal("versions meat").out
+
+
+@pytest.mark.parametrize("line", ["predict", "neighbours", "evaluate --references lab.xlsx"])
+def test_a_question_can_insist_on_a_version(vicinal, line):
+    fingerprint = vicinal("report meat --json").json()["fingerprint"]
+    vicinal(f"{line} new --model meat --if-match {fingerprint}")
+    assert "If-Match" in vicinal(f"{line} new --model meat --if-match {'0' * 64}", code=1).err
