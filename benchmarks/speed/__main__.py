@@ -20,7 +20,6 @@ PARTS = (
     "additions",
     "million",
     "cache",
-    "page",
 )
 _PEERS = {
     "serving": ["sklearn"],
@@ -29,7 +28,6 @@ _PEERS = {
     "identify": ["threadpoolctl"],
     "table": ["sklearn"],
     "fitting": ["sklearn"],
-    "page": ["playwright"],
 }
 
 
