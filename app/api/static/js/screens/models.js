@@ -2,7 +2,7 @@
 
 import { linkButton } from "../parts/controls.js";
 import { h, icon, show } from "../parts/dom.js";
-import { compareNames, count, listSome, number, percent, time, whole } from "../parts/format.js";
+import { compareNames, count, listSome, number, percent, whole } from "../parts/format.js";
 import { actions, badge, card, empty, head, hint, stack, terms } from "../parts/layout.js";
 import { stateBadge, versionBadge } from "../parts/status.js";
 import { modelLink } from "../routes.js";
@@ -10,11 +10,12 @@ import { isOutOfControl, listing, monitorOf } from "../service/listing.js";
 
 const MOST_TARGETS = 4;
 
+/** The figure is that of the first target. */
 function quality({ validation, target, targets, unit }) {
-  const whose = targets.length > 1 ? ` in ${target}` : "";
   if (!validation) return {};
-  if ("accuracy" in validation) return { [`Correct${whose}`]: percent(validation.accuracy) };
-  return { [`Typical error${whose}`]: `${number(validation.rmse, 3)} ${unit ?? ""}` };
+  const whose = targets.length > 1 && h("small", {}, `in ${target}`);
+  if ("accuracy" in validation) return { Correct: [percent(validation.accuracy), whose] };
+  return { "Typical error": [`${number(validation.rmse, 3)} ${unit ?? ""}`, whose] };
 }
 
 function modelCard(listed) {
@@ -23,7 +24,7 @@ function modelCard(listed) {
   const linked = (tab, content) => h("a", { href: modelLink(model, tab) }, content);
   return card(
     linked(isOutOfControl(model) ? "monitor" : "", model),
-    hint(`${listSome(targets, MOST_TARGETS)} · fitted ${time(listed.created)}`),
+    hint(`Predicts ${listSome(targets, MOST_TARGETS)}`),
     terms("figures", { ...quality(listed), "Known samples": whole(listed.n_samples) }),
     actions(
       versionBadge(listed),
