@@ -1,13 +1,14 @@
 import os
 import shutil
 from contextlib import ExitStack
-from importlib.util import find_spec
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from benchmarks.support.server import serve
 
 from .making import PLS, cars, fit, mixtures
+from .user import User
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
@@ -34,10 +35,7 @@ def require(found, what):
 # Playwright keeps an event loop running, which must end before other packages' tests start.
 @pytest.fixture(scope="package")
 def browser():
-    require(find_spec("playwright"), "the package playwright")
     program = require(next(filter(None, map(shutil.which, _BROWSERS)), None), "chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
         yield browser
@@ -56,8 +54,6 @@ def server(tmp_path_factory):
 
 
 def _window(browser, url, **device):
-    from .user import User
-
     device = {"locale": "en-GB", "timezone_id": "UTC", "permissions": ["clipboard-read"]} | device
     return User(browser.new_page(**device), url)
 
@@ -75,8 +71,18 @@ def user(_usual_window):
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens another window: on another address, or of another device."""
+def own_server(tmp_path):
+    """Starts a server for one test, on the folder `tmp_path / "models"`."""
+    with ExitStack() as stack:
+        yield lambda **env: stack.enter_context(serve(tmp_path / "models", VICINAL_CORES=1, **env))
+
+
+@pytest.fixture
+def visit(browser, own_server):
+    """Opens another window: on another address, or of another device.
+
+    It is closed before any `own_server` stops, which the page would complain of.
+    """
     with ExitStack() as stack:
 
         def visit(url, **device):

@@ -11,6 +11,18 @@ from .making import NO_CONNECTION, as_csv
 
 _PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", "60000"))
 _REFUSAL = re.compile(r"Failed to load resource: (?:.* status of (\d+)|net::)")
+_TEXT_OUTSIDE_CURL = """() => {
+    const copy = document.body.cloneNode(true);
+    for (const part of copy.querySelectorAll("pre, textarea, #swagger-ui, script")) part.remove();
+    const texts = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT);
+    const found = [];
+    while (texts.nextNode()) found.push(texts.currentNode.data);
+    return found.join(" ");
+}"""
+# A user's own file names and quoted names may have underscores.
+_PROGRAMS_WORDS = re.compile(
+    r"""`\w+`|\{\s*"|(?<![\w'“-])[a-z]+(?:_[a-z]+)+(?![\w'”]|\.\w)|\b(?:undefined|null|NaN)\b|\[object"""
+)
 
 
 class User:
@@ -19,8 +31,6 @@ class User:
         self.faults = []
         self.refusals = set()
         """The statuses that the test provokes. Chromium logs each as an error."""
-        self.questions = []
-        """What the page asked to have confirmed."""
         expect.set_options(timeout=_PATIENCE_MS)
         page.set_default_timeout(_PATIENCE_MS)
         # Chromium reports a breach of the content security policy on the console too.
@@ -37,25 +47,30 @@ class User:
             self.faults.append(message.text)
 
     def _on_question(self, dialog):
-        self.questions.append(dialog.message)
-        dialog.accept()
+        self.faults.append(f"The browser's own dialog: {dialog.message}")
+        dialog.dismiss()
 
     def _on_request(self, request):
         if request.url.startswith("http") and not request.url.startswith(f"{self.url}/"):
             self.faults.append(f"A request to {request.url}")
 
     def leave(self):
-        """Whatever the browser has complained of fails the test."""
+        """Whatever the browser has complained of fails the test, and so do a program's words."""
         print(self.page.locator("h1, h2, .notice").all_inner_texts())  # Shown after a failure.
         if self.page.url.startswith("http"):
+            self.faults += self.programs_words()
             self.page.evaluate("sessionStorage.clear()")
         self.page.goto("about:blank")
         self.page.unroute_all()
         self.page.context.set_offline(False)
         self.page.emulate_media(media="null")
         self.page.set_viewport_size(self._viewport)
-        faults, self.faults, self.refusals, self.questions = self.faults, [], set(), []
-        assert faults == []
+        faults, self.faults, self.refusals = self.faults, [], set()
+        assert not faults, faults
+
+    def programs_words(self):
+        """Option names, codes and JSON on the page, outside the panel of curl commands."""
+        return _PROGRAMS_WORDS.findall(self.page.evaluate(_TEXT_OUTSIDE_CURL))
 
     def open(self, address):
         self.page.goto(f"{self.url}/#/{address}")
