@@ -1,7 +1,7 @@
 // Buttons, fields and forms.
 
 import { h, icon, newId, show } from "./dom.js";
-import { spread, stack } from "./layout.js";
+import { spread, stack, unseen } from "./layout.js";
 import { failure, tell } from "./messages.js";
 import { readNumber, writeNumber } from "./numbers.js";
 
@@ -134,7 +134,12 @@ export function searchField(label, search) {
     clearTimeout(timer);
     timer = setTimeout(() => search(target.value.trim()), TYPING_MS);
   };
-  return field(label, h("input", { type: "search", autocomplete: "off", oninput }));
+
+  const input = h("input", { type: "search", autocomplete: "off", placeholder: label, oninput });
+  const element = field(unseen(label), input);
+  element.classList.add("search");
+  element.prepend(icon("search"));
+  return element;
 }
 
 /** An input for a number in the reader's locale. `take` is given each value: null if it is empty. */

@@ -38,6 +38,12 @@ export function predicted(value, interval) {
   return local(Number(value.toFixed(decimals)).toFixed(decimals));
 }
 
+/** A range of which either end may be null. */
+export function limitsText([low, high]) {
+  if (low === null) return `at most ${given(high)}`;
+  return high === null ? `at least ${given(low)}` : `${given(low)} to ${given(high)}`;
+}
+
 export const position = (value) => number(value, 6);
 export const span = (ends, joint = " to ") => [...new Set(ends.map(position))].join(joint);
 export const featureName = (name) => (typeof name === "number" ? position(name) : name);
@@ -47,6 +53,7 @@ export const whole = (n) => n.toLocaleString(navigator.language);
 export const count = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
 export const axisTitle = (unit) => UNITS[unit] ?? "Spectral axis";
+export const axisUnit = (unit) => UNITS[unit]?.match(/\((.+)\)/)[1];
 export const AXIS_UNITS = Object.entries(UNITS);
 
 /** Orders names as people do: s2 before s10. */

@@ -44,11 +44,16 @@ function warning(heading, [first, ...rest], kind) {
   return box("li", kind, null, h("details", {}, summary, h("div", {}, lines)));
 }
 
+/** Most reasons name their file and line already. */
+function skippedLine({ source, id, detail }) {
+  if (id && id !== source) return detail.includes(`'${id}'`) ? detail : `Sample ${id}: ${detail}`;
+  const isNamed = source.split(" of ").every((part) => detail.includes(part));
+  return isNamed ? detail : `${source}: ${detail}`;
+}
+
 /** A reply's warnings or flags, with those of one code together, after what it `skipped`. */
 export function notices(list, skipped = []) {
-  const reasons = skipped.map(({ source, id = source, detail }) =>
-    detail.includes(`'${id}'`) ? detail : `${id}: ${detail}`,
-  );
+  const reasons = skipped.map(skippedLine);
   const codes = [...new Set(list.map(({ code }) => code))];
   const details = (code) => list.filter((one) => one.code === code).map((one) => one.detail);
   return h(

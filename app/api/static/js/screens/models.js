@@ -14,7 +14,7 @@ const MOST_TARGETS = 4;
 function quality({ validation, target, targets, unit }) {
   if (!validation) return {};
   const whose = targets.length > 1 && h("small", {}, `in ${target}`);
-  if ("accuracy" in validation) return { Correct: [percent(validation.accuracy), whose] };
+  if ("accuracy" in validation) return { Accuracy: [percent(validation.accuracy), whose] };
   return { "Typical error": [`${number(validation.rmse, 3)} ${unit ?? ""}`, whose] };
 }
 
