@@ -106,7 +106,7 @@ def _operation(operation: Operation, options: Schema, replies: dict[Any, Schema]
         for name in operation.arguments
     ]
     has_body = operation.method in ("POST", "PUT", "PATCH")
-    if operation.takes_samples or not (has_body and options.get("required")):
+    if operation.takes_samples or operation.takes_file or not has_body:
         parameters += _query_parameters(options)
     if operation.access == "change":
         parameters += _CHANGE_HEADERS
