@@ -19,7 +19,7 @@ LONG = "1,2-dipalmitoyl-sn-glycero-3-phosphoethanolamine"
 def fit_library(server, model, names=SUBSTANCES, **options):
     rows = [
         {"id": f"lib{n}", "name": name}
-        | ({"molar": 2} if "amount" in options else {})
+        | ({options["amount"]: 2} if "amount" in options else {})
         | substance(n)
         for n, name in enumerate(names)
     ]
@@ -178,6 +178,13 @@ def test_amounts_and_the_warning_on_them(user):
     assert pure[1:4] == ["Identified", "–", "–"]
 
 
+def test_amounts_have_the_unit_that_their_heading_names(user, server):
+    fit_library(server, "weighed", amount="Concentration (g/L)")
+    identify(user, "weighed", [{"id": "syrup"} | blend({0: 0.5, 1: 0.25})])
+    amount, unit, *_ = user.figures("Sample syrup")["caffeine"].split()
+    assert (float(amount), unit) == (pytest.approx(1, abs=0.02), "g/L")
+
+
 def test_one_class_has_a_distance_against_its_limit_and_no_percentage(user, server):
     fit(
         server,
@@ -251,6 +258,7 @@ def test_a_library_that_is_out_of_control_says_so(user, server):
     identify(user, "erring", BAGS[:1])
     user.come_back()
     user.sees_without_scrolling(user.page.get_by_text("Out of control: its answers"))
+    sees_decision(user, "bag", "Do not use")
 
 
 @pytest.mark.parametrize(

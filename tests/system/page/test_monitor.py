@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .making import NO_CONNECTION, mixtures, report_of, without
-from .test_routine import SHEET, add_instrument, fit_sugar, record, sees_names, sheet_of
+from .routine import SHEET, add_instrument, fit_sugar, record, sees_names, sheet_of
 
 ROWS = mixtures(25, seed=4, prefix="d")
 BIASED = [row | {"sugar": round(row["sugar"] + 0.5, 2)} for row in ROWS]
@@ -88,10 +88,9 @@ def test_an_open_monitor_follows_the_service_and_says_when_it_cannot(visit, serv
     user.open("models/watched/monitor")
     expect(state(user)).to_have_text("In control")
     point = user.chart(DIFFERENCES).locator("circle").first.element_handle()
-    with user.page.expect_response(re.compile("watched/monitor")) as look:
-        user.come_back()
-    look.value.finished()
-    user.page.wait_for_timeout(200)
+    user.page.clock.set_system_time("2040-01-01T12:00:00Z")
+    user.come_back()
+    user.sees("Updated 1 Jan 2040")
     assert point.evaluate("one => one.isConnected")
 
     user.page.context.set_offline(True)
@@ -107,9 +106,12 @@ def test_an_open_monitor_follows_the_service_and_says_when_it_cannot(visit, serv
 
     # A hidden page asks for no news, so what it showed runs out.
     user.page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
-    user.page.wait_for_timeout(200)
-    user.page.clock.fast_forward(70_000)
-    expect(state(user)).to_have_text("State unknown")
+    # A reply that was on its way makes it fresh once more.
+    for _ in range(50):
+        user.page.clock.fast_forward(70_000)
+        if state(user).inner_text() == "State unknown":
+            return
+    pytest.fail("The state stayed fresh.")
 
 
 def test_instruments_charts_are_told_apart_and_alarms_lead_to_their_remedies(user, server):

@@ -11,6 +11,10 @@ from .answers import paste, put_out_of_control, set_options, unknown, value_of
 from .making import AXIS, PLS, as_csv, ask, cars, fit, mixtures, substance, without, write_scan
 
 
+def sees_neighbours(user, found):
+    user.sees_rows("Neighbours", ["This sample", *(one["id"] for one in found)])
+
+
 def type_car(user, km):
     user.open("models/cars/predict")
     user.field("km").fill(km)
@@ -176,7 +180,7 @@ def test_results_outlive_back_and_other_screens(user, server):
     user.page.keyboard.press("ArrowDown")
     user.card("Sample s57").wait_for()
     found = ask(server, "/neighbours", rows, model="mixtures")["results"][57]["neighbours"]
-    user.sees_rows("Neighbours", [one["id"] for one in found])
+    sees_neighbours(user, found)
     user.card("Nearest known samples").get_by_role("link").first.click()
     user.chart("The sample's spectrum among the others")
     user.page.go_back()
@@ -265,7 +269,7 @@ def test_a_converted_spectrum_is_drawn_and_explained_as_it_was_answered(user, se
     user.open("models/absorbing/predict")
     user.choose({"name": "scan.csv", "mimeType": "text/csv", "buffer": content})
     user.sees("Converted to the model's units")
-    user.sees_rows("Neighbours", [one["id"] for one in plain["predictions"][0]["neighbours"]])
+    sees_neighbours(user, plain["predictions"][0]["neighbours"])
     curves = user.chart("The sample's spectrum over its neighbours'").locator("polyline")
     peaks = curves.evaluate_all(
         "all => all.map(c => [...c.points].sort((a, b) => a.y - b.y)[0]).map(p => [p.x, p.y])"
@@ -281,7 +285,7 @@ def test_each_replicate_is_explained_with_its_own_row(user, server):
     user.choose_table([good[0] | {AXIS[3]: "broken"}, *good])
     for place in 2, 0, 1:
         user.page.get_by_role("button", name="lot").nth(place).click()
-        user.sees_rows("Neighbours", [one["id"] for one in found[place]["neighbours"]])
+        sees_neighbours(user, found[place]["neighbours"])
 
     # The service can read this row, and only the model refuses it.
     user.open("models/cars/predict")
@@ -338,16 +342,61 @@ def test_one_class_has_a_distance_and_no_percentage(user, server):
 
 
 def test_an_open_screen_learns_that_the_model_is_out_of_control(user, server):
-    fit(server, "drifting", mixtures(30), "sugar", recipe=PLS)
+    columns = {"sugar": {"specification": [0, 20]}}
+    fit(server, "drifting", mixtures(30), "sugar", recipe=PLS, columns=columns)
     user.open("models/drifting/predict")
-    user.choose_table(unknown(1))
-    user.card("Sample s0").wait_for()
+    user.choose_table(unknown(2))
+    user.sees_rows("Predictions", ["Pass", "Pass"], column=2)
     warning = user.page.locator(".out-of-control .notice")
     assert warning.count() == 0
     put_out_of_control(server, "drifting")
     user.come_back()
     user.sees_without_scrolling(warning)
     assert "Biased against the laboratory" in warning.inner_text()
+    user.sees_rows("Predictions", ["Do not use", "Do not use"], column=2)
+    user.choose_table(unknown(1, "next"))
+    expect(user.card("Sample next0").locator(".stamp")).to_have_text("Do not use")
+    assert user.page.locator(".answers :is(.good, .gauge)").count() == 0
+
+
+def test_six_targets_are_in_view_and_the_list_says_that_it_lacks_some(user, server):
+    more = {f"analyte {n}": n for n in range(2, 6)}
+    rows = [row | {name: n * row["salt"] for name, n in more.items()} for row in mixtures(20)]
+    columns = {"sugar": {"unit": "g/100 g", "specification": [0, 20]}}
+    fit(server, "six", rows, ["sugar", "salt", *more], recipe=PLS, columns=columns)
+    user.open("models/six/predict")
+    user.choose_table(unknown(30))
+    assert len(user.figures("Sample s0")) == 6
+    user.sees_without_scrolling(user.card("Sample s0"))
+    user.sees_without_scrolling(user.page.get_by_text("“Table” has all 6 targets."))
+    assert user.card("Sample s0").locator("dt").first.bounding_box()["height"] < 30
+
+
+def test_a_column_of_values_lines_up_at_the_decimal_mark(user):
+    rows = unknown(3)
+    rows[1][AXIS[55]] = 50
+    user.open("models/mixtures/predict")
+    user.choose_table(rows)
+    user.card("3 predictions").wait_for()
+    tails = user.card("3 predictions").locator(".decimals").all()
+    assert len({len(tail.inner_text()) for tail in tails}) > 1
+    assert np.ptp([tail.bounding_box()["x"] for tail in tails]) < 2
+
+
+def test_a_model_of_a_spectrum_and_a_column_takes_a_typed_sample(user, server):
+    rows = [row | {"form": ["gel", "syrup"][n % 2]} for n, row in enumerate(mixtures(21))]
+    columns = {"form": {"kind": "nominal"}}
+    fit(server, "forms", rows[1:], "sugar", recipe="knn", columns=columns, axis_unit="nm")
+    [answer] = ask(server, "/predict", rows[:1], model="forms")["predictions"]
+    user.open("models/forms/predict")
+    user.sees("A spectrum must cover 400 to 518 nm.")
+    user.press("Type one in")
+    expect(user.field("form")).to_have_attribute("placeholder", "gel / syrup")
+    user.field("form").fill("gel")
+    user.field("Spectrum").fill(" ".join(str(rows[0][x]) for x in AXIS))
+    user.press("Predict")
+    shown = value_of(user.figures("Sample typed")["sugar"])
+    assert shown == pytest.approx(answer["value"], abs=0.05)
 
 
 def test_a_skipped_pixel_does_not_shift_the_image(user, server):

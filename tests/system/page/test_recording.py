@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from .answers import lose_reply_of_recording, recorded, set_options, unknown, value_of
-from .making import AXIS, PLS, fit, mixtures, without, write_scan, write_table
+from .answers import lose_reply_of_recording, paste, recorded, set_options, unknown, value_of
+from .making import AXIS, PLS, as_csv, fit, mixtures, without, write_scan, write_table
 
 _NUMBERS = count()
 
@@ -88,6 +88,41 @@ def test_a_lost_reply_records_once(user, server, model, tmp_path, by_box, then):
         user.press("Try recording again") if then == "try again" else drop_and_record()
         sees_recorded(user)
     assert len(recorded(server, model)) == 2
+
+
+@pytest.mark.parametrize("change", ["version", "option"])
+def test_a_lost_reply_records_once_though_the_file_comes_again_after_a_change(
+    user, server, model, tmp_path, change
+):
+    path = write_table(tmp_path / "lots.csv", unknown(2))
+    user.page.get_by_label("Record the results").check()
+    lose_reply_of_recording(user)
+    user.choose(path)
+    user.sees_error("It is not known whether s0, s1 reached the record")
+    if change == "version":
+        fit(server, model, mixtures(25), "sugar", recipe=PLS)
+    else:
+        user.page.get_by_label("Record the results").uncheck()
+        user.choose_table(unknown(1, "other"))
+        user.card("Sample other0").wait_for()
+        set_options(user, {"Confidence": ["80%"]})
+        user.page.get_by_label("Record the results").check()
+    user.choose(path)
+    sees_recorded(user, "Recorded as first answered, not as shown")
+    assert [one["version"] for one in recorded(server, model)] == [1, 1]
+
+
+def test_after_a_lost_reply_other_pasted_rows_of_that_length_are_recorded(user, server, model):
+    text = as_csv(unknown(1)).decode()
+    lose_reply_of_recording(user)
+    paste(user, text)
+    user.press("Record these")
+    user.sees_error("It is not known whether s0 reached the record")
+    paste(user, text.replace("s0", "t0"))
+    user.card("Sample t0").wait_for()
+    user.press("Record these")
+    sees_recorded(user)
+    assert [one["id"] for one in recorded(server, model)] == ["t0", "s0"]
 
 
 def test_the_time_of_measurement_is_the_readers_own(visit, server):

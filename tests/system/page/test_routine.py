@@ -6,10 +6,10 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from .answers import recorded
 from .making import (
     AXIS,
     MARKUP,
-    PLS,
     SUBSTANCES,
     ask,
     cars,
@@ -20,40 +20,7 @@ from .making import (
     substance,
     without,
 )
-
-RESULTS = "Recorded results"
-SHEET = "the laboratory's sheet"
-
-
-def sheet_of(rows, shift=0):
-    return [{"Sample": row["id"], "sugar": round(row["sugar"] + shift, 2)} for row in rows]
-
-
-def fit_sugar(server, model, unit="%"):
-    return fit(server, model, mixtures(30), "sugar", recipe=PLS, columns={"sugar": {"unit": unit}})
-
-
-def record(server, model, rows, **options):
-    return ask(server, "/predict", rows, model=model, record="true", **options)["predictions"]
-
-
-def recorded(server, model):
-    return server.client.get(f"/models/{model}/results").json()["results"]
-
-
-def add_instrument(server, model, name="line2"):
-    standards = [{"id": row["id"], "spectrum": [row[x] for x in AXIS]} for row in mixtures(30)[:6]]
-    body = {"samples": standards, "axis": AXIS.tolist(), "method": "bias"}
-    server.client.put(f"/models/{model}/instruments/{name}", json=body).raise_for_status()
-
-
-def row_of(user, name):
-    sample = user.page.get_by_role("button", name=name, exact=True)
-    return user.card(RESULTS).get_by_role("row").filter(has=sample)
-
-
-def sees_names(user, names):
-    expect(user.card(RESULTS).locator(".marked > button")).to_have_text(names)
+from .routine import RESULTS, SHEET, add_instrument, fit_sugar, record, row_of, sees_names, sheet_of
 
 
 def change(user, name, how):
@@ -129,6 +96,20 @@ def test_each_row_has_its_own_unit_marks_and_notes(user, server):
     user.press("Check samples")
     sees_names(user, ["d1"])
     expect(row_of(user, "d1")).to_contain_text("Check sample")
+
+
+def test_each_result_has_one_word(user, server):
+    fit_sugar(server, "judged")
+    low, *_, odd, high = sorted(mixtures(8, seed=3), key=lambda row: row["sugar"])
+    rows = [low | {"id": "low"}, high | {"id": "high"}, odd | {"id": "odd", AXIS[55]: 50}]
+    record(server, "judged", rows, specification="[0, 5]")
+    user.open("models/judged/results")
+    for name, word in ("low", "Pass"), ("high", "Fail"), ("odd", "Outlier"):
+        expect(row_of(user, name).locator(".badge").first).to_have_text(word)
+    assert user.card(RESULTS).locator(".badge.good").all_inner_texts() == ["Pass"]
+    user.press("odd")
+    expect(user.dialog().locator(".badge")).to_have_text(["Outlier"])
+    assert user.page.get_by_text("Undecided").count() == 0
 
 
 def test_a_typed_value_reaches_that_result_alone(visit, server):

@@ -1,19 +1,20 @@
 // A released model at the instrument: one answer, large enough to read from afar.
 
-import { fieldsOf, optionsDrawer, optionWords } from "../parts/answer-options.js";
+import { fieldsOf, optionsDrawer, optionWords } from "../parts/asking/options.js";
 import { button, linkButton } from "../parts/controls.js";
 import { h, icon, show } from "../parts/dom.js";
 import { actions, badge, empty } from "../parts/layout.js";
-import { newSamples } from "../parts/new-samples.js";
-import { outOfControl } from "../parts/out-of-control.js";
-import { recordBox, recording } from "../parts/recording.js";
+import { newSamples, typedSamples } from "../parts/asking/new-samples.js";
+import { outOfControl } from "../parts/asking/out-of-control.js";
+import { recordBox, recording } from "../parts/asking/recording.js";
+import { replicateOptions } from "../parts/asking/replicates.js";
+import { typedForm } from "../parts/asking/typed.js";
 import { versionBadge } from "../parts/status.js";
 import { go, modelLink } from "../routes.js";
-import { ask, recorder } from "../service/batch.js";
-import { currentOf, isOutOfControl, readListing, readMonitors } from "../service/listing.js";
+import { ask } from "../service/batch.js";
+import { recorderFor } from "../service/recorder.js";
+import { currentOf, readListing, readMonitors } from "../service/listing.js";
 import { scanBoard } from "./bench/scans.js";
-import { replicateOptions } from "./predict/options.js";
-import { typedForm } from "./predict/typed.js";
 import { releaseDialog } from "./versions/release.js";
 
 /** A slow monitor must not hold an answer back for long. Its alarm then comes after it. */
@@ -47,7 +48,7 @@ function bench(first, earlier) {
   const [replicates, alarm] = [replicateOptions(), outOfControl(model)];
   const drawer = optionsDrawer(first, replicates.content, showSettings, earlier?.drawer);
   const { zone, paste } = newSamples(first, "Drop a scan anywhere, or paste it with Ctrl+V.", take);
-  const form = !first.spectrum && typedForm(first, (sample) => take({ name: "Typed in", sample }));
+  const form = !first.spectrum && typedForm(first, (sample) => take(typedSamples(sample)));
   const settings = actions();
   let report = first;
 
@@ -75,9 +76,10 @@ function bench(first, earlier) {
       drawer.requireValid();
       const monitors = readMonitors().then(showAlarm, () => null);
       const asked = await askReleased(report, monitors, samples, chosen(), drawer.reading());
-      const recorded = recording(asked, recorder());
+      const recorded = recording(asked, recorderFor(model, "predict", samples));
       if (asked.reading) drawer.suggest(Object.keys(asked.reading.columns));
-      board.update(scan, { asked, record: recorded, wasOutOfControl: isOutOfControl(model) });
+      alarm.distrust(asked);
+      board.update(scan, { asked, record: recorded });
       if (isToRecord) recorded.start();
     } catch (error) {
       board.update(scan, { error });
@@ -86,9 +88,7 @@ function bench(first, earlier) {
   function showAlarm() {
     alarm.update();
     const scan = board.shown();
-    if (scan?.asked && !scan.wasOutOfControl && isOutOfControl(model)) {
-      board.update(scan, { wasOutOfControl: true });
-    }
+    if (alarm.distrust(scan?.asked)) board.update(scan);
   }
   function onlook() {
     showAlarm();

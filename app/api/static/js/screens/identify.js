@@ -1,13 +1,12 @@
 // Identifying substances against a library, checking a label, and taking a mixture apart.
 
-import { listAndDetail } from "../parts/answer-list.js";
-import { columnField, optionGroup } from "../parts/answer-options.js";
-import { answeringScreen } from "../parts/answering.js";
-import { statusBadge } from "../parts/answers.js";
+import { listAndDetail } from "../parts/answers/list.js";
+import { columnField, eitherOr, optionGroup } from "../parts/asking/options.js";
+import { answeringScreen } from "../parts/asking/screen.js";
 import { field, select, suggestingField } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
-import { named, plain } from "../parts/table.js";
-import { decisionCard, outcomeOf, substanceText } from "./identify/decision.js";
+import { named } from "../parts/table.js";
+import { decisionCard, substanceText } from "./identify/decision.js";
 import { hitsCard } from "./identify/hits.js";
 import { partsTable } from "./identify/parts.js";
 
@@ -17,12 +16,6 @@ const PARTS = [
   ...[2, 3, 5, 10].map((most) => [String(most), `Up to ${most} parts in every sample`]),
 ];
 
-const shortWord = (one) => outcomeOf(one).short;
-const decisionColumn = plain(
-  "Decision",
-  (one) => statusBadge({ ...outcomeOf(one), word: shortWord(one) }),
-  shortWord,
-);
 const substanceColumn = named(
   "Substance",
   (one) => h("span", { class: "clamped", title: substanceText(one) }, substanceText(one)),
@@ -35,20 +28,18 @@ function identifications(asked) {
   const isLabelled = asked.answers.every(({ confirmed }) => confirmed);
   return listAndDetail(asked, {
     noun: "identification",
-    columns: [substanceColumn, decisionColumn],
-    needsLook: (one) => outcomeOf(one).tone !== "good",
+    columns: [substanceColumn],
     allWell: isLabelled ? "All labels are confirmed." : "All are identified.",
-    detail: (answer, index) => [decisionCard(answer, asked.report), hitsCard(asked, answer, index)],
+    detail: (answer, index) => [decisionCard(asked, answer), hitsCard(asked, answer, index)],
   });
 }
 
-/** One name for all the samples, or a column with each one's own. Setting one clears the other. */
+/** One name for all the samples, or a column with each one's own. */
 function labelFields({ classes }) {
   const names = (classes ?? []).slice(0, MOST_SUGGESTIONS).map(String);
   const name = suggestingField("Name on the label", names, { placeholder: "To confirm it" });
   const column = columnField("Column of the labels", { placeholder: "If each has its own" });
-  name.input.addEventListener("input", () => (column.input.value = ""));
-  column.input.addEventListener("input", () => (name.input.value = ""));
+  eitherOr(name.input, column.input);
   return { name, column };
 }
 
@@ -66,7 +57,7 @@ export function identifyScreen(report, context) {
     }),
     views: (asked) => ({
       Answers: () => identifications(asked),
-      Parts: hasParts(asked) && (() => partsTable(asked, decisionColumn)),
+      Parts: hasParts(asked) && (() => partsTable(asked)),
     }),
   });
 }

@@ -1,8 +1,7 @@
 // Predicting samples: from files, pasted, or typed in.
 
-import { listAndDetail } from "../parts/answer-list.js";
-import { answeringScreen } from "../parts/answering.js";
-import { needsLook } from "../parts/answers.js";
+import { answeringScreen } from "../parts/asking/screen.js";
+import { typedForm } from "../parts/asking/typed.js";
 import { h } from "../parts/dom.js";
 import { hint, later } from "../parts/layout.js";
 import { linkHere } from "../routes.js";
@@ -11,8 +10,7 @@ import { imageView } from "./predict/image.js";
 import { neighboursCard } from "./predict/neighbours.js";
 import { predictOptions } from "./predict/options.js";
 import { holdsKnownValues, scoreView } from "./predict/score.js";
-import { listColumns, wholeTable } from "./predict/table.js";
-import { typedForm } from "./predict/typed.js";
+import { predictionList, predictionTable } from "./predict/table.js";
 
 function explanation(asked, answer, index) {
   if (answer.verdict === "unusable") return null;
@@ -31,15 +29,13 @@ function answersView(asked) {
     predictionCard(asked, answer),
     explanation(asked, answer, index),
   ];
-  const allWell = asked.answers[0].conformity ? "All pass." : "All are OK.";
-  const columns = listColumns(asked.report);
-  return listAndDetail(asked, { noun: "prediction", columns, needsLook, allWell, detail });
+  return predictionList(asked, detail);
 }
 
 const views = (asked) => ({
   Image: asked.reply.shape && (() => imageView(asked)),
   Answers: () => answersView(asked),
-  Table: asked.answers.length > 1 && (() => wholeTable(asked)),
+  Table: asked.answers.length > 1 && (() => predictionTable(asked)),
   Score: holdsKnownValues(asked) && (() => scoreView(asked)),
 });
 

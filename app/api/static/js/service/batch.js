@@ -1,8 +1,8 @@
 // Asking a model about one batch of samples, and about the very same samples again.
-// What was `asked` is { route, source, reading, options, check, report, reply, answers }.
+// What was `asked` is { route, source, reading, options, check, report, reply, answers }. It gains
+// `isOutOfControl` if the model has an alarm while its answers are shown.
 
-import { isUnanswered, reportOf, send } from "./api.js";
-import { sendOnce } from "./changes.js";
+import { reportOf, send } from "./api.js";
 import { readFor, requestFor } from "./source.js";
 
 /** A sample that is typed in, or a bare spectrum, has none of a file's further columns. */
@@ -42,32 +42,4 @@ export function requestAgain({ source, options, reply, route: own }, more, route
 export function askAbout(asked, index, more) {
   const rows = asked.reply.rows?.[index] ?? [index];
   return send(requestAgain(asked, { ...more, rows: rows.join(",") }));
-}
-
-/** Records one batch's answers once, however often it is tried or the batch is asked about. */
-export function recorder() {
-  let [attempt, isInDoubt] = [null, false];
-  async function save(asked) {
-    const own = (attempt ??= { asked });
-    try {
-      const { check, report } = own.asked;
-      own.sent ??= sendOnce(requestAgain(own.asked, { record: true, check }), report);
-      own.reply = await own.sent;
-      isInDoubt = false;
-    } catch (error) {
-      own.sent = null;
-      // What may have been stored can only be sent again as it was.
-      isInDoubt ||= isUnanswered(error);
-      if (!isInDoubt) attempt = null;
-      throw error;
-    }
-  }
-  return {
-    save,
-    /** Resolves once it is known whether the batch is in the record. */
-    settle: async () => attempt && save().catch((error) => isInDoubt && Promise.reject(error)),
-    /** The { asked, reply } that is in the record, if any is. */
-    saved: () => attempt?.reply && attempt,
-    isInDoubt: () => isInDoubt,
-  };
 }

@@ -1,16 +1,16 @@
 // What the bench shows of a scan, large enough to read from a metre away.
 
-import { largeFigures, pictureOf } from "../../parts/answer-card.js";
-import { inReadingOrder } from "../../parts/answer-list.js";
-import { flagsOf, intervalText, valueText } from "../../parts/answers.js";
+import { largeFigures, targetFigures } from "../../parts/answers/figures.js";
+import { inReadingOrder } from "../../parts/answers/list.js";
+import { flagsOf, pictureOf } from "../../parts/answers/outcomes.js";
+import { intervalText, valueText } from "../../parts/answers/values.js";
 import { h } from "../../parts/dom.js";
 import { withUnit } from "../../parts/format.js";
 import { badge } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { named, numeric, pagedTable, plain } from "../../parts/table.js";
-import { targetFigures } from "../../parts/target-figures.js";
 import { inScreenWords } from "../../parts/words.js";
-import { NO_RESULT, outcomeOf, outcomeOfAll, worstFirst } from "./outcome.js";
+import { benchOutcome, NO_RESULT, outcomeOfAll, worstFirst } from "./outcome.js";
 
 const PAGE_ROWS = 100;
 
@@ -28,13 +28,10 @@ const panel = (content, outcome) =>
   h("div", { class: "panel" }, h("div", { class: "values" }, content), outcome && sign(outcome));
 
 /** The answers and the skipped rows of a scan, each as { name, answer, outcome }. */
-function rowsOf({ asked, wasOutOfControl }) {
-  const skipped = asked.reply.skipped.map(({ id }) => ({
-    name: id,
-    outcome: NO_RESULT,
-  }));
+function rowsOf(asked) {
+  const skipped = asked.reply.skipped.map(({ id }) => ({ name: id, outcome: NO_RESULT }));
   const answered = inReadingOrder(asked).map((answer) => {
-    return { name: answer.id, answer, outcome: outcomeOf(answer, wasOutOfControl) };
+    return { name: answer.id, answer, outcome: benchOutcome(answer, asked.isOutOfControl) };
   });
   return [...skipped, ...answered];
 }
@@ -48,21 +45,26 @@ function rowTable({ targets }, rows) {
   );
   const columns = [
     named("Sample", ({ name }) => name),
-    plain("Result", ({ outcome }) => outcomeBadge(outcome)),
+    plain("Result", ({ outcome }) => [
+      outcomeBadge(outcome),
+      outcome.also && h("small", {}, outcome.also.word),
+    ]),
     values,
   ];
-  return pagedTable(
-    "Scans",
-    columns,
-    rows.toSorted((a, b) => worstFirst(a.outcome, b.outcome)),
-    PAGE_ROWS,
+  const sorted = rows.toSorted((a, b) => worstFirst(a.outcome, b.outcome));
+  const element = h(
+    "div",
+    { class: "stack rows" },
+    pagedTable("Scans", columns, sorted, PAGE_ROWS),
   );
+  element.style.setProperty("--targets", values.length);
+  return element;
 }
 
 /** A scan's name, its first value and its outcome, which has none while it is awaited. */
 export function summaryOf(scan) {
   if (!scan.asked) return { name: scan.name, outcome: scan.error && NO_RESULT };
-  const rows = rowsOf(scan);
+  const rows = rowsOf(scan.asked);
   if (rows.length > 1)
     return { name: scan.name, outcome: outcomeOfAll(rows.map((row) => row.outcome)) };
   const [{ name, answer, outcome }] = rows;
@@ -81,8 +83,7 @@ export function scanPanel(scan) {
   const { report, reply, answers } = asked;
   const remarks = (flags) => notices([...flags, ...reply.warnings], reply.skipped);
   if (answers.length + reply.skipped.length > 1)
-    return panel([rowTable(report, rowsOf(scan)), remarks([])], outcome);
-  const unmarked = scan.wasOutOfControl && { mark: null, drawing: null };
-  const figures = targetFigures(asked, answers[0]).map((one) => ({ ...one, ...unmarked }));
+    return panel([rowTable(report, rowsOf(asked)), remarks([])], outcome);
+  const figures = targetFigures(asked, answers[0]);
   return panel([largeFigures(figures), remarks(flagsOf(answers[0]))], outcome);
 }

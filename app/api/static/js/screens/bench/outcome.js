@@ -1,27 +1,18 @@
 // The one word for each scan at the bench, and for several scans together.
 
-import { conformityOf, statusOf } from "../../parts/answers.js";
+import { conformityOf, outcomeOf } from "../../parts/answers/outcomes.js";
 import { count, whole } from "../../parts/format.js";
 
 export const NO_RESULT = { word: "No result", tone: "bad", picture: "ban" };
 const TONES_WORST_FIRST = ["bad", "warn", "info", "good"];
 
-/**
- * Only a pass, a fail and an identity are `isDecided`, so that nothing else can be taken for one.
- * A model that is out of control decides nothing.
- */
-export function outcomeOf(answer, isOutOfControl) {
-  const [status, conformity] = [statusOf(answer), conformityOf(answer)];
-  if (answer.verdict === "unusable") return { ...status, ...NO_RESULT };
-  if (answer.verdict !== "ok") return status;
-  const isDecided = conformity ? conformity.tone !== "warn" : answer.decision === "identified";
-  const own = conformity ?? status;
-  if (isOutOfControl) {
-    const line = `It reads as “${own.word}”, but the model is out of control.`;
-    return { word: "Do not use", tone: "bad", picture: "triangle-alert", line };
-  }
-  if (isDecided || own.tone !== "good") return { ...own, isDecided };
-  return { ...own, tone: "info" };
+/** Only a pass, a fail and an identity are `isDecided`, so that nothing else can be taken for one. */
+export function benchOutcome(answer, isOutOfControl) {
+  const own = outcomeOf(answer, isOutOfControl);
+  if (answer.verdict === "unusable") return { ...own, ...NO_RESULT };
+  if (answer.verdict !== "ok" || isOutOfControl) return own;
+  const isDecided = conformityOf(answer) ? own.tone !== "warn" : answer.decision === "identified";
+  return isDecided || own.tone !== "good" ? { ...own, isDecided } : { ...own, tone: "info" };
 }
 
 export const worstFirst = (a, b) =>

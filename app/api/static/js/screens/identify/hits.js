@@ -1,5 +1,6 @@
 // The sample's spectrum with its hits drawn over it, and each hit's score.
 
+import { reasonOf } from "../../parts/answers/outcomes.js";
 import { extent } from "../../parts/axes.js";
 import { spectraChart, TONES } from "../../parts/chart.js";
 import { h, icon } from "../../parts/dom.js";
@@ -9,7 +10,6 @@ import { DECIMAL } from "../../parts/numbers.js";
 import { named, numeric, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { askAbout } from "../../service/batch.js";
-import { reasonOf } from "./decision.js";
 
 const OWN = "This sample";
 const MOST_DRAWN_AT_FIRST = 4;

@@ -1,10 +1,11 @@
 // The parts of a mixture: each one's share of the signal, and its amount.
 
-import { inReadingOrder, PAGE_ROWS } from "../../parts/answer-list.js";
+import { wholeTable } from "../../parts/answers/list.js";
+import { distrusted } from "../../parts/answers/values.js";
 import { h } from "../../parts/dom.js";
 import { given, percent } from "../../parts/format.js";
 import { card, hint, withShare } from "../../parts/layout.js";
-import { named, numeric, pagedTable, prose } from "../../parts/table.js";
+import { numeric, prose } from "../../parts/table.js";
 
 const MOST_COLUMNS = 8;
 const DOUBTS = ["not_additive", "unexplained"];
@@ -21,25 +22,30 @@ export function partText({ amount, share }, { decision, flags }) {
   const text = amount === null ? percent(share, 0) : DIGITS.format(amount);
   const isLead = decision === "unknown" || decision === "ambiguous";
   const isDoubted = isLead || flags.some(({ code }) => DOUBTS.includes(code));
-  return isDoubted ? h("span", { class: "distrusted" }, `(${text})`) : text;
+  return isDoubted ? distrusted(text) : text;
 }
 
+/** A library knows its amounts' unit only from their heading, such as “Concentration (g/L)”. */
+export const amountUnit = ({ procedure }) => procedure.amount?.match(/[([](.+)[)\]]$/)?.[1];
+
 /** A large figure for each part: its amount where the library knows amounts, or else its share. */
-export function partFigures(answer) {
+export function partFigures(answer, report) {
   return answer.components.map((part) => {
     const [share, hasAmount] = [percent(part.share, 0), part.amount !== null];
     return {
       label: given(part.name),
       value: partText(part, answer),
+      unit: hasAmount && amountUnit(report),
       lines: [hasAmount ? `${share} of signal` : "of the signal"],
       drawing: withShare(h("span", { class: "meter" }), part.share),
     };
   });
 }
 
-function meaningOf({ procedure: { amount } }) {
-  const units = `Amounts are in the unit of the column “${amount}”.`;
-  return amount ? units : "Shares are of the explained signal, not of the mass.";
+function meaningOf(report) {
+  const { amount } = report.procedure;
+  if (!amount) return "Shares are of the explained signal, not of the mass.";
+  return `Amounts are in ${amountUnit(report) ?? `the unit of the library's column “${amount}”`}.`;
 }
 
 export const partsLine = ({ unexplained }, report) =>
@@ -56,7 +62,7 @@ export function partsList(answer, report) {
 }
 
 /** A whole batch, with a column for each substance, unless there are too many for that. */
-export function partsTable(asked, decisionColumn) {
+export function partsTable(asked) {
   const partsOf = ({ components }) => components ?? [];
   const names = [...new Set(asked.answers.flatMap(partsOf).map(({ name }) => name))];
   function column(name) {
@@ -66,14 +72,11 @@ export function partsTable(asked, decisionColumn) {
   }
   const listed = (one) =>
     partsOf(one).map((part, place) => [place > 0 && ", ", `${part.name} `, partText(part, one)]);
-  const [id, left] = [(one) => one.id, (one) => one.unexplained];
+  const left = (one) => one.unexplained;
   const columns = [
-    named("Sample", id, id),
-    decisionColumn,
     names.length > MOST_COLUMNS ? prose("Parts", listed) : names.map(column),
     numeric("Unexplained", (one) => percent(left(one)), left),
   ];
-  const rows = pagedTable("Parts of all samples", columns, inReadingOrder(asked), PAGE_ROWS);
   const line = hint(meaningOf(asked.report), " Those in brackets may be far off.");
-  return card("Parts", line, h("div", { class: "stack rows whole" }, rows));
+  return card("Parts", line, wholeTable(asked, "Parts of all samples", columns));
 }

@@ -1,9 +1,9 @@
 // The card of one prediction.
 
-import { answerCard } from "../../parts/answer-card.js";
-import { conformityOf, flagsOf, statusOf } from "../../parts/answers.js";
+import { answerCard } from "../../parts/answers/card.js";
+import { outcomeOf } from "../../parts/answers/outcomes.js";
+import { hasProbabilities, targetFigures } from "../../parts/answers/figures.js";
 import { shares } from "../../parts/layout.js";
-import { hasProbabilities, targetFigures } from "../../parts/target-figures.js";
 
 const MOST_CLASSES = 4;
 const LEAST_SHOWN = 0.0005;
@@ -17,10 +17,7 @@ function rivals({ report }, { verdict, probabilities }) {
 }
 
 export function predictionCard(asked, prediction) {
-  const { id: name, notes } = prediction;
-  const flags = flagsOf(prediction);
-  const status = statusOf(prediction);
-  const outcome = prediction.verdict === "ok" ? conformityOf(prediction) : undefined;
+  const outcome = outcomeOf(prediction, asked.isOutOfControl);
   const figures = targetFigures(asked, prediction);
-  return answerCard({ name, figures, status, outcome, flags, notes }, rivals(asked, prediction));
+  return answerCard(prediction, outcome, figures, rivals(asked, prediction));
 }

@@ -1,6 +1,7 @@
 // The answers for an image, each drawn at its pixel.
 
-import { statusOf, valueText } from "../../parts/answers.js";
+import { outcomeOf } from "../../parts/answers/outcomes.js";
+import { valueText } from "../../parts/answers/values.js";
 import { h, show } from "../../parts/dom.js";
 import { given, number, whole, withUnit } from "../../parts/format.js";
 import { card, hint } from "../../parts/layout.js";
@@ -44,7 +45,7 @@ function colouring({ classes }, values) {
   };
 }
 
-function imageCard({ report, reply, answers }, name) {
+function imageCard({ report, reply, answers, isOutOfControl }, name) {
   const [lines, width] = reply.shape;
   // A skipped pixel has no answer, so those after it are not at their place in the list.
   const byPixel = new Map(
@@ -62,7 +63,7 @@ function imageCard({ report, reply, answers }, name) {
     const place = Math.min(width - 1, Math.floor((offsetX / target.clientWidth) * width));
     const answer = byPixel.get(line * width + place);
     const words = answer
-      ? [valueText(answer), `, ${statusOf({ targets: {}, ...answer }).word}`]
+      ? [valueText(answer), `, ${outcomeOf(answer, isOutOfControl).word}`]
       : "skipped";
     show(pointed, `Line ${whole(line + 1)}, pixel ${whole(place + 1)}: `, words);
   }

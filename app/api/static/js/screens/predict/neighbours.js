@@ -1,9 +1,10 @@
 // A sample, as the model saw it, beside the known samples nearest to it.
 
+import { valueText } from "../../parts/answers/values.js";
 import { spectraChart, TONES } from "../../parts/chart.js";
 import { h } from "../../parts/dom.js";
 import { count, given, number, percent, span, withUnit } from "../../parts/format.js";
-import { card, hint, stack } from "../../parts/layout.js";
+import { cardWithTools, hint } from "../../parts/layout.js";
 import { named, numeric, plain, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { askAbout } from "../../service/batch.js";
@@ -13,7 +14,9 @@ const MOST_LISTED = 50;
 const MOST_DRAWN = Math.min(5, TONES);
 /** A distance below this share of the largest is only an error of rounding. */
 const ROUNDING = 1e-6;
-const CHART_HEIGHT = 170;
+const CHART_HEIGHT = 180;
+
+const OWN = "This sample";
 
 function mainDifference({ contributions: [first] }) {
   return (
@@ -30,18 +33,18 @@ function overlay(report, own, nearest) {
   const curve = {
     axis: measured.map((channel) => own.axis[channel]),
     spectrum: measured.map((channel) => own.spectrum[channel]),
-    title: own.n_replicates > 1 ? "Its most unusual scan" : "This sample",
+    title: own.n_replicates > 1 ? "Its most unusual scan" : OWN,
     tone: "ink",
     weight: "bold",
   };
-  const legend = [curve, ...theirs].map(({ title, tone }) => [title, tone]);
   const label = "The sample's spectrum over its neighbours'";
-  return spectraChart(label, [...theirs, curve], report.spectrum, { legend, height: CHART_HEIGHT });
+  return spectraChart(label, [...theirs, curve], report.spectrum, { height: CHART_HEIGHT });
 }
 
 /** Cells that differ from the sample's are marked, and the features that have any come first. */
 function featureColumns({ columns }, own, nearest) {
-  const differs = (one, name) => one.columns[name] !== own.columns[name];
+  const differs = (one, name) =>
+    own.columns[name] !== null && one.columns[name] !== own.columns[name];
   const isShared = ({ name }) => !nearest.some((one) => differs(one, name));
   const column = ({ name, kind }) =>
     (kind === "continuous" ? numeric : plain)(name, (one) =>
@@ -52,19 +55,27 @@ function featureColumns({ columns }, own, nearest) {
 
 function neighbourTable(report, own, nearest) {
   const ofKnown = (kind, title, cell) => kind(title, (one) => one !== own && cell(one));
-  const link = (one) => h("a", { href: sampleLink(one.id) }, one.id);
+  /** The table is the chart's legend too. */
+  function name(one) {
+    const place = nearest.indexOf(one);
+    const tone = one === own ? "ink" : place < MOST_DRAWN ? place : "none";
+    const text = one === own ? h("strong", {}, OWN) : h("a", { href: sampleLink(one.id) }, one.id);
+    return report.spectrum ? h("span", { class: `drawn tone-${tone}` }, text) : text;
+  }
   const least = ROUNDING * nearest.at(-1).distance;
   const apart = ({ distance }) => number(distance && distance < least ? 0 : distance, 3);
   const target = withUnit(report.target, report.unit);
   const columns = [
-    named("Sample", (one) => (one === own ? h("strong", {}, "This sample") : link(one))),
-    ofKnown(report.classes ? named : numeric, target, (one) => given(one.target)),
+    named("Sample", name),
+    (report.classes ? named : numeric)(target, (one) =>
+      one === own ? h("strong", {}, valueText(own.targets[report.target])) : given(one.target),
+    ),
     nearest[0].weight !== null && ofKnown(numeric, "Weight", (one) => percent(one.weight, 0)),
     featureColumns(report, own, nearest),
     ofKnown(numeric, "Distance", apart),
     report.spectrum && { ...ofKnown(plain, "Differs most in", mainDifference), kind: "optional" },
   ];
-  return table("Neighbours", columns, report.columns.length ? [own, ...nearest] : nearest);
+  return table("Neighbours", columns, [own, ...nearest]);
 }
 
 export async function neighboursCard(asked, index) {
@@ -81,9 +92,14 @@ export async function neighboursCard(asked, index) {
     listed[0].weight === null
       ? "For comparison: the answer is not their mean."
       : `The answer comes from ${count(own.neighbours.length, "sample")}, by weight.`;
+  const scan = report.spectrum && own.n_replicates > 1 && "Its most unusual scan is drawn. ";
   const parts = [
     report.spectrum && overlay(report, own, nearest),
-    stack(neighbourTable(report, own, nearest), hint(role)),
+    neighbourTable(report, own, nearest),
   ];
-  return card("Nearest known samples", h("div", { class: "neighbours" }, parts));
+  return cardWithTools(
+    "Nearest known samples",
+    hint(scan, role),
+    h("div", { class: "neighbours" }, parts),
+  );
 }

@@ -1,24 +1,14 @@
 // The options that only a prediction has: confidence, replicates and the specification.
 
-import { columnField, optionGroup } from "../../parts/answer-options.js";
-import { checkbox, field, numberField, select } from "../../parts/controls.js";
+import { optionGroup } from "../../parts/asking/options.js";
+import { replicateOptions } from "../../parts/asking/replicates.js";
+import { field, numberField, select } from "../../parts/controls.js";
 import { percent, withUnit } from "../../parts/format.js";
 import { fields, hint } from "../../parts/layout.js";
 import { writeNumber } from "../../parts/numbers.js";
-import { USUAL_CONFIDENCE } from "../../parts/target-figures.js";
+import { USUAL_CONFIDENCE } from "../../parts/answers/figures.js";
 
 const LEVELS = [0.8, 0.9, 0.95, 0.99].map((level) => [String(level), percent(level)]);
-
-export function replicateOptions() {
-  const average = checkbox("Average replicates");
-  const by = columnField("Replicates share", { placeholder: "Their name, or this column" });
-  by.element.hidden = true;
-  average.input.addEventListener("change", () => (by.element.hidden = !average.input.checked));
-  return {
-    content: [average.element, by.element],
-    values: () => ({ average: average.input.checked ? by.input.value.trim() || true : undefined }),
-  };
-}
 
 /** A limit that is left empty stays the model's own, which its field shows faintly. */
 function specificationOptions(amounts) {

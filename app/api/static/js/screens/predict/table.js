@@ -1,99 +1,65 @@
 // A batch's predictions in columns: a few for the list, and all of them for the table.
 
-import { inReadingOrder, PAGE_ROWS } from "../../parts/answer-list.js";
-import {
-  conformityBadge,
-  conformityOf,
-  flagsOf,
-  intervalText,
-  statusBadge,
-  statusOf,
-  valueText,
-} from "../../parts/answers.js";
+import { listAndDetail, wholeTable } from "../../parts/answers/list.js";
+import { conformityOf, flagsOf, outcomeBadges } from "../../parts/answers/outcomes.js";
+import { intervalText, linedUp, valueText } from "../../parts/answers/values.js";
 import { h } from "../../parts/dom.js";
 import { count, given, number, percent, withUnit } from "../../parts/format.js";
 import { card } from "../../parts/layout.js";
-import { named, numeric, pagedTable, plain, prose } from "../../parts/table.js";
+import { named, numeric, plain } from "../../parts/table.js";
 import { headingOf } from "../../parts/words.js";
 
-const MOST_LISTED_TARGETS = 2;
-
-function valueColumn([name, { unit, classes }]) {
-  const answer = (row) => row.targets[name];
-  const kind = classes ? named : numeric;
-  return kind(
-    withUnit(name, unit),
-    (row) => valueText(answer(row)),
-    (row) => answer(row).value,
-  );
+function valueColumn({ report, answers }, name) {
+  const { unit, classes } = report.targets[name];
+  const text = (row) => valueText(row.targets[name]);
+  const [kind, cell] = classes ? [named, text] : [numeric, linedUp(answers, text)];
+  return kind(withUnit(name, unit), cell, (row) => row.targets[name].value);
 }
 
-/** Pass or fail, unless the verdict leaves nothing to judge. A flag shows beside either. */
-function resultBadges(answer) {
-  const outcome = answer.verdict === "ok" && conformityOf(answer);
-  const isPlain = outcome && statusOf(answer).tone === "good";
-  return h(
-    "span",
-    { class: "badges" },
-    outcome && statusBadge(outcome),
-    !isPlain && statusBadge(statusOf(answer)),
-  );
+/** The list has room for two targets, or for one if it is narrow. */
+export function predictionList(asked, detail) {
+  const names = Object.keys(asked.report.targets);
+  const [first, second] = names.slice(0, 2).map((name) => valueColumn(asked, name));
+  const words = `“Table” has ${names.length > 2 ? `all ${names.length}` : "both"} targets.`;
+  return listAndDetail(asked, {
+    noun: "prediction",
+    columns: [first, second && { ...second, kind: `${second.kind} optional` }],
+    allWell: asked.answers[0].conformity ? "All pass." : "All are OK.",
+    remark: second && h("p", { class: `hint ${names.length > 2 ? "" : "if-narrow"}` }, words),
+    detail,
+  });
 }
 
-const resultOrder = (answer) => `${answer.conformity} ${statusOf(answer).word}`;
-
-const optionalAfterFirst = (column, place) =>
-  place ? { ...column, kind: `${column.kind} optional` } : column;
-
-export const listColumns = ({ targets }) => [
-  Object.entries(targets).slice(0, MOST_LISTED_TARGETS).map(valueColumn).map(optionalAfterFirst),
-  plain("Result", resultBadges, resultOrder),
-];
-
-function columnsOfTarget({ answers, options }, target, isOneOfSeveral) {
-  const [name] = target;
-  const any = (key) => answers.some((row) => row.targets[name][key] != null);
-  const cell = (make) => (row) => make(row.targets[name]);
+function columnsOfTarget(asked, name) {
+  const { report, answers, options, isOutOfControl } = asked;
+  const own = (row) => row.targets[name];
+  const any = (key) => answers.some((row) => own(row)[key] != null);
+  const spread = (row) => own(row).spread;
+  const conformity = (row) => outcomeBadges(conformityOf(row, own(row)));
+  const isJudged = Object.keys(report.targets).length > 1 && any("conformity") && !isOutOfControl;
   return [
-    valueColumn(target),
-    any("interval") && numeric(`${percent(options.confidence)} interval`, cell(intervalText)),
-    any("spread") &&
-      numeric(
-        "Spread",
-        cell(({ spread }) => number(spread, 2)),
-        cell(({ spread }) => spread),
-      ),
-    isOneOfSeveral && any("conformity") && plain("Specification", cell(conformityBadge)),
+    valueColumn(asked, name),
+    any("interval") &&
+      numeric(`${percent(options.confidence)} interval`, (row) => intervalText(own(row))),
+    any("spread") && numeric("Spread", (row) => number(spread(row), 2), spread),
+    isJudged && plain("Specification", conformity),
   ];
 }
 
-export function wholeTable(asked) {
+function noteColumn(name) {
+  const note = ({ notes }) => notes[name];
+  return named(name, (row) => given(note(row)), note);
+}
+
+export function predictionTable(asked) {
   const { report, answers, options } = asked;
-  const targets = Object.entries(report.targets);
+  const scans = (row) => row.n_replicates;
   const flags = (row) => [...new Set(flagsOf(row).map(({ code }) => headingOf(code)))].join(". ");
   const columns = [
-    named(
-      "Sample",
-      ({ id }) => id,
-      ({ id }) => id,
-    ),
-    plain("Result", resultBadges, resultOrder),
-    options.average &&
-      numeric(
-        "Scans",
-        (row) => row.n_replicates,
-        (row) => row.n_replicates,
-      ),
-    ...targets.map((target) => columnsOfTarget(asked, target, targets.length > 1)),
-    (options.keep ?? []).map((name) =>
-      named(
-        name,
-        ({ notes }) => given(notes[name]),
-        ({ notes }) => notes[name],
-      ),
-    ),
-    answers.some(flags) && prose("Flags", flags),
+    options.average && numeric("Scans", scans, scans),
+    ...Object.keys(report.targets).map((name) => columnsOfTarget(asked, name)),
+    (options.keep ?? []).map(noteColumn),
+    answers.some(flags) && plain("Flags", flags),
   ];
-  const rows = pagedTable("All predictions", columns, inReadingOrder(asked), PAGE_ROWS);
-  return card(count(answers.length, "prediction"), h("div", { class: "stack rows whole" }, rows));
+  return card(count(answers.length, "prediction"), wholeTable(asked, "All predictions", columns));
 }

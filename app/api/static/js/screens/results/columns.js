@@ -1,6 +1,6 @@
 // The columns of the record, and what can be done with each of its rows.
 
-import { conformityBadge } from "../../parts/answers.js";
+import { inUnit, linedUp, valueText } from "../../parts/answers/values.js";
 import { actionButton, button, menu } from "../../parts/controls.js";
 import { h, icon } from "../../parts/dom.js";
 import { given, time } from "../../parts/format.js";
@@ -9,53 +9,55 @@ import { named, numeric, plain } from "../../parts/table.js";
 import { correctResult, toggleVoid, typeReferences } from "./corrections.js";
 import { showDetails } from "./details.js";
 import {
-  answerText,
   differenceText,
   marksOf,
   notesOf,
   referenceOf,
   referenceText,
+  resultBadges,
   targetsOf,
-  verdictOf,
 } from "./values.js";
 
-function verdictColumns(results) {
-  const conformity = (result) => !result.void && conformityBadge(result);
-  return [
-    plain("Verdict", verdictOf),
-    results.some(conformity) && plain("Specification", conformity),
-  ];
+const OUTCOME = plain("Result", resultBadges);
+
+/** The cells of one target: its value, the laboratory's, and their difference. */
+function targetCells(report, results, name) {
+  const answer = (result) => targetsOf(result, report)[name];
+  const sent = (result) => referenceOf(result, name);
+  const hasClasses = Boolean(report.targets[name]?.classes);
+  const inColumn = (textOf) => (hasClasses ? textOf : linedUp(results, textOf));
+  const value = inColumn((one) => (answer(one)?.value == null ? null : valueText(answer(one))));
+  const reference = inColumn((one) => sent(one) && given(sent(one).value));
+  const difference = (one) => differenceText(answer(one), sent(one));
+  const cell = (one) => (value(one) ? inUnit(value(one), answer(one).unit) : given(null));
+  return {
+    kind: hasClasses ? named : numeric,
+    value: (one) => h("span", { class: "value" }, cell(one)),
+    reference: (one) => sent(one) && inUnit(reference(one), sent(one).unit ?? answer(one)?.unit),
+    difference: inColumn(difference),
+    checked(one) {
+      const gap = difference(one) && [" · ", difference(one)];
+      return sent(one) && h("small", {}, "Lab ", referenceText(sent(one), answer(one)), gap);
+    },
+  };
 }
 
 /** One target has three columns. With more, each has one, and the laboratory's value lies under it. */
 function answerColumns(report, results, referenceButton) {
   // An earlier version may have had other targets.
   const names = [...new Set(results.flatMap((one) => Object.keys(targetsOf(one, report))))];
-  const ofKind = (name) => (report.targets[name]?.classes ? named : numeric);
-  const answer = (result, name) => targetsOf(result, report)[name];
-  const value = (result, name) => h("span", { class: "value" }, answerText(answer(result, name)));
-  const difference = (result, name) =>
-    differenceText(answer(result, name), referenceOf(result, name));
-  function reference(result, name) {
-    const sent = referenceOf(result, name);
-    return sent && referenceText(sent, answer(result, name));
-  }
+  const cells = names.map((name) => targetCells(report, results, name));
   if (names.length > 1) {
-    const columns = names.map((name) =>
-      ofKind(name)(name, (result) => {
-        const [sent, gap] = [reference(result, name), difference(result, name)];
-        return [value(result, name), sent && h("small", {}, "Lab ", sent, gap && [" · ", gap])];
-      }),
-    );
-    return [...verdictColumns(results), ...columns];
+    const column = ({ kind, value, checked }, place) =>
+      kind(names[place], (one) => [value(one), checked(one)]);
+    return [OUTCOME, ...cells.map(column)];
   }
-  const [name] = names;
+  const [{ kind, value, reference, difference }] = cells;
   return [
-    ofKind(name)(name, (result) => value(result, name)),
-    ...verdictColumns(results),
-    ofKind(name)("Laboratory", (result) => reference(result, name) ?? referenceButton(result)),
-    results.some((result) => difference(result, name)) &&
-      ofKind(name)("Difference", (result) => difference(result, name)),
+    kind(names[0], value),
+    OUTCOME,
+    kind("Laboratory", (one) => reference(one) ?? referenceButton(one)),
+    results.some(difference) && kind("Difference", difference),
   ];
 }
 

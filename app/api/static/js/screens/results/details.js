@@ -1,13 +1,13 @@
 // All that is known of one recorded result, with its history.
 
-import { conformityBadge, flagsOf, intervalText } from "../../parts/answers.js";
+import { conformityOf, flagsOf, outcomeBadges } from "../../parts/answers/outcomes.js";
+import { intervalText } from "../../parts/answers/values.js";
 import { dialog } from "../../parts/dialogs.js";
 import { h } from "../../parts/dom.js";
-import { given, percent, time } from "../../parts/format.js";
+import { given, limitsText, percent, time } from "../../parts/format.js";
 import { actions, hint, terms } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { named, numeric, table } from "../../parts/table.js";
-import { limitsText } from "../../parts/target-figures.js";
 import {
   answerText,
   differenceText,
@@ -15,8 +15,8 @@ import {
   notesOf,
   referenceOf,
   referenceText,
+  resultBadges,
   targetsOf,
-  verdictOf,
 } from "./values.js";
 
 const instrumentName = (name) => name ?? "the first";
@@ -49,9 +49,9 @@ function historyOf({ history, reference_history: sent }) {
   return events.length > 0 && [h("h3", {}, "History"), list];
 }
 
-function specification(answer) {
+function specification(result, answer) {
   const limits = answer.specification && h("small", {}, limitsText(answer.specification));
-  return [conformityBadge(answer), limits];
+  return [!result.void && outcomeBadges(conformityOf(result, answer)), limits];
 }
 
 function valuesOf(report, result) {
@@ -65,7 +65,7 @@ function valuesOf(report, result) {
       numeric("Interval", ({ answer }) => intervalText(answer)),
     numeric("Laboratory", ({ answer, sent }) => (sent ? referenceText(sent, answer) : given(null))),
     numeric("Difference", ({ answer, sent }) => differenceText(answer, sent) ?? given(null)),
-    result.conformity && numeric("Specification", ({ answer }) => specification(answer)),
+    result.conformity && numeric("Specification", ({ answer }) => specification(result, answer)),
   ];
   return table("Values", columns, rows);
 }
@@ -83,7 +83,7 @@ export function showDetails(report, result) {
   };
   const notes = Object.fromEntries(notesOf(result).map(([name, cell]) => [name, given(cell)]));
   const content = [
-    actions(verdictOf(result), marksOf(result)),
+    actions(resultBadges(result), marksOf(result)),
     valuesOf(report, result),
     notices(flagsOf(result)),
     h("div", { class: "pair" }, terms("facts", facts), terms("facts", notes)),

@@ -30,7 +30,7 @@ const FIRST = "/";
 export function resultFilters({ instruments }, changed) {
   const names = Object.keys(instruments);
   const finder = searchField("Find a sample", narrow);
-  const search = Object.assign(finder.querySelector("input"), { placeholder: "Find a sample" });
+  const search = finder.querySelector("input");
   const rare = {
     verdict: select(VERDICTS),
     instrument: select([["", "Any"], [FIRST, "The first"], ...names]),
@@ -106,8 +106,6 @@ export function resultFilters({ instruments }, changed) {
   }
 
   fill({});
-  finder.prepend(icon("search"));
-  finder.querySelector("label").classList.add("unseen");
   const element = (tally) =>
     screenOnly(
       stack(h("div", { class: "actions toolbar" }, finder, chooser, opener, tally), panel),

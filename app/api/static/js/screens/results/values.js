@@ -1,12 +1,9 @@
 // A recorded result's values beside the laboratory's, each in the unit of its own time.
 
-import { isUnidentified, statusBadge, statusOf, valueText } from "../../parts/answers.js";
-import { h } from "../../parts/dom.js";
+import { isUnidentified, outcomeBadges, outcomeOf } from "../../parts/answers/outcomes.js";
+import { inUnit, valueText } from "../../parts/answers/values.js";
 import { given, predicted } from "../../parts/format.js";
 import { badge } from "../../parts/layout.js";
-import { outcomeOf } from "../identify/decision.js";
-
-export const inUnit = (text, unit) => [text, unit && h("span", { class: "unit" }, ` ${unit}`)];
 
 /** An identification has no targets of its own: it names a class of the model's first. */
 export const targetsOf = (result, report) =>
@@ -39,13 +36,9 @@ export function differenceText(answer, reference) {
   return difference > 0 && /[1-9]/.test(text) ? `+${text}` : text;
 }
 
-/** A void result shows no verdict, lest it be taken for one that counts. */
-export function verdictOf(result) {
-  if (result.void) return badge("Void", "quiet");
-  if (!result.hits) return statusBadge(statusOf(result));
-  const { short, word, tone } = outcomeOf(result);
-  return badge(short ?? word, tone);
-}
+/** A void result shows no outcome, lest it be taken for one that counts. */
+export const resultBadges = (result) =>
+  result.void ? badge("Void", "quiet") : outcomeBadges(outcomeOf(result));
 
 export function marksOf(result) {
   const marks = [

@@ -1,16 +1,30 @@
-// A prediction's targets as large figures: each value with its interval and its specification.
+// An answer's values as large figures, each with its interval and its specification.
 
-import { conformityBadge, intervalText, isUnidentified, valueText } from "./answers.js";
-import { h } from "./dom.js";
-import { count, given, number, percent } from "./format.js";
+import { h } from "../dom.js";
+import { count, limitsText, number, percent } from "../format.js";
+import { conformityOf, isUnidentified, outcomeBadges } from "./outcomes.js";
+import { intervalText, inUnit, valueText } from "./values.js";
 
 export const USUAL_CONFIDENCE = 0.95;
 /** The share of the drawing that is left free at each end. */
 const MARGIN = 0.12;
 
-export function limitsText([low, high]) {
-  if (low === null) return `at most ${given(high)}`;
-  return high === null ? `at least ${given(low)}` : `${given(low)} to ${given(high)}`;
+function figure({ label, value, unit, mark, lines = [], drawing, isName }) {
+  const small = lines.filter(Boolean).map((line) => h("small", {}, line));
+  const shown = h("span", { class: `value ${isName ? "name" : ""}` }, inUnit(value, unit));
+  shown.style.setProperty("--letters", shown.textContent.length);
+  return h(
+    "div",
+    {},
+    h("dt", {}, h("span", {}, label), mark),
+    h("dd", {}, shown, h("div", { class: "lines" }, small, drawing)),
+  );
+}
+
+/** Each figure is { label, value, unit, lines }, perhaps with a `mark` and a `drawing`. */
+export function largeFigures(figures) {
+  const size = figures.length > 4 ? "many" : figures.length > 1 ? "several" : "one";
+  return h("dl", { class: `figures large ${size}` }, figures.map(figure));
 }
 
 /** The interval, drawn over the range that the specification allows. */
@@ -40,7 +54,8 @@ function amountLines(answer, confidence, scans) {
   return [
     interval && [
       h("span", { class: "range" }, intervalText(answer)),
-      ` ${percent(confidence)} interval`,
+      " ",
+      h("span", { class: "level" }, `${percent(confidence)} interval`),
     ],
     specification && `Specified: ${limitsText(specification)}`,
     scans && `${count(scans, "scan")}${apart}`,
@@ -63,22 +78,23 @@ function classLines(report, name, answer, scans) {
   ];
 }
 
-export function targetFigures({ report, options }, prediction) {
+export function targetFigures({ report, options, isOutOfControl }, prediction) {
   const names = Object.keys(report.targets);
   const scans = prediction.n_replicates;
   return names.map((name) => {
     const answer = prediction.targets[name];
     const isName = Boolean(report.targets[name].classes);
+    const conformity = !isOutOfControl && conformityOf(prediction, answer);
     return {
       label: name,
       value: valueText(answer),
       unit: answer.value !== null && answer.unit,
       isName,
-      mark: names.length > 1 && prediction.verdict === "ok" && conformityBadge(answer),
+      mark: names.length > 1 && outcomeBadges(conformity),
       lines: isName
         ? classLines(report, name, answer, scans)
         : amountLines(answer, options.confidence ?? USUAL_CONFIDENCE, scans),
-      drawing: answer.verdict === "ok" && answer.interval && answer.specification && gauge(answer),
+      drawing: conformity && answer.interval && gauge(answer),
     };
   });
 }

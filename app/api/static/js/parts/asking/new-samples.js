@@ -1,11 +1,11 @@
 // Taking new samples, which are dropped or pasted anywhere on the screen.
 
-import { button, field } from "./controls.js";
-import { dialog } from "./dialogs.js";
-import { h, icon } from "./dom.js";
-import { byName, dropZone } from "./drop.js";
-import { listSome } from "./format.js";
-import { readNumbers } from "./numbers.js";
+import { button, field } from "../controls.js";
+import { dialog } from "../dialogs.js";
+import { h, icon } from "../dom.js";
+import { byName, dropZone } from "../drop.js";
+import { listSome } from "../format.js";
+import { readNumbers } from "../numbers.js";
 
 const MOST_COPIED_BYTES = 50e6;
 const MOST_NAMES = 2;
@@ -19,17 +19,29 @@ async function copies(files) {
   return Promise.all(files.map(copy)).catch(() => files);
 }
 
-/** Samples have a `name`, and either the promise of their `files` or one `sample` as JSON. */
+/**
+ * Samples have a `name`, and either the promise of their `files` or one `sample` as JSON. Their
+ * `identity` is the same if they are given again.
+ */
 function fromFiles(files) {
   const names = files.map(({ name }) => name);
-  return { name: listSome(names, MOST_NAMES), files: copies(files) };
+  const identity = JSON.stringify(files.map((one) => [one.name, one.size, one.lastModified]));
+  return { name: listSome(names, MOST_NAMES), identity, files: copies(files) };
 }
 
 function fromText({ spectrum: hasSpectra }, text) {
   const spectrum = hasSpectra && readNumbers(text);
-  if (spectrum) return { name: "Pasted", sample: { id: "pasted", spectrum } };
-  return { name: "Pasted", files: [new File([text], PASTED, { lastModified: 0 })] };
+  const content = spectrum
+    ? { sample: { id: "pasted", spectrum } }
+    : { files: [new File([text], PASTED)] };
+  return { name: "Pasted", identity: text, ...content };
 }
+
+export const typedSamples = (sample) => ({
+  name: "Typed in",
+  identity: JSON.stringify(sample),
+  sample,
+});
 
 async function askForText({ spectrum }) {
   const text = h("textarea", { rows: 8, required: true, spellcheck: "false", wrap: "off" });

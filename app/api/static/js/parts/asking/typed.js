@@ -1,24 +1,24 @@
 // A form for typing in one sample.
 
-import { field, form, numberField, select, suggestingField } from "../../parts/controls.js";
-import { h } from "../../parts/dom.js";
-import { compareNames, count } from "../../parts/format.js";
-import { actions, card, fields, hint, screenOnly } from "../../parts/layout.js";
-import { readNumbers } from "../../parts/numbers.js";
+import { field, form, numberField, select, suggestingField } from "../controls.js";
+import { h } from "../dom.js";
+import { compareNames, count } from "../format.js";
+import { actions, card, fields, hint, screenOnly } from "../layout.js";
+import { readNumbers } from "../numbers.js";
 
-function columnField({ name, kind, levels }, sample) {
+const MOST_HINTED = 6;
+
+function featureField({ name, kind, levels }, sample) {
   const take = (value) => sample.set(name, value);
   const oninput = ({ target }) => take(target.value.trim() || null);
   take(null);
   if (kind === "continuous") return numberField(name, null, take);
-  if (kind === "nominal")
-    return suggestingField(name, levels.toSorted(compareNames), { oninput }).element;
-  return field(
-    name,
-    kind === "date"
-      ? h("input", { type: "date", oninput })
-      : select(["", ...levels], "", { oninput }),
-  );
+  if (kind === "date") return field(name, h("input", { type: "date", oninput }));
+  if (kind !== "nominal") return field(name, select(["", ...levels], "", { oninput }));
+  // A category that the model has not seen may be typed too.
+  const choices = levels.toSorted(compareNames);
+  const placeholder = choices.slice(0, MOST_HINTED).join(" / ");
+  return suggestingField(name, choices, { oninput, placeholder }).element;
 }
 
 function spectrumField({ channels }, sample) {
@@ -34,7 +34,7 @@ export function typedForm({ columns, spectrum, id_column: idColumn }, submit) {
   const sample = new Map();
   const name = h("input", { autocomplete: "off", placeholder: "Optional" });
   const inputs = [
-    columns.map((column) => columnField(column, sample)),
+    columns.map((column) => featureField(column, sample)),
     spectrum && spectrumField(spectrum, sample),
   ];
   const send = () =>

@@ -1,12 +1,12 @@
 // The button that records the answers on the screen, and what came of it.
 
-import { modelLink } from "../routes.js";
-import { listing } from "../service/listing.js";
-import { actionButton, checkbox } from "./controls.js";
-import { h, icon, show } from "./dom.js";
-import { listSome } from "./format.js";
-import { stack } from "./layout.js";
-import { failure, notices, tell } from "./messages.js";
+import { modelLink } from "../../routes.js";
+import { listing } from "../../service/listing.js";
+import { actionButton, checkbox } from "../controls.js";
+import { h, icon, show } from "../dom.js";
+import { listSome } from "../format.js";
+import { stack } from "../layout.js";
+import { failure, notices, tell } from "../messages.js";
 
 const MOST_NAMES = 3;
 

@@ -1,10 +1,11 @@
 // The drawer of options that every question about new samples has.
 
-import { button, checkbox, field, iconButton, instrumentField, options } from "./controls.js";
-import { h, icon, newId, show } from "./dom.js";
-import { time, whole } from "./format.js";
-import { badge, spread } from "./layout.js";
-import { readingOptions } from "./reading.js";
+import { checkbox, field, instrumentField, options } from "../controls.js";
+import { h, show } from "../dom.js";
+import { drawer } from "../drawer.js";
+import { time } from "../format.js";
+import { readingOptions } from "../reading.js";
+import { timeInput } from "../times.js";
 
 const COLUMNS_LIST = "columns-of-samples";
 
@@ -29,17 +30,21 @@ export function columnField(label, attributes, help) {
 export const optionGroup = (heading, ...children) =>
   h("fieldset", { class: "stack" }, h("legend", {}, heading), children);
 
+/** Typing in one of two inputs clears the other. */
+export function eitherOr(one, other) {
+  one.addEventListener("input", () => (other.value = ""));
+  other.addEventListener("input", () => (one.value = ""));
+}
+
 /** When the samples were measured: all at one time, or each as a column says. */
 function dateFields() {
-  const when = h("input", { type: "datetime-local", min: "1970-01-01T00:00" });
+  const when = timeInput(null, { min: "1970-01-01T00:00" });
   const column = columnField("Column of the dates", { placeholder: "If each has its own" });
-  when.addEventListener("input", () => (column.input.value = ""));
-  column.input.addEventListener("input", () => (when.value = ""));
+  eitherOr(when.input, column.input);
   return {
-    element: [field("Measured", when, "Empty means now."), column.element],
+    element: [field("Measured", when.input, "Empty means now."), column.element],
     values: () => ({
-      // The field holds the reader's own time, which the service would take for UTC.
-      measured: when.value ? new Date(when.value).toISOString() : undefined,
+      measured: when.value(),
       measured_column: column.input.value.trim() || undefined,
     }),
   };
@@ -64,8 +69,8 @@ export function optionWords({ instrument, measured, measured_column: dates, keep
 const labelOf = (control) =>
   (control.closest("label") ?? control.previousElementSibling).textContent;
 
-const controlsOf = (drawer) =>
-  new Map([...drawer.querySelectorAll("input, select")].map((one) => [labelOf(one), one]));
+const controlsOf = (element) =>
+  new Map([...element.querySelectorAll("input, select")].map((one) => [labelOf(one), one]));
 
 /** A new version must not undo what was set. */
 function carryOver(from, to) {
@@ -90,19 +95,15 @@ export function optionsDrawer(report, own, changed, earlier) {
   const [dates, reading] = [dateFields(), readingOptions()];
   const notes = columnField("Columns to keep as notes", { placeholder: "Such as batch; operator" });
   const check = checkbox("Check samples, which are measured again and again");
-  const [columns, inUse] = [h("datalist", { id: COLUMNS_LIST }), h("span")];
-  const close = iconButton("x", "Close the options", () => drawer.hidePopover());
-  const attributes = { class: "drawer screen-only", popover: true, id: newId(), role: "group" };
-  const drawer = h(
-    "div",
-    { ...attributes, "aria-label": "Options", onchange: changed },
-    spread(h("h2", {}, "Options"), close),
+  const columns = h("datalist", { id: COLUMNS_LIST });
+  const { element, opener, count } = drawer(
     instrument.element,
     own,
     optionGroup("For the record", dates.element, notes.element, check.element),
     reading.element,
     columns,
   );
+  element.addEventListener("change", changed);
 
   function values() {
     const keep = notes.input.value.split(";").flatMap((name) => name.trim() || []);
@@ -113,24 +114,18 @@ export function optionsDrawer(report, own, changed, earlier) {
       check: check.input.checked || undefined,
     };
   }
-  if (earlier) carryOver(earlier.element, drawer);
+  if (earlier) carryOver(earlier.element, element);
   return {
-    element: drawer,
-    opener: [
-      button([icon("sliders-horizontal"), "Options", inUse], null, {
-        class: "opener",
-        popovertarget: drawer.id,
-      }),
-      drawer,
-    ],
+    element,
+    opener,
+    count,
     values,
     reading: reading.values,
     /** Refuses to go on with a number or date that cannot be read, as it would be taken for none. */
     requireValid() {
-      const invalid = drawer.querySelector("input:invalid");
+      const invalid = element.querySelector("input:invalid");
       if (invalid) throw new Error(`Correct “${labelOf(invalid)}” under Options.`);
     },
     suggest: (names) => show(columns, options(names)),
-    count: (n) => show(inUse, n > 0 && badge(whole(n))),
   };
 }

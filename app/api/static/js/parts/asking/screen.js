@@ -1,25 +1,28 @@
 // The screen on which new samples are answered, which Predict and Identify fill in.
 
-import { ask, recorder, requestAgain } from "../service/batch.js";
-import { requestFor } from "../service/source.js";
-import { fieldsOf, optionsDrawer, optionWords } from "./answer-options.js";
-import { button, views } from "./controls.js";
-import { curlBox } from "./curl.js";
-import { h, icon, show } from "./dom.js";
-import { span } from "./format.js";
-import { actions, badge, empty, hint, slot, stack } from "./layout.js";
-import { failure, notices, tell } from "./messages.js";
-import { newSamples } from "./new-samples.js";
+import { ask, requestAgain } from "../../service/batch.js";
+import { recorderFor } from "../../service/recorder.js";
+import { requestFor } from "../../service/source.js";
+import { fieldsOf, optionsDrawer, optionWords } from "./options.js";
+import { button, views } from "../controls.js";
+import { curlBox } from "../curl.js";
+import { h, icon, show } from "../dom.js";
+import { keepingFocus } from "../focus.js";
+import { axisUnit, span } from "../format.js";
+import { actions, badge, empty, hint, slot, stack } from "../layout.js";
+import { failure, notices, tell } from "../messages.js";
+import { newSamples, typedSamples } from "./new-samples.js";
 import { outOfControl } from "./out-of-control.js";
 import { recordBox, recording } from "./recording.js";
-import { saveMenu } from "./saving.js";
+import { saveMenu } from "../saving.js";
 
 function dropHelp({ spectrum }, route) {
   const kinds = spectrum ? "CSV, Excel, instrument files, a zip or a folder" : "CSV or Excel";
+  const help = `${kinds}. Or paste with Ctrl+V.`;
   // A library is searched over whatever range a spectrum has.
-  const hasRange = spectrum && route === "predict";
-  const range = hasRange ? `\nA spectrum must cover ${span(spectrum.needed_range)}.` : "";
-  return `${kinds}. Or paste with Ctrl+V.${range}`;
+  if (!spectrum || route !== "predict") return help;
+  const range = [span(spectrum.needed_range), axisUnit(spectrum.axis_unit)].filter(Boolean);
+  return `${help}\nA spectrum must cover ${range.join(" ")}.`;
 }
 
 function answersFor(name, asked, record, makers) {
@@ -49,7 +52,7 @@ export function answeringScreen(first, { pinned, earlier }, own) {
   const [area, record] = [earlier?.area ?? slot(), earlier?.record ?? recordBox()];
   const drawer = optionsDrawer(first, own.options, askAgain, earlier?.drawer);
   const { zone, paste } = newSamples(first, dropHelp(first, route), take);
-  const form = typed?.((sample) => take({ name: "Typed in", sample }, true));
+  const form = typed?.((sample) => take(typedSamples(sample), true));
   const type = form && button([icon("keyboard"), "Type one in"], startTyping, { class: "type" });
   const alarm = outOfControl(first.model);
   const inputs = h("div", { class: "new-samples screen-only" }, zone, actions(paste, type));
@@ -82,14 +85,31 @@ export function answeringScreen(first, { pinned, earlier }, own) {
       recorded.start();
     }
     if (asked.reading) drawer.suggest(Object.keys(asked.reading.columns));
-    return isLatest() && answersFor(samples.name, asked, recorded, own.views(asked));
+    if (!isLatest()) return null;
+    alarm.distrust(asked);
+    samples.shown = { asked, recorded };
+    return draw(samples);
+  }
+  function draw({ name, shown }) {
+    const { asked, recorded } = shown;
+    return answersFor(name, asked, recorded, own.views(asked));
+  }
+  function showAlarm() {
+    alarm.update();
+    if (!alarm.distrust(batch?.shown?.asked)) return;
+    keepingFocus(area.element, () => show(area.element, draw(batch)));
   }
   function load(samples) {
     element.classList.remove("edited");
+    samples.shown = null;
     return area.load((isLatest) => answer(samples, isLatest), "Working…");
   }
   function take(samples, isTyping = false) {
-    batch = { ...samples, recorder: recorder(), isToRecord: record.input.checked };
+    batch = {
+      ...samples,
+      recorder: recorderFor(first.model, route, samples),
+      isToRecord: record.input.checked,
+    };
     load(batch);
     arrange(isTyping);
   }
@@ -116,8 +136,8 @@ export function answeringScreen(first, { pinned, earlier }, own) {
   const screen = {
     content: [alarm.element, element],
     tools: [record.element, drawer.opener],
-    onlook: alarm.update,
-    onreturn: alarm.update,
+    onlook: showAlarm,
+    onreturn: showAlarm,
     fields: fieldsOf(first),
     area,
     record,
