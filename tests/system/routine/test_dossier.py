@@ -124,7 +124,7 @@ def test_the_first_page_has_what_is_signed_and_says_whether_it_is_released(clien
     lab.fit(columns={"fat": {"unit": "%", "allowed_error": 0.001}})
     expected = ["Released and in use", "Predicts fat (%) from a spectrum", "Checked on site"]
     expected += [f"{min(fats):.4g} to {max(fats):.4g}", f"{report['validation']['rmse']:.3g}"]
-    expected += [f"RMSE {tested['rmse']:.3g} % on 20 new samples", "Name Signature Date"]
+    expected += [f"Typical error {tested['rmse']:.3g} % on 20 new samples", "Name Signature Date"]
     expected += [f"Fit for purpose {report['fitness']['summary']}", report["fingerprint"]]
     signed = first_page(1)
     assert [words for words in expected if words not in signed] == []

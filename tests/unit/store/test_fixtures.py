@@ -59,6 +59,17 @@ def test_stored_models_answer_as_they_did_and_take_samples(start, models, folder
         assert added.json()["recipe"] == before["recipe"]
 
 
+@pytest.mark.parametrize("folder", KEPT, ids=lambda folder: folder.name)
+def test_every_stored_version_has_a_dossier(start, models, folder):
+    with zipfile.ZipFile(folder / "models.zip") as archive:
+        archive.extractall(models)
+    client = start()
+    for name in json.loads((folder / "expected.json").read_bytes()):
+        for one in client.get(f"/models/{name}/versions").json()["versions"]:
+            dossier = client.get(f"/models/{name}/dossier", params={"version": one["version"]})
+            assert one["fingerprint"] in dossier.text, name
+
+
 def test_every_method_answers_the_same_from_its_export(start, models):
     with zipfile.ZipFile(FIXTURES / "format-2" / "models.zip") as archive:
         archive.extractall(models)

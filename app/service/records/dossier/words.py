@@ -27,7 +27,7 @@ _OPTION_NOUNS = {
     "`references`": "the reference sheet",
     "`results`": "results",
     "`validation`": "the validation",
-    "`balanced_accuracy`": "the mean over the classes",
+    "`balanced_accuracy`": "the balanced accuracy",
     "one `group`": "one group",
     "`instrument`": "each result",
 }
