@@ -45,10 +45,11 @@ def test_the_choice_is_the_services_and_is_in_view(user, server):
     choose(user, 6)
     reply = ask(server, "/explore", SCANS, select=6)
     sees_list(user, reply["selected"])
+    spectrum = user.chart(f"The spectrum of {reply['selected'][0]}")
     assert sorted(plot.locator(".on-dot").all_text_contents()) == list("123456")
     for width, height in (1280, 720), (1024, 768), (768, 1024):
         user.page.set_viewport_size({"width": width, "height": height})
-        for part in plot, user.card("For the laboratory"), user.chart("The spectrum of n0"):
+        for part in plot, user.card("For the laboratory"), spectrum:
             user.sees_without_scrolling(part)
     user.field("Up").select_option(index=2)
     across, _, up = (f"{round(100 * share, 1):g}" for share in reply["explained"])
@@ -152,7 +153,7 @@ def test_a_model_is_offered_what_adds_most_from_files_and_results(user, server):
     asked = {"model": "growing", "results": True, "select": 4}
     selected = server.client.post("/explore", json=asked).json()["selected"]
     sees_list(user, selected)
-    user.sees_without_scrolling(user.chart("The spectrum of n0"))
+    user.sees_without_scrolling(user.chart(f"The spectrum of {selected[0]}"))
     sheet = saved(user)
     assert sheet[0] == {"id": selected[0], "rank": "1", "sugar": ""}
     ask(server, "/models/growing/references", [row | {"sugar": 5} for row in sheet])
@@ -163,10 +164,43 @@ def test_a_model_is_offered_what_adds_most_from_files_and_results(user, server):
 def test_a_tables_column_can_be_left_out(user, server):
     rows = cars(60)
     explore(user, rows)
-    user.sees(str(rows[0]["km"]))
-    user.page.get_by_text("Options", exact=True).click()
+    first = user.rows("Samples")[0][2].strip()
+    user.sees(next(str(row["km"]) for row in rows if row["id"] == first))
+    user.press("Options")
     user.page.get_by_role("checkbox", name="price").uncheck()
     sees_list(user, ask(server, "/explore", rows, select=20, ignore="price")["selected"])
+
+
+def test_the_method_and_the_group_are_options(user, server):
+    rows = [row | {"lot": f"L{n // 2}"} for n, row in enumerate(SCANS)]
+    explore(user, rows)
+    choose(user, 5)
+    user.press("Options")
+    user.field("Choose by").select_option("Kennard–Stone")
+    user.field("Group").select_option("lot")
+    reply = ask(server, "/explore", rows, select=5, method="kennard_stone", group="lot")
+    sees_list(user, reply["selected"])
+    expect(user.page.get_by_role("button", name="Options 2")).to_be_visible()
+
+
+def test_recorded_results_are_narrowed_to_an_instrument_and_a_first_day(user, server):
+    fit(server, "lines", mixtures(12), "sugar", recipe=PLS)
+    standards = {"file": as_csv(mixtures(12))}
+    server.client.put("/models/lines/instruments/b", files=standards).raise_for_status()
+    recorded = {"model": "lines", "record": True}
+    ask(server, "/predict", SCANS[:4], **recorded)
+    for some, day in (SCANS[4:9], "2024-01-05"), (SCANS[9:12], "2024-03-05"):
+        ask(server, "/predict", some, instrument="b", measured=day, **recorded)
+    user.open("models/lines/explore")
+    user.press("Use recorded results")
+    user.sees("4 scans in")
+    user.press("Options")
+    user.field("Instrument").select_option("b")
+    user.sees("8 scans in")
+    user.field("From").fill("2024-02-01")
+    user.sees("3 scans in")
+    assert {row[2].strip() for row in user.rows("Samples")} <= {"n9", "n10", "n11"}
+    expect(user.page.locator(".scan .bold")).to_have_count(1)
 
 
 def test_a_skipped_row_does_not_shift_the_spectra(user):

@@ -44,7 +44,15 @@ def test_what_was_read_and_the_button_are_in_view_with_markup_for_ids(user, serv
     first = user.rows("The first samples")[0]
     assert first == [MARKUP, str(rows[0]["sugar"]), str(rows[0]["salt"])]
     assert user.page.locator("main img, main b").count() == 0
-    assert fitted(user, server, "marked")["n_samples"] == 29
+    report = fitted(user, server, "marked")
+    assert report["n_samples"] == 29
+    error = user.figures("Error on new samples")["Typical error (RMSE)"]
+    assert float(error) == pytest.approx(report["validation"]["rmse"], rel=0.01)
+    assert user.page.locator("main img, main b").count() == 0
+
+    user.turn_to("Predict")
+    user.choose_table([without(rows, "sugar")[0] | {"id": "new"}])
+    expect(user.card("Nearest known samples").get_by_role("link").first).to_have_text(MARKUP)
     assert user.page.locator("main img, main b").count() == 0
 
 
@@ -59,7 +67,7 @@ def test_several_analytes_with_limits_on_a_spectrum_cropped_by_dragging(user, se
     user.sees_error("must go from low to high")
     user.field("Specification from").fill("2")
     user.confirm("Done")
-    user.press("Add another target")
+    user.press("Add a target")
     user.field("Target 2").select_option("salt")
     user.field("Unit 2").fill("g/l")
 
@@ -208,7 +216,7 @@ def test_the_keyboard_keeps_its_place_in_the_form(user):
     user.tab_to(user.field("Target"))
     keys.type("sa")
     expect(user.field("Target")).to_have_value("salt")
-    user.tab_to(user.page.get_by_role("button", name="Add another target"))
+    user.tab_to(user.page.get_by_role("button", name="Add a target"))
     keys.press("Enter")
     expect(user.field("Target 2")).to_be_focused()
     keys.press("Tab")

@@ -114,3 +114,10 @@ def test_other_files_are_fitted_with_the_models_settings(user, server):
     user.choose_table(cars(14))
     report = fitted(user, server, "renewed", 2)
     assert (report["n_samples"], settings_of(report)) == (14, settings_of(first))
+
+
+def test_the_whole_form_of_four_targets_is_in_view(user, server):
+    rows = [row | {"ash": row["salt"] + 1, "fat": row["sugar"] + 1} for row in mixtures(12)]
+    fit(server, "four", rows, ["sugar", "salt", "ash", "fat"], recipe=PLS, validation=3)
+    user.open("models/four/refit")
+    user.sees_without_scrolling(user.card("What to predict"))

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from .making import MARKUP, PLS, SUBSTANCES, ask, cars, fit, mixtures, report_of, substance
 
-EXPECTED = "Expected error on new samples"
+ERROR = "Error on new samples"
+TYPICAL = "Typical error (RMSE)"
 
 
 @pytest.fixture(scope="module")
@@ -32,18 +33,18 @@ def test_the_answer_is_in_view(user, judged):
     plot = user.chart("Predicted against reference")
     for width, height in (1280, 720), (1024, 768), (768, 1024):
         user.page.set_viewport_size({"width": width, "height": height})
-        for part in user.card(EXPECTED), user.card("Fitness for purpose"), warning, plot:
+        for part in user.card(ERROR), user.card("Fitness for purpose"), warning, plot:
             user.sees_without_scrolling(part)
 
 
 def test_each_target_has_its_error_and_its_verdict(user, judged):
     user.open("models/judged/report")
-    user.sees("The model is not good enough for salt.")
-    for name, verdict in ("sugar", "Good enough"), ("salt", "Not good enough"):
+    user.sees("Not fit for purpose: salt.")
+    for name, verdict in ("sugar", "Fit for purpose"), ("salt", "Not fit for purpose"):
         own = judged["targets"][name]
         user.field("Report on").select_option(name)
         expect(user.card("Fitness for purpose").locator(".badge")).to_have_text(verdict)
-        rmse, fitness = user.figures(EXPECTED)["RMSE"], user.figures("Fitness for purpose")
+        rmse, fitness = user.figures(ERROR)[TYPICAL], user.figures("Fitness for purpose")
         assert rmse.endswith(own["unit"])
         assert number_in(rmse) == pytest.approx(own["validation"]["rmse"], rel=0.01)
         assert number_in(fitness["Allowed error"]) == own["allowed_error"]
@@ -53,15 +54,15 @@ def test_each_target_has_its_error_and_its_verdict(user, judged):
     expect(user.chart("Residuals")).to_contain_text("Reference salt (g/l)")
     user.press("All targets")
     assert [row[-1] for row in user.rows("Each target's error")] == [
-        "Good enough",
-        "Not good enough",
+        "Fit for purpose",
+        "Not fit for purpose",
     ]
 
 
 def test_a_search_is_compared_with_pls_and_told_in_words(user, server):
     report = fit(server, "searched", mixtures(16), "sugar", validation=3)
     user.open("models/searched/report")
-    expect(user.card("Fitness for purpose").locator(".badge")).to_have_text("Not judged")
+    expect(user.card("Fitness for purpose").locator(".badge")).to_have_text("No limit stated")
     peers = user.page.get_by_role("group", name="Errors on the same folds")
     assert list(map(float, peers.locator(".numeric").all_inner_texts())) == pytest.approx(
         [report[key]["rmse"] for key in ("validation", "tuned_pls", "classic_knn")], rel=0.01
@@ -128,12 +129,9 @@ def test_a_point_and_a_worst_error_lead_to_their_sample(user, server):
     user.open("models/mixtures/report")
     user.press("Errors")
     user.chart("Residuals").locator("circle").nth(7).click(force=True)
-    user.card("Sample s7").wait_for()
-    facts = dict(user.rows("The sample's values"))
-    assert float(facts["sugar"]) == held[7]["target"]
-    assert float(facts["sugar, predicted while held out"]) == pytest.approx(
-        held[7]["value"], abs=0.001
-    )
+    figures = user.figures("Sample s7")
+    assert float(figures["Reference sugar"]) == held[7]["target"]
+    assert float(figures["Predicted, held out"]) == pytest.approx(held[7]["value"], abs=0.001)
     user.chart("The sample's spectrum among the others")
 
     user.page.go_back()
@@ -161,6 +159,19 @@ def test_a_comparison_that_a_genetic_search_wins(user, server):
     user.press("Selection")
     best = user.chart("Score by generation").locator(".bold").get_attribute("points")
     assert len(best.split()) == len(report["selection"][0]["history"])
+
+
+def test_more_classes_than_a_matrix_can_show_are_listed_by_their_confusions(user, server):
+    rows = [row | {"kind": f"k{n % 45}"} for n, row in enumerate(cars(135))]
+    confusion = fit(server, "many", rows, "kind")["validation"]["confusion"]
+    labels, matrix = confusion["labels"], confusion["matrix"]
+    user.open("models/many/report")
+    user.sees_without_scrolling(user.card("Most often confused"))
+    shown = user.rows("Confused classes")
+    wrong = sorted(n for i, row in enumerate(matrix) for j, n in enumerate(row) if i != j)
+    assert [int(n) for *_, n in shown] == wrong[::-1][: len(shown)]
+    for reference, taken_for, n in shown:
+        assert matrix[labels.index(reference)][labels.index(taken_for)] == int(n)
 
 
 def on_paper(user):

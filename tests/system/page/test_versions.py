@@ -4,15 +4,18 @@ import zipfile
 from io import BytesIO
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.support.routine import ok
-from benchmarks.support.server import serve, wait_until
+from benchmarks.support.server import wait_until
 
 from .making import MARKUP, PLS, ask, cars, fit, mixtures, report_of, stored
+from .test_fitting import SIZES
 
 POOR = {"normalise": "none", "learner": {"kind": "pls", "components": 1}}
+WEIGHTS = [0.7, 0.2, 0.1]
+"""They add up to a little less than 1, so that scaling them changes their last digit."""
 SLOW = {"select": {"kind": "genetic", "patience": 1000}, "learner": "neural_net"}
-SIZES = (1280, 720), (1024, 768), (768, 1024)
 
 
 def release(server, model, reason="Validated"):
@@ -38,8 +41,6 @@ def choose_for(user, version, action):
 
 
 def sees_history(user, headings):
-    from playwright.sync_api import expect
-
     expect(user.card("History").get_by_role("heading", level=3)).to_have_text(headings)
 
 
@@ -84,6 +85,21 @@ def test_a_candidate_is_seen_beside_the_version_in_use_and_released(user, server
     sees_history(
         user, ["Released version 5", "Version 5In use", *made, "Released version 1", "Version 1"]
     )
+
+
+def test_an_ensemble_that_was_kept_is_no_difference_and_warnings_are_brief(user, server):
+    rows = mixtures(32)
+    members = [PLS, POOR, {"k": 2}]
+    recipe = {"learner": {"kind": "ensemble", "members": members, "weights": WEIGHTS}}
+    fit(server, "grown", rows[:30], "sugar", recipe=recipe, validation=3)
+    release(server, "grown")
+    ask(server, "/models/grown/samples", [rows[30], rows[31] | {510: 3}], force=True)
+    user.open("models/grown/versions")
+    differences = group(user, "What differs")
+    expect(differences.locator("dt")).to_have_text(["Added", "New warnings"])
+    expect(differences).to_contain_text("An added sample is unlike the known ones")
+    user.press("Show all")
+    expect(user.dialog().locator(".notices")).to_contain_text("'s31'")
 
 
 def test_a_worse_candidate_is_released_only_by_force_and_going_back_is_a_release(user, server):
@@ -244,18 +260,17 @@ def test_a_release_tells_of_a_running_fit_and_does_not_wait_for_it(user, server)
     ok(server.client.delete(f"/jobs/{job}"))
 
 
-def test_a_damaged_model_offers_a_version_that_can_be_read(visit, tmp_path):
-    with serve(tmp_path, VICINAL_CORES=1) as server:
-        for size in 8, 9:
-            fit(server, "broken", cars(size), "price")
-        (tmp_path / "broken/2/manifest.sha256").write_text("0" * 64)
-        user = visit(server.url)
-        user.open("models/broken/predict")
-        sees_history(user, ["Version 2Damaged", "Version 1"])
-        user.press("Go back to version 1")
-        user.confirm("Use version 1")
-        user.sees("Version 1 is in use, but not released")
-        user.page.goto("about:blank")
+def test_a_damaged_model_offers_a_version_that_can_be_read(own_server, visit, tmp_path):
+    server = own_server()
+    for size in 8, 9:
+        fit(server, "broken", cars(size), "price")
+    (tmp_path / "models/broken/2/manifest.sha256").write_text("0" * 64)
+    user = visit(server.url)
+    user.open("models/broken/predict")
+    sees_history(user, ["Version 2Damaged", "Version 1"])
+    user.press("Go back to version 1")
+    user.confirm("Use version 1")
+    user.sees("Version 1 is in use, but not released")
 
 
 def test_a_change_made_elsewhere_is_seen(visit, server):

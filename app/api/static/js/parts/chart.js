@@ -1,6 +1,6 @@
 // An SVG chart that zooms, and shows the values under the pointer.
 
-import { axes } from "./axes.js";
+import { axes } from "./chart/axes.js";
 import { followKeys, followPointer } from "./chart/gestures.js";
 import { isInView, marks, shade } from "./chart/marks.js";
 import { readout } from "./chart/readout.js";

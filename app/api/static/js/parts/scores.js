@@ -1,8 +1,8 @@
 // How well predictions match reference values: in validation, or on samples that came with them.
 // Samples are { id, reference, value, verdict }. `link(id)` leads to one, if it can be shown.
 
-import { extent } from "./axes.js";
 import { chart } from "./chart.js";
+import { extent } from "./chart/axes.js";
 import { confusionCard } from "./confusion.js";
 import { field, select } from "./controls.js";
 import { h, show } from "./dom.js";
@@ -11,6 +11,17 @@ import { card, hint, pair, screenOnly, stack } from "./layout.js";
 import { named, numeric, pagedTable, table } from "./table.js";
 
 const errorOf = ({ value, reference }) => value - reference;
+
+export const TYPICAL_ERROR = "Typical error (RMSE)";
+
+export const inUnit = (text, unit) => (unit ? `${text}\u00a0${unit}` : text);
+
+/** The typical error, or the share of classes that are wrong; undefined if it is not known. */
+export const errorSize = (scores) =>
+  scores?.accuracy == null ? (scores?.rmse ?? undefined) : 1 - scores.accuracy;
+
+export const errorText = (scores) =>
+  scores?.accuracy == null ? number(scores?.rmse, 3) : `${percent(errorSize(scores))} wrong`;
 
 /** A menu with its label beside it. `choose` is given the name of a target. */
 export function targetMenu(label, names, choose) {
@@ -25,7 +36,8 @@ export function perTarget(label, names, render) {
   return [targetMenu(label, names, (name) => show(content, render(name))), content];
 }
 
-export function errorFigures(scores) {
+/** The figures by their names, the main one first. That one is given the `unit`. */
+export function errorFigures(scores, unit) {
   if ("accuracy" in scores) {
     return {
       Accuracy: percent(scores.accuracy),
@@ -33,7 +45,7 @@ export function errorFigures(scores) {
     };
   }
   return {
-    RMSE: number(scores.rmse, 3),
+    [TYPICAL_ERROR]: [number(scores.rmse, 3), unit && [" ", h("span", { class: "unit" }, unit)]],
     "R²": number(scores.r2),
     Bias: number(scores.bias, 2),
     "Largest error": number(scores.max_error, 3),

@@ -15,6 +15,7 @@ import { scorePlot } from "./explore/plot.js";
 import { scanCard } from "./explore/scan.js";
 import { fromFiles, fromResults } from "./explore/sources.js";
 
+const COMPONENTS = 5;
 const HELP = "CSV, Excel, instrument files, a zip or a folder. They need no reference values.";
 const PURPOSE =
   "Find faulty scans, and choose the samples that are worth sending to the laboratory.";
@@ -28,7 +29,7 @@ function describeScans({ samples }) {
 function workspace(report, source, reply, picks, choose) {
   const scans = scansOf(reply);
   const remarks = stack();
-  const scan = scanCard(source, scans);
+  const scan = scanCard(source, scans, reply.selected[0]);
   const plot = scorePlot(scans, reply.explained, picks, { changed: redraw, look: scan.show });
   const list = sampleList(report, scans, picks, {
     changed: plot.update,
@@ -84,7 +85,8 @@ export function exploreScreen(report) {
       const source = files ? await fromFiles(report, files, options) : fromResults(report, options);
       if (!isLatest()) return null;
       options.offer(source.reading);
-      request = () => source.request({ ...options.values(), select: picks.wanted || undefined });
+      const asked = () => ({ components: COMPONENTS, select: picks.wanted || undefined });
+      request = () => source.request({ ...options.values(), ...asked() });
       curl.element.hidden = false;
       const reply = await ask();
       if (!reply) return null;
@@ -94,10 +96,9 @@ export function exploreScreen(report) {
   }
 
   curl.element.hidden = true;
-  const folds = h("div", { class: "folds" }, options.elements);
-  const inputs = h("div", { class: "scans-in screen-only" }, zone, named, folds);
+  const inputs = h("div", { class: "scans-in screen-only" }, zone, named);
   const element = h("div", { class: "stack explore" }, inputs, outcome.element);
-  if (!report) return { content: [head("Explore scans", PURPOSE), element] };
-  const tools = button([icon("clipboard-list"), "Use recorded results"], () => start(null));
-  return { content: element, tools };
+  if (!report) return { content: [head("Explore scans", PURPOSE, options.opener), element] };
+  const recorded = button([icon("clipboard-list"), "Use recorded results"], () => start(null));
+  return { content: element, tools: [recorded, options.opener] };
 }

@@ -3,10 +3,10 @@
 import { field } from "../parts/controls.js";
 import { reasonField } from "../parts/dialogs.js";
 import { h, show } from "../parts/dom.js";
-import { knownSamples } from "../parts/known.js";
+import { knownSamples } from "../parts/known/files.js";
+import { readingFacts, readingViews, spectraOf } from "../parts/known/preview.js";
 import { card, head, mainAndAside } from "../parts/layout.js";
 import { notice } from "../parts/messages.js";
-import { readingFacts, readingViews, spectraOf } from "../parts/preview.js";
 import { makeVersion } from "../service/jobs.js";
 import { currentOf } from "../service/listing.js";
 import { namingColumn, requestFor } from "../service/source.js";

@@ -3,35 +3,30 @@
 import { button } from "../parts/controls.js";
 import { confirmChange } from "../parts/dialogs.js";
 import { h, icon } from "../parts/dom.js";
-import { count, number, percent, whole, withUnit } from "../parts/format.js";
+import { count, whole, withUnit } from "../parts/format.js";
+import { METHODS, offerCorrection } from "../parts/known/standards.js";
 import { cardWithTools, empty, explained, screenOnly, stack, withShare } from "../parts/layout.js";
-import { METHODS, offerCorrection } from "../parts/standards.js";
+import { errorSize, errorText } from "../parts/scores.js";
 import { editedElsewhere } from "../parts/status.js";
 import { named, plain, table } from "../parts/table.js";
 import { path } from "../service/api.js";
 import { makeVersion } from "../service/jobs.js";
 import { changeWarnings } from "./samples/news.js";
 
-/** The RMSE, or the share of classes that are wrong. */
-function errorOf(validation) {
-  const { rmse, accuracy } = validation ?? {};
-  return accuracy == null ? rmse : 1 - accuracy;
-}
-
 function errorTable(report, name) {
   const rows = Object.entries(report.instruments[name].targets).map(([target, own]) => {
-    const { validation: first, unit, classes } = report.targets[target];
-    const errors = [own.uncorrected, own.validation, first].map(errorOf);
-    const format = (error) => (classes ? `${percent(error)} wrong` : number(error, 3));
-    return { title: withUnit(target, unit), errors, format };
+    const { validation: first, unit } = report.targets[target];
+    return { title: withUnit(target, unit), scores: [own.uncorrected, own.validation, first] };
   });
   const column = (title, place) =>
-    plain(title, ({ errors, format }) => {
-      const share = (errors[place] ?? 0) / (Math.max(...errors.map((one) => one ?? 0)) || 1);
-      return withShare(h("span", { class: "error" }, format(errors[place])), share);
+    plain(title, ({ scores }) => {
+      const sizes = scores.map((one) => errorSize(one) ?? 0);
+      const share = sizes[place] / (Math.max(...sizes) || 1);
+      return withShare(h("span", { class: "error" }, errorText(scores[place])), share);
     });
-  const errors = ["Error before", "Error after", "On the first instrument"].map(column);
-  return table(`Error on ${name}`, [named("Target", ({ title }) => title), errors], rows);
+  const titles = ["Typical error, uncorrected", "Corrected", "On the first instrument"];
+  const columns = [named("Target", ({ title }) => title), titles.map(column)];
+  return table(`Error on ${name}`, columns, rows);
 }
 
 function instrumentCard(report, name, remove) {

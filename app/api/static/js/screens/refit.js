@@ -3,8 +3,8 @@
 import { linkButton } from "../parts/controls.js";
 import { reasonField } from "../parts/dialogs.js";
 import { h, icon } from "../parts/dom.js";
-import { card, hint, later, mainAndAside } from "../parts/layout.js";
-import { readingFacts, readingViews } from "../parts/preview.js";
+import { readingFacts, readingViews } from "../parts/known/preview.js";
+import { cardWithTools, hint, later, mainAndAside } from "../parts/layout.js";
 import { editedElsewhere } from "../parts/status.js";
 import { fitLink } from "../routes.js";
 import { path } from "../service/api.js";
@@ -68,9 +68,9 @@ export function refitScreen(report, { editable, pinned }) {
     const reading = await storedReading(report);
     settings.offer(reading);
     initial = settings.values();
-    const note = hint("Those that were added are in, and those that were retired stay out.");
+    const note = hint("With those that were added, and without the retired ones");
     const shown = [readingFacts(reading), readingViews(reading), settings.curl];
-    return mainAndAside(card("The model's samples", note, shown), settings.element);
+    return mainAndAside(cardWithTools("Known samples", note, shown), settings.element);
   }
   inputs.append(later(parts));
   const otherFiles = fitLink(model) + (pinned ? `?version=${pinned}` : "");

@@ -7,9 +7,10 @@ import { targetMenu } from "../parts/scores.js";
 import { modelLink } from "../routes.js";
 import { currentOf } from "../service/listing.js";
 import { importanceView, selectionView } from "./report/features.js";
+import { isHeldOut } from "./report/kinds.js";
 import { methodView } from "./report/method.js";
 import { summaryView, targetsView } from "./report/summary.js";
-import { errorsView, isHeldOut, outliersView } from "./report/validation.js";
+import { errorsView, outliersView } from "./report/validation.js";
 import { dossierButton } from "./versions/files.js";
 
 function toolsOf(report) {

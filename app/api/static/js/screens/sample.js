@@ -3,22 +3,15 @@
 import { spectraChart } from "../parts/chart.js";
 import { actionButton, linkButton } from "../parts/controls.js";
 import { h, icon } from "../parts/dom.js";
-import { count, given, listSome, number, withUnit } from "../parts/format.js";
-import {
-  badge,
-  card,
-  cardWithTools,
-  explained,
-  screenOnly,
-  slot,
-  stack,
-  terms,
-} from "../parts/layout.js";
+import { count, given, listSome, number, predicted, withUnit } from "../parts/format.js";
+import { badge, card, cardWithTools, explained } from "../parts/layout.js";
+import { screenOnly, slot, stack, terms } from "../parts/layout.js";
 import { editedElsewhere } from "../parts/status.js";
 import { named, numeric, table } from "../parts/table.js";
 import { linkHere } from "../routes.js";
 import { getPart } from "../service/api.js";
 import { samplesNamed, someSamples } from "../service/samples.js";
+import { isHeldOut, isLibrary } from "./report/kinds.js";
 import { offerEdit } from "./samples/editing.js";
 import { changeNews } from "./samples/news.js";
 import { offerRetirement } from "./samples/retirement.js";
@@ -31,7 +24,8 @@ const distinct = (values, format) => listSome([...new Set(values.map(format))], 
 const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
 
 async function spectraAmongOthers(report, { axis, samples }) {
-  const others = (await someSamples(report)).samples;
+  // Other substances would only dwarf it.
+  const others = isLibrary(report) ? [] : (await someSamples(report)).samples;
   const curves = (some, look) =>
     some.map(({ id: title, spectrum }) => ({ axis, spectrum, title, ...look }));
   const all = [
@@ -40,23 +34,18 @@ async function spectraAmongOthers(report, { axis, samples }) {
   ];
   const legend = [
     ["This sample", "mark"],
-    ["Other known samples", "quiet"],
-  ];
+    others.length > 0 && ["Other known samples", "quiet"],
+  ].filter(Boolean);
   const label = "The sample's spectrum among the others";
-  return card(
-    "Spectrum",
-    spectraChart(label, all, report.spectrum, {
-      legend,
-      height: "min(27rem, 100dvh - 19rem, 45vw)",
-    }),
-  );
+  return card("Spectrum", spectraChart(label, all, report.spectrum, { legend, height: 170 }));
 }
 
 /** A target's reference value beside its held-out prediction, which for replicates is the mean. */
 async function comparison(report, target, samples) {
   const { unit, classes, validation } = report.targets[target];
-  const { predictions = [] } = validation ? await getPart(report, "validation", { target }) : {};
-  const own = predictions.filter(
+  const held =
+    isHeldOut(report.targets[target]) && (await getPart(report, "validation", { target }));
+  const own = (held ? held.predictions : []).filter(
     ({ index, value }) => value != null && samples.some((one) => one.index === index),
   );
   const references = samples.map((one) => one.targets[target]);
@@ -68,8 +57,13 @@ async function comparison(report, target, samples) {
     const outcome = isRight ? badge("Right", "good") : badge("Wrong", "bad");
     return { ...found, value: distinct(values, given), outcome };
   }
-  const difference = number(mean(own.map((one) => one.value - one.target)), 3);
-  return { ...found, value: number(mean(values)), difference, usual: number(validation.rmse, 3) };
+  const format = (value) => predicted(value, [-validation.rmse, validation.rmse]);
+  return {
+    ...found,
+    value: format(mean(values)),
+    difference: format(mean(own.map((one) => one.value - one.target))),
+    usual: number(validation.rmse, 3),
+  };
 }
 
 function comparisons(all) {
@@ -103,19 +97,16 @@ function meaning(compared, total) {
   );
 }
 
-function columnsCard({ id_column: idColumn }, samples) {
+function otherColumns({ id_column: idColumn }, samples) {
   const names = Object.keys(samples[0].columns).filter((name) => name !== idColumn);
   const valuesOf = (name) => samples.map((one) => one.columns[name]);
   const facts = Object.fromEntries(names.map((name) => [name, distinct(valuesOf(name), given)]));
-  return names.length > 0 && card("Columns", terms("facts", facts));
+  return names.length > 0 && terms("figures columns", facts);
 }
 
 export function sampleScreen(report, { editable }) {
   const content = slot();
-  const progress = {
-    inputs: h("fieldset", {}, content.element),
-    outcome: stack(),
-  };
+  const progress = { inputs: h("fieldset", { class: "stack" }, content.element), outcome: stack() };
 
   function changeButtons(id) {
     const edit = () => offerEdit(report, id, progress.inputs, { tab: "sample", query: { id } });
@@ -142,17 +133,12 @@ export function sampleScreen(report, { editable }) {
       editable && changeButtons(id),
       comparisons(compared),
       meaning(compared, total),
+      otherColumns(report, samples),
     );
     return [
       !editable && editedElsewhere(report),
       editable && report.change?.ids.includes(id) && changeNews(report, ["edit"]),
-      h(
-        "div",
-        { class: spectra ? "sample" : "pair" },
-        values,
-        spectra,
-        columnsCard(report, samples),
-      ),
+      h("div", { class: "stack sample fills" }, values, spectra),
     ];
   }
   return {

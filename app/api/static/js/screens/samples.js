@@ -1,10 +1,10 @@
 // A model's training samples: searching, adding, editing and retiring them.
 
-import { offerAddition } from "../parts/addition.js";
 import { actionButton, button, searchField } from "../parts/controls.js";
 import { h, icon } from "../parts/dom.js";
 import { count, given, withUnit } from "../parts/format.js";
-import { cardWithTools, hint, stack, unseen } from "../parts/layout.js";
+import { offerAddition } from "../parts/known/addition.js";
+import { cardWithTools, hint, screenOnly, stack, unseen } from "../parts/layout.js";
 import { saveMenu } from "../parts/saving.js";
 import { editedElsewhere } from "../parts/status.js";
 import { fetchedPages, named, numeric, plain, table } from "../parts/table.js";
@@ -14,13 +14,8 @@ import { offerEdit } from "./samples/editing.js";
 import { changeNews } from "./samples/news.js";
 import { offerRetirement } from "./samples/retirement.js";
 
+const PAGE_ROWS = 25;
 const MOST_COLUMNS = 12;
-
-/** As many as the window has room for. Rows are taller where they are touched. */
-function pageRows() {
-  const rowHeight = matchMedia("(pointer: coarse)").matches ? 45 : 36;
-  return Math.max(8, Math.floor((innerHeight - 320) / rowHeight));
-}
 
 function columnsOf({ targets, id_column: idColumn }, samples) {
   const others = Object.keys(samples[0].columns)
@@ -55,7 +50,7 @@ export function samplesScreen(report, { editable }) {
   const changes = editable && changeColumn(report, progress);
   let search = "";
 
-  const pages = fetchedPages(pageRows(), async (offset, limit) => {
+  const pages = fetchedPages(PAGE_ROWS, async (offset, limit) => {
     const { total, samples } = await getPart(report, "samples", { offset, limit, search });
     const content = total
       ? table("Samples", [...columnsOf(report, samples), changes], samples)
@@ -73,9 +68,7 @@ export function samplesScreen(report, { editable }) {
   }));
   const add = () => offerAddition(report, progress.inputs);
   const heading = count(report.n_samples, "known sample");
-  progress.inputs.append(
-    cardWithTools(heading, h("div", { class: "beside screen-only" }, finder), pages.element),
-  );
+  progress.inputs.append(cardWithTools(heading, screenOnly(finder), pages.element));
   return {
     tools: [save, editable && button([icon("plus"), "Add samples"], add, { class: "primary" })],
     content: [

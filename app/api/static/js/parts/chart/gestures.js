@@ -1,6 +1,6 @@
 // Working a chart by mouse, finger and keys. `chart` has the present state, and what may be done.
 
-import { extent } from "../axes.js";
+import { extent } from "./axes.js";
 import { isInView } from "./marks.js";
 import { middlePoint, pointFrom, pointNear } from "./readout.js";
 import { viewAround } from "./zoom.js";

@@ -1,7 +1,7 @@
 // What a chart draws between its axes: curves, dots, limits and shaded bands.
 
-import { isWithin, label } from "../axes.js";
 import { svg } from "../dom.js";
+import { isWithin, label } from "./axes.js";
 
 const MOST_CIRCLES = 1500;
 

@@ -1,8 +1,8 @@
 // The values at a point of a chart. A point is { x, y } with its `dot`, or its `curve` and `index`.
 
-import { isWithin } from "../axes.js";
 import { h, svg } from "../dom.js";
 import { number, position } from "../format.js";
+import { isWithin } from "./axes.js";
 import { clipped, isInView, line, toneOf } from "./marks.js";
 
 const REACH_PIXELS = 18;

@@ -1,6 +1,6 @@
 // The part of a chart that is in view. A view is { x, y }: two ranges, of which y may be absent.
 
-import { extent, isWithin, padded } from "../axes.js";
+import { extent, isWithin, padded } from "./axes.js";
 
 const MOST_MAGNIFIED = 1e6;
 

@@ -1,7 +1,7 @@
 // The score plot, on which samples are picked.
 
-import { extent, padded } from "../../parts/axes.js";
 import { chart } from "../../parts/chart.js";
+import { extent, padded } from "../../parts/chart/axes.js";
 import { field, select } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
 import { number, percent } from "../../parts/format.js";

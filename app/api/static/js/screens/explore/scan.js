@@ -14,8 +14,8 @@ export function describeFault({ flags, same }) {
   return [...flags.map(({ detail }) => inScreenWords(detail)), ...copies].join(" ");
 }
 
-/** It opens on the first faulty scan, or else on the first of all. */
-export function scanCard(source, scans) {
+/** It opens on the first faulty scan, or else on the sample named `first`. */
+export function scanCard(source, scans, first) {
   const [heading, note, content] = [h("h2"), hint(), slot()];
 
   async function picture(scan) {
@@ -36,7 +36,9 @@ export function scanCard(source, scans) {
     show(note, describeFault(scan));
     content.load(() => picture(scan));
   }
-  showScan(scans.find(({ isFaulty }) => isFaulty) ?? scans[0]);
+  showScan(
+    scans.find(({ isFaulty }) => isFaulty) ?? scans.find(({ id }) => id === first) ?? scans[0],
+  );
   const named = { class: "card scan", "aria-label": "The sample that is looked at" };
   return { element: h("section", named, spread(heading, note), content.element), show: showScan };
 }

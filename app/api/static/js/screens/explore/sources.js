@@ -1,7 +1,7 @@
 // Where the scans come from. A source has `request(options)`, which explores them, and
 // `read(scan, total)`, which gives { spectra, columns } of one of `total` scans.
 
-import { spectraOf } from "../../parts/preview.js";
+import { spectraOf } from "../../parts/known/preview.js";
 import { get, path, send } from "../../service/api.js";
 import { idOf, namingColumn, readFor, requestFor } from "../../service/source.js";
 

@@ -1,6 +1,6 @@
 // What has been chosen for a fit, as plain data, and the service's options that say so.
 
-import { spectraOf } from "../../parts/preview.js";
+import { spectraOf } from "../../parts/known/preview.js";
 import { columnOptions, columnsOf } from "./columns.js";
 import { isLibrary } from "./library.js";
 import { recipeOption, splitCrop } from "./recipe.js";

@@ -1,12 +1,12 @@
 // Choosing the parts of the spectrum to keep: by dragging on its plot, or by typing their ends.
 
-import { extent } from "../../parts/axes.js";
 import { spectraChart } from "../../parts/chart.js";
+import { extent } from "../../parts/chart/axes.js";
 import { button, iconButton, numberField } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
 import { span } from "../../parts/format.js";
+import { spectraOf } from "../../parts/known/preview.js";
 import { hint, spread } from "../../parts/layout.js";
-import { spectraOf } from "../../parts/preview.js";
 
 const isComplete = (ends) => ends.every(Number.isFinite);
 

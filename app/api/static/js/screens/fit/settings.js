@@ -4,7 +4,7 @@ import { button, field, form, options, select } from "../../parts/controls.js";
 import { curlBox } from "../../parts/curl.js";
 import { dialog } from "../../parts/dialogs.js";
 import { h, icon, show } from "../../parts/dom.js";
-import { card, fields, stack } from "../../parts/layout.js";
+import { cardWithTools, fields, stack } from "../../parts/layout.js";
 import { adapt, firstChoices, freeColumns, groupOf, groupsIn, optionsOf } from "./choices.js";
 import { columnsSetting } from "./columns.js";
 import { cropSetting } from "./crop.js";
@@ -93,16 +93,13 @@ export function fitSettings(report, { requestFor, fit, more }) {
 
   const element = form(
     () => fit(build, outcome),
-    card(
+    cardWithTools(
       "What to predict",
+      targets.add,
       targets.element,
       more,
       fields(field("Task", task), field("Group", group, "Marks replicates")),
-      h(
-        "div",
-        { class: "settings" },
-        lines.map((line) => line.element),
-      ),
+      h("div", { class: "settings" }, ...lines.map((line) => line.element)),
       h("div", { class: "stack start" }, outcome, start),
     ),
   );

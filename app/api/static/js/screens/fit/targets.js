@@ -2,7 +2,6 @@
 
 import { button, field, iconButton, options } from "../../parts/controls.js";
 import { h, icon, show } from "../../parts/dom.js";
-import { stack } from "../../parts/layout.js";
 
 /** Only a quantity has these. */
 export const LIMITS = ["allowed_error", "reference_error", "specification", "bounds"];
@@ -66,7 +65,7 @@ function targetLine(choices, place, choose, remove) {
 
 /** `changed` is called when other columns are chosen. `draw` shows `choices` as they are now. */
 export function targetPicker(choices, report, changed) {
-  const list = stack();
+  const list = h("div", { class: "stack targets" });
   let lines = [];
   function choose(place, name) {
     // The task was said of other columns.
@@ -81,7 +80,7 @@ export function targetPicker(choices, report, changed) {
   }
   const remove = (place) => resize(choices.targets.toSpliced(place, 1));
   const append = () => resize([...choices.targets, blankTarget()]);
-  const add = button([icon("plus"), "Add another target"], append, { class: "plain" });
+  const add = button([icon("plus"), "Add a target"], append, { class: "plain" });
 
   function draw() {
     if (lines.length !== choices.targets.length) {
@@ -94,5 +93,5 @@ export function targetPicker(choices, report, changed) {
     for (const line of lines) line.draw();
     add.hidden = choices.targets.length >= choices.columns.length;
   }
-  return { element: h("div", { class: "stack targets" }, list, add), draw };
+  return { element: list, add, draw };
 }

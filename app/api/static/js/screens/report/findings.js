@@ -5,15 +5,14 @@ import { count, given, number, percent, whole } from "../../parts/format.js";
 import { badge, card, cardWithTools, explained, hint } from "../../parts/layout.js";
 import { terms, withShare } from "../../parts/layout.js";
 import { describeRecipe } from "../../parts/recipes.js";
-import { errorFigures } from "../../parts/scores.js";
+import { errorFigures, errorSize, errorText, inUnit } from "../../parts/scores.js";
 import { named, numeric, pagedTable } from "../../parts/table.js";
 import { inScreenWords } from "../../parts/words.js";
-import { describeValidation, isHeldOut, isLibrary, isOneClass } from "./validation.js";
+import { isHeldOut, isLibrary, isOneClass } from "./kinds.js";
+import { describeValidation } from "./validation.js";
 
-const HEADING = "Expected error on new samples";
+const HEADING = "Error on new samples";
 const ROWS_A_PAGE = 200;
-
-export const inUnit = (text, unit) => (unit ? `${text}\u00a0${unit}` : text);
 
 /** Figures, of which the first is the answer and the largest. */
 const headline = (figures) => h("div", { class: "headline" }, terms("figures", figures));
@@ -37,19 +36,13 @@ function oneClassCard({ classes: [name], n_samples: total }) {
 
 /** The model's error beside that of the usual methods, which were tried on the same folds. */
 function peers({ validation, tuned_pls: pls, classic_knn: knn }) {
-  const isClass = "accuracy" in validation;
-  const errorOf = (one) => (isClass ? 1 - one.accuracy : one.rmse);
   const all = Object.entries({ "This model": validation, "Tuned PLS": pls, "Classic kNN": knn });
-  const known = all.filter(([, one]) => (one?.accuracy ?? one?.rmse) != null);
-  const largest = Math.max(...known.map(([, one]) => errorOf(one))) || 1;
+  const known = all.filter(([, one]) => errorSize(one) != null);
+  const largest = Math.max(...known.map(([, one]) => errorSize(one))) || 1;
   const rows = known.map(([name, one]) => [
     h("span", {}, name),
-    withShare(h("span", { class: "bar" }), errorOf(one) / largest),
-    h(
-      "span",
-      { class: "numeric" },
-      isClass ? `${percent(errorOf(one))} wrong` : number(one.rmse, 3),
-    ),
+    withShare(h("span", { class: "bar" }), errorSize(one) / largest),
+    h("span", { class: "numeric" }, errorText(one)),
   ]);
   const group = { class: "shares peers", role: "group", "aria-label": "Errors on the same folds" };
   return known.length > 1 && h("div", group, rows);
@@ -63,11 +56,10 @@ export function errorCard(report) {
     const advice = "This version was not validated. Choose “Fit again” to learn its error.";
     return card(HEADING, headline({ Error: "Unknown" }), hint(advice));
   }
-  const figures = { ...errorFigures(validation), Classes: report.classes?.length };
-  if (figures.RMSE && unit) figures.RMSE = [figures.RMSE, " ", h("span", { class: "unit" }, unit)];
+  const figures = { ...errorFigures(validation, unit), Classes: report.classes?.length };
   const meaning = report.classes
     ? "The balanced accuracy is the mean of the classes' own accuracies, so rare ones count fully."
-    : "The RMSE is the root mean square error: about two answers in three are closer than it.";
+    : "The typical error is the root mean square of the errors: about two answers in three are closer than it.";
   const method = terms("facts", { Method: describeRecipe(report.recipe) });
   const [line, ...rest] = describeValidation(report);
   return card(
@@ -78,13 +70,14 @@ export function errorCard(report) {
   );
 }
 
-// The summary is the service's verdict, so these go by its words and cannot contradict it.
+// The verdict rests on the size that holds 95% of the errors, which a report has only in its
+// summary. So these go by its words: the other figures could contradict it.
 const serves = (fitness) => /^The model serves its purpose/.test(fitness?.summary);
 export const fails = (fitness) => /^The model (does not serve|serves no)/.test(fitness?.summary);
 
 export function verdict(fitness) {
-  if (serves(fitness)) return badge("Good enough", "good");
-  return fails(fitness) ? badge("Not good enough", "bad") : badge("Not judged", "quiet");
+  if (serves(fitness)) return badge("Fit for purpose", "good");
+  return fails(fitness) ? badge("Not fit for purpose", "bad") : badge("No limit stated", "quiet");
 }
 
 export function fitnessCard({
@@ -121,7 +114,7 @@ export function classesCard(report) {
     named("Name", ({ name }) => given(name)),
     matrix && [
       numeric("Samples", ({ total }) => whole(total)),
-      numeric("Right", ({ share }) => percent(share)),
+      numeric("Accuracy", ({ share }) => percent(share)),
     ],
   ];
   const heading = isLibrary(report) ? "Substances" : "Classes";

@@ -1,11 +1,12 @@
 // How a target is predicted, and what else was tried.
 
-import { count, featureName, given, listSome, number } from "../../parts/format.js";
+import { count, featureName, given, limitsText, listSome, number } from "../../parts/format.js";
 import { percent, span, time, whole } from "../../parts/format.js";
 import { badge, card, hint, mainAndAside, terms } from "../../parts/layout.js";
 import { recipeOutline } from "../../parts/recipes.js";
 import { numeric, prose, table } from "../../parts/table.js";
-import { describeValidation, isLibrary } from "./validation.js";
+import { isLibrary } from "./kinds.js";
+import { describeValidation } from "./validation.js";
 
 const MOST_NAMES = 40;
 const MOST_CLASSES = 12;
@@ -21,12 +22,6 @@ function describeSelected({ selected, n_features: total }) {
   return `${selected.length} of ${count(total, "feature")}${names}`;
 }
 
-function describeEnds(ends) {
-  const [low, high] = ends ?? [];
-  const words = [low != null && `At least ${given(low)}`, high != null && `At most ${given(high)}`];
-  return words.every(Boolean) ? span(ends) : words.find(Boolean);
-}
-
 function methodCard(report) {
   const { recipe, selected, identification } = report;
   const isSearched = identification?.predicts;
@@ -36,7 +31,7 @@ function methodCard(report) {
     Selected: selected && describeSelected(report),
     Validation:
       report.validation && !isLibrary(report) ? describeValidation(report).join(" ") : null,
-    "Answers kept to": describeEnds(report.bounds),
+    Bounds: report.bounds && limitsText(report.bounds),
     Seed: report.procedure.seed,
   });
   return card("Method", facts);
@@ -65,10 +60,10 @@ function candidatesCard({ candidates, task, recipe }) {
     task === "classification"
       ? [
           ["Accuracy", "accuracy", percent],
-          ["Balanced", "balanced_accuracy", percent],
+          ["Balanced accuracy", "balanced_accuracy", percent],
         ]
       : [
-          ["RMSE", "rmse", number],
+          ["Typical error", "rmse", number],
           ["Largest error", "max_error", number],
           ["R²", "r2", number],
         ];
@@ -80,7 +75,7 @@ function candidatesCard({ candidates, task, recipe }) {
     numeric("Features", (one) => one.n_selected),
   ];
   const note =
-    "Scored on the same folds. The best of many looks better than it is: go by the expected error under “Summary”.";
+    "Scored on the same folds. The best of many looks better than it is: go by the error under “Summary”.";
   return card("Recipes tried", table("Recipes compared", columns, candidates), hint(note));
 }
 

@@ -2,14 +2,15 @@
 // Here and in the files beside it, a `report` is the model's with the fields of one target.
 
 import { h } from "../../parts/dom.js";
-import { count, given, listSome, number } from "../../parts/format.js";
-import { score, time, whole, withUnit } from "../../parts/format.js";
+import { count, given, listSome, number, time, whole, withUnit } from "../../parts/format.js";
 import { card, stack } from "../../parts/layout.js";
 import { notice, notices } from "../../parts/messages.js";
+import { errorText, inUnit } from "../../parts/scores.js";
 import { named, numeric, plain, table } from "../../parts/table.js";
 import { importanceCard, spectraCard } from "./features.js";
-import { classesCard, errorCard, fails, fitnessCard, inUnit, verdict } from "./findings.js";
-import { agreement, isHeldOut, isLibrary } from "./validation.js";
+import { classesCard, errorCard, fails, fitnessCard, verdict } from "./findings.js";
+import { isHeldOut, isLibrary } from "./kinds.js";
+import { agreement } from "./validation.js";
 
 const MOST_NAMES = 6;
 
@@ -29,8 +30,7 @@ export function summaryView(report) {
     (one) => one !== target && fails(targets[one].fitness),
   );
   const remarks = stack(
-    failing.length > 0 &&
-      notice(`The model is not good enough for ${listSome(failing, MOST_NAMES)}.`),
+    failing.length > 0 && notice(`Not fit for purpose: ${listSome(failing, MOST_NAMES)}.`),
     told.length + skipped.length > 0 && notices(told, skipped),
     adjusted.map((one) => adjustmentNotice(one, report)),
   );
@@ -48,13 +48,12 @@ export function targetsView(reports) {
   const columns = [
     named("Target", ({ target, unit }) => withUnit(target, unit)),
     numeric("Samples", (one) => whole(one.n_samples)),
-    numeric("Expected error", (one) => score(one.validation)),
-    reports.some((one) => one.tuned_pls) &&
-      numeric("Tuned PLS", (one) => one.tuned_pls && score(one.tuned_pls)),
+    numeric("Typical error", (one) => errorText(isHeldOut(one) ? one.validation : null)),
+    reports.some((one) => one.tuned_pls) && numeric("Tuned PLS", (one) => errorText(one.tuned_pls)),
     numeric("R²", (one) => number(one.validation?.r2)),
     numeric("RPD", (one) => number(one.fitness?.rpd, 3)),
     numeric("Allowed error", (one) => given(one.allowed_error)),
-    plain("For its purpose", (one) => one.fitness && verdict(one.fitness)),
+    plain("Fitness", (one) => one.fitness && verdict(one.fitness)),
   ];
   return card("Targets", table("Each target's error", columns, reports));
 }

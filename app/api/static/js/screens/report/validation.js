@@ -10,20 +10,11 @@ import { mistakesCard, residualsCard } from "../../parts/scores.js";
 import { named, numeric, table } from "../../parts/table.js";
 import { sampleLink } from "../../routes.js";
 import { getPart } from "../../service/api.js";
+import { isHeldOut } from "./kinds.js";
 
 const MOST_ROWS = 12;
 
-/** With one spectrum of a substance, nothing is left to recognise it by when that is held out. */
-export const isLibrary = ({ identification, validation }) =>
-  identification?.method === "library" && (identification.predicts || !validation);
-
-export const isOneClass = ({ classes }) => classes?.length === 1;
-
-/** Whether there are held-out predictions that tell of the model's error. */
-export const isHeldOut = (report) =>
-  Boolean(report.validation) && !isLibrary(report) && !isOneClass(report);
-
-/** A line, and then the rest. */
+/** Gives a line on the validation, and then its details. */
 export function describeValidation({ validation: { scheme, folds, n }, group, change }) {
   const how =
     scheme === "leave_one_out"

@@ -3,9 +3,9 @@
 import { field, numberField, suggestingField } from "../../parts/controls.js";
 import { h } from "../../parts/dom.js";
 import { count, withUnit } from "../../parts/format.js";
+import { proposeVersion } from "../../parts/known/proposal.js";
 import { fields, folded, hint } from "../../parts/layout.js";
 import { readNumber } from "../../parts/numbers.js";
-import { proposeVersion } from "../../parts/proposal.js";
 import { path } from "../../service/api.js";
 import { samplesNamed } from "../../service/samples.js";
 

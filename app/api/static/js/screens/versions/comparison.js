@@ -47,12 +47,6 @@ async function compare([a, b], samples) {
   return found;
 }
 
-/** The comparison's warnings, and those of the other version that the one in use does not have. */
-function warningsOf(found, [a, b]) {
-  const isNew = ({ detail }) => !a.warnings.some((one) => one.detail === detail);
-  return notices([...found.warnings, ...b.warnings.filter(isNew)], found.skipped);
-}
-
 /** `close` ends the comparison; it is false for the candidate, which is always shown. */
 export function comparisonCard(history, other, close) {
   const { inUse, candidate } = history;
@@ -77,7 +71,7 @@ export function comparisonCard(history, other, close) {
         if (!isLatest()) return null;
         say(verdictOf(found));
         show(differences, differencesOf(found, reports));
-        return [figuresOf(found), warningsOf(found, reports)];
+        return [figuresOf(found), notices(found.warnings, found.skipped)];
       } catch (error) {
         if (isLatest()) say({ words, line: "They could not be compared." });
         return failure(error);

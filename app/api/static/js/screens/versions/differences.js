@@ -3,27 +3,36 @@
 import { describeEdit } from "../../parts/change.js";
 import { button } from "../../parts/controls.js";
 import { dialog } from "../../parts/dialogs.js";
-import { h } from "../../parts/dom.js";
-import { count, given, listSome, number, whole } from "../../parts/format.js";
+import { h, icon } from "../../parts/dom.js";
+import { count, limitsText, listSome, number, whole } from "../../parts/format.js";
 import { hint, spread, terms } from "../../parts/layout.js";
+import { notices } from "../../parts/messages.js";
 import { describeRecipe, recipeOutline } from "../../parts/recipes.js";
+import { headingOf } from "../../parts/words.js";
 
-const BRIEFLY = { names: 4, edits: 2, recipes: 1, recipe: describeRecipe };
-const IN_FULL = { names: 1000, edits: 1000, recipes: Infinity, recipe: recipeOutline };
-
-const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-
-function limits(ends) {
-  const [low, high] = ends ?? [];
-  if (low == null) return high == null ? null : `at most ${given(high)}`;
-  return high == null ? `at least ${given(low)}` : `${given(low)}–${given(high)}`;
+function warningHeadings(warnings) {
+  const headings = [...new Set(warnings.map(({ code }) => headingOf(code)))];
+  return headings.map((words) => h("div", { class: "warning" }, icon("triangle-alert"), words));
 }
+
+const BRIEFLY = { names: 4, edits: 2, recipes: 1, recipe: describeRecipe, warn: warningHeadings };
+const IN_FULL = {
+  names: 1000,
+  edits: 1000,
+  recipes: Infinity,
+  recipe: recipeOutline,
+  warn: notices,
+};
+
+// An ensemble's weights are scaled again in each version, which changes their last digit.
+const rounded = (_, value) => (typeof value === "number" ? value.toPrecision(12) : value);
+const isSame = (a, b) => JSON.stringify(a, rounded) === JSON.stringify(b, rounded);
 
 const SETTINGS = {
   "allowed error": (own) => own.allowed_error,
   "laboratory's error": (own) => own.reference_error,
-  specification: (own) => limits(own.specification),
-  bounds: (own) => limits(own.bounds),
+  specification: (own) => own.specification && limitsText(own.specification),
+  bounds: (own) => own.bounds && limitsText(own.bounds),
 };
 
 /** The first `most` of some things, each on its line. */
@@ -86,6 +95,8 @@ function biases(reports) {
 function facts(found, reports, detail) {
   const { added, retired } = found.differences;
   const [isEarlier, shared] = [found.b.version < found.a.version, Object.keys(found.targets)];
+  const [a, b] = reports;
+  const warnings = b.warnings.filter((one) => !a.warnings.some((old) => isSame(old, one)));
   return terms("facts", {
     [isEarlier ? "Brought back" : "Added"]: samples(added, detail.names),
     [isEarlier ? "Left out" : "Retired"]: samples(retired, detail.names),
@@ -94,6 +105,7 @@ function facts(found, reports, detail) {
     Limits: lines(settings(reports, shared), detail.edits),
     Instruments: lines(instruments(reports), detail.edits),
     "Bias taken off": lines(biases(reports), detail.edits),
+    "New warnings": warnings.length ? detail.warn(warnings) : null,
   });
 }
 

@@ -5,6 +5,7 @@ import { actionButton, button, linkButton, menu } from "../../parts/controls.js"
 import { h, icon, show } from "../../parts/dom.js";
 import { count, number, percent, whole } from "../../parts/format.js";
 import { badge, hint } from "../../parts/layout.js";
+import { inUnit } from "../../parts/scores.js";
 import { inScreenWords } from "../../parts/words.js";
 import { modelLink } from "../../routes.js";
 import { deleteVersion, putInUse } from "./actions.js";
@@ -38,11 +39,11 @@ function error({ validation, unit, target, targets }) {
   if (!validation) return "Not validated";
   if (validation.confusion?.labels.length === 1) return "One class";
   const whose = targets.length > 1 ? ` in ${target}` : "";
-  if ("accuracy" in validation) {
-    return [h("strong", {}, percent(validation.accuracy)), ` correct${whose}`];
-  }
-  const size = [number(validation.rmse, 3), unit].filter(Boolean).join("\u00a0");
-  return ["Typical error ", h("strong", {}, size), whose];
+  const [name, size] =
+    "accuracy" in validation
+      ? ["Accuracy ", percent(validation.accuracy)]
+      : ["Typical error ", inUnit(number(validation.rmse, 3), unit)];
+  return [name, h("strong", {}, size), whose];
 }
 
 const versionMenu = (version, ...items) => menu({ label: `More for version ${version}` }, items);

@@ -3,6 +3,7 @@
 import { h } from "../../parts/dom.js";
 import { count, listSome, number, percent, withUnit } from "../../parts/format.js";
 import { badge, terms } from "../../parts/layout.js";
+import { errorFigures } from "../../parts/scores.js";
 import { named, numeric, plain, table } from "../../parts/table.js";
 
 const MOST_NAMES = 3;
@@ -58,21 +59,14 @@ const STATES = {
   earlier: ["Not in use", "quiet"],
 };
 
-function panel({ version, status }, scores, name, unit) {
-  const more = isClasses(scores)
-    ? { "Mean over the classes": percent(scores.balanced_accuracy) }
-    : {
-        "Largest error": number(scores.max_error, 3),
-        Bias: number(scores.bias, 2),
-        "R²": number(scores.r2, 3),
-      };
-  const what = isClasses(scores) ? `Correct in ${name}` : `Typical error in ${name} (RMSE)`;
+function panel({ version, status }, scores, unit) {
+  const [main, ...more] = Object.entries(errorFigures(scores, unit));
   return h(
     "div",
     { class: "side", role: "group", "aria-label": `Version ${version}` },
     h("h3", {}, `Version ${version}`, badge(...STATES[status])),
-    terms("figures lead-figure", { [what]: [mainFigure(scores), unit && h("span", {}, unit)] }),
-    terms("figures", more),
+    terms("figures lead-figure", Object.fromEntries([main])),
+    terms("figures", Object.fromEntries(more)),
   );
 }
 
@@ -87,10 +81,10 @@ export function figuresOf(found) {
   if (!rows.some((row) => row.n_samples)) return null;
   if (rows.length === 1) {
     const [only] = rows;
-    const sides = ["a", "b"].map((side) => panel(found[side], only[side], only.name, only.unit));
+    const sides = ["a", "b"].map((side) => panel(found[side], only[side], only.unit));
     return h("div", { class: "sides" }, sides);
   }
-  const measures = new Set(rows.map(({ a }) => (isClasses(a) ? "share correct" : "typical error")));
+  const measures = new Set(rows.map(({ a }) => (isClasses(a) ? "accuracy" : "typical error")));
   const column = (side) =>
     numeric(`Version ${found[side].version}${side === "a" ? ", in use" : ""}`, (row) =>
       h(row.better === side ? "strong" : "span", {}, mainFigure(row[side])),

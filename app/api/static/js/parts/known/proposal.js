@@ -1,9 +1,9 @@
 // A dialog that makes the next version of a model, for a reason.
 
-import { withOptions } from "../service/changes.js";
-import { makeVersion } from "../service/jobs.js";
-import { dialog, reasonField } from "./dialogs.js";
-import { stack } from "./layout.js";
+import { withOptions } from "../../service/changes.js";
+import { makeVersion } from "../../service/jobs.js";
+import { dialog, reasonField } from "../dialogs.js";
+import { stack } from "../layout.js";
 
 /**
  * `build` gives the request, `tab` and `query` say where to go then, and the rest is the dialog's.

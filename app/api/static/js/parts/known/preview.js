@@ -1,15 +1,15 @@
 // How the service read some files, at a glance.
 
-import { idOf } from "../service/source.js";
-import { extent } from "./axes.js";
-import { spectraChart } from "./chart.js";
-import { views } from "./controls.js";
-import { given, span, whole } from "./format.js";
-import { hint, terms } from "./layout.js";
-import { notices } from "./messages.js";
-import { named, numeric, plain, table } from "./table.js";
+import { idOf } from "../../service/source.js";
+import { spectraChart } from "../chart.js";
+import { extent } from "../chart/axes.js";
+import { views } from "../controls.js";
+import { given, span, whole } from "../format.js";
+import { hint, terms } from "../layout.js";
+import { notices } from "../messages.js";
+import { named, numeric, plain, table } from "../table.js";
 
-const HEIGHT = "clamp(12rem, min(100dvh - 28rem, 35vw), 28rem)";
+const LEAST_HEIGHT = "clamp(12rem, min(100dvh - 28rem, 35vw), 28rem)";
 const MOST_BOLD = 5;
 const MOST_ROWS = 8;
 const MOST_COLUMNS = 30;
@@ -55,7 +55,7 @@ function firstRows(reading, naming, most) {
 }
 
 /** The spectra, or the first rows. `naming` is a column that is to name the samples. */
-export function readingViews(reading, { naming, height = HEIGHT, rows = MOST_ROWS } = {}) {
+export function readingViews(reading, { naming, height = LEAST_HEIGHT, rows = MOST_ROWS } = {}) {
   const { n_samples: total, samples } = reading;
   const spectra = spectraOf(reading);
   const plot = () => spectraChart("The spectra as read", spectra, reading, { height });

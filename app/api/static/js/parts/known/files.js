@@ -1,13 +1,13 @@
 // Choosing samples whose reference values are known: to fit, to add, or as standards.
 
-import { readFor } from "../service/source.js";
-import { button, field, options, select } from "./controls.js";
-import { h, icon, show } from "./dom.js";
-import { dropZone, fileList, isChosenAgain, withFiles } from "./drop.js";
-import { count } from "./format.js";
-import { slot } from "./layout.js";
-import { failure } from "./messages.js";
-import { readingOptions } from "./reading.js";
+import { readFor } from "../../service/source.js";
+import { button, field, options, select } from "../controls.js";
+import { h, icon, show } from "../dom.js";
+import { dropZone, fileList, isChosenAgain, withFiles } from "../drop.js";
+import { count } from "../format.js";
+import { slot } from "../layout.js";
+import { failure } from "../messages.js";
+import { readingOptions } from "../reading.js";
 
 const TABLE = /\.(csv|tsv|xlsx?)$/i;
 
