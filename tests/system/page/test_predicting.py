@@ -381,6 +381,8 @@ def test_a_column_of_values_lines_up_at_the_decimal_mark(user):
     tails = user.card("3 predictions").locator(".decimals").all()
     assert len({len(tail.inner_text()) for tail in tails}) > 1
     assert np.ptp([tail.bounding_box()["x"] for tail in tails]) < 2
+    user.page.emulate_media(media="print")
+    assert max(tail.bounding_box()["height"] for tail in tails) < 25
 
 
 def test_a_model_of_a_spectrum_and_a_column_takes_a_typed_sample(user, server):

@@ -26,7 +26,8 @@ export function intervalText(answer) {
 export const inUnit = (text, unit) => [text, unit && h("span", { class: "unit" }, ` ${unit}`)];
 
 const TAIL = new RegExp(`([${DECIMAL}]\\d+)?\\)?$`);
-const tailOf = (text) => TAIL.exec(text.textContent ?? text)[0];
+const wordsOf = (text) => text.textContent ?? text;
+const tailOf = (text) => TAIL.exec(wordsOf(text))[0];
 /** In digits, beside which a decimal mark or a bracket is about half as wide. */
 const widthOf = (tail) => (tail.length + tail.replace(/\D/g, "").length) / 2;
 
@@ -39,9 +40,10 @@ export function linedUp(rows, textOf) {
   return (row) => {
     const text = textOf(row);
     if (!text) return null;
-    const [whole, end] = [text.textContent ?? text, tailOf(text)];
+    const end = tailOf(text);
+    const start = wordsOf(text).slice(0, wordsOf(text).length - end.length);
     const tail = h("span", { class: "decimals" }, end);
     tail.style.width = `${widest}ch`;
-    return h("span", { class: text.className }, whole.slice(0, whole.length - end.length), tail);
+    return h("span", { class: `lined-up ${text.className ?? ""}` }, start, tail);
   };
 }

@@ -4,7 +4,7 @@ import { actionButton, linkButton } from "../../parts/controls.js";
 import { h, icon, show } from "../../parts/dom.js";
 import { keepingFocus } from "../../parts/focus.js";
 import { count, day, time } from "../../parts/format.js";
-import { folded } from "../../parts/layout.js";
+import { folded, printOnly, screenOnly } from "../../parts/layout.js";
 import { notices } from "../../parts/messages.js";
 import { headingOf, inScreenWords } from "../../parts/words.js";
 import { linkHere, modelLink } from "../../routes.js";
@@ -113,7 +113,9 @@ export function statePanel(report, { adjust, retry }) {
     ].flatMap(([n, noun]) => (n ? count(n, noun) : []));
     const fold = rest.length > 0 && folded(rest.join(" and "), list(all.slice(shown)));
     if (fold) fold.open = Boolean(lines.querySelector(":scope > details[open]"));
-    keepingFocus(lines, () => show(lines, shown > 0 && list(all.slice(0, shown)), fold));
+    const paper = fold && printOnly(fold.lastChild.cloneNode(true));
+    const parts = [shown > 0 && list(all.slice(0, shown)), fold && screenOnly(fold), paper];
+    keepingFocus(lines, () => show(lines, parts));
   }
   function update(reply, since) {
     const [kind, picture, heading, line] = STATES[reply.state];

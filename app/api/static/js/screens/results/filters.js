@@ -3,7 +3,7 @@
 import { button, field, searchField, select, switchBetween } from "../../parts/controls.js";
 import { h, icon, newId, show } from "../../parts/dom.js";
 import { sentence, whole } from "../../parts/format.js";
-import { badge, fields, screenOnly, stack } from "../../parts/layout.js";
+import { badge, fields, hint, printOnly, screenOnly, stack } from "../../parts/layout.js";
 import { momentOf } from "../../parts/times.js";
 import { BLANK } from "../../service/api.js";
 
@@ -57,18 +57,28 @@ export function resultFilters({ instruments }, changed) {
     "aria-expanded": "false",
     "aria-controls": panel.id,
   });
+  const onPaper = hint();
   let [view, isLinked] = [null, false];
 
   function toggle() {
     panel.hidden = !panel.hidden;
     opener.setAttribute("aria-expanded", !panel.hidden);
   }
-  function countRare() {
-    const n = Object.values(rare).filter(({ value }) => value).length;
-    show(inForce, n > 0 && badge(whole(n)));
+  /** Paper shows no controls, and a part of the record must not pass for the whole. */
+  function showInForce() {
+    const used = Object.values(rare).filter(({ value }) => value);
+    const setting = (one) =>
+      `${one.previousSibling?.textContent}: ${one.selectedOptions?.[0].text ?? one.value}`;
+    const words = [
+      view !== VIEWS.all && view[0],
+      search.value.trim() && `Names with “${search.value.trim()}”`,
+      ...used.map(setting),
+    ].filter(Boolean);
+    show(inForce, used.length > 0 && badge(whole(used.length)));
+    show(onPaper, words.length > 0 && `Only some results. ${words.join(". ")}.`);
   }
   function narrow() {
-    countRare();
+    showInForce();
     changed();
   }
   function choose(text) {
@@ -81,7 +91,7 @@ export function resultFilters({ instruments }, changed) {
     show(chooser, switchBetween("Show", texts, view[0], choose));
     search.value = query.search ?? "";
     for (const [name, control] of Object.entries(rare)) control.value = query[name] ?? "";
-    countRare();
+    showInForce();
   }
   function set(query) {
     fill(query);
@@ -106,9 +116,11 @@ export function resultFilters({ instruments }, changed) {
   }
 
   fill({});
-  const element = (tally) =>
+  const element = (tally) => [
     screenOnly(
       stack(h("div", { class: "actions toolbar" }, finder, chooser, opener, tally), panel),
-    );
+    ),
+    printOnly(onPaper),
+  ];
   return { element, values, follow };
 }
