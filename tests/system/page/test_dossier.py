@@ -63,6 +63,7 @@ def test_the_first_page_is_one_sheet(user, server, make):
     ok(server.client.post(f"/models/{model}/releases", json={"reason": REASON}))
     page = user.page
     page.set_content(server.client.get(f"/models/{model}/dossier").text)
+    assert page.evaluate("document.fonts.load('9pt Inter').then((faces) => faces.length)") == 1
     first = page.locator(".first-page")
     assert first.evaluate("sheet => getComputedStyle(sheet).breakAfter") == "page"
     for words in model, "Released and in use", "The committee met", "Signature":

@@ -1,7 +1,9 @@
 """One HTML file that holds a version's whole record, for an auditor to read with no server."""
 
+from base64 import b64encode
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .... import __version__
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 _MOST_EVALUATIONS = 100
+_TYPEFACE = Path(__file__).parents[3] / "api/static/vendor/inter/inter-latin-wght-normal.woff2"
+"""The file carries the page's typeface, so that its first page fits one sheet on any computer."""
 
 
 def get_dossier(service: Service, request: Request[VersionOptions]) -> File:
@@ -88,5 +92,6 @@ def _template() -> "Template":
     for formatter in words.number, words.percent, words.count, words.limits, words.in_plain_words:
         environment.filters[formatter.__name__] = formatter
     environment.filters["pairs"] = lambda rows: [(one["reference"], one["value"]) for one in rows]
-    environment.globals.update(plots=plots, words=words)
+    typeface = b64encode(_TYPEFACE.read_bytes()).decode()
+    environment.globals.update(plots=plots, words=words, typeface=typeface)
     return environment.get_template("dossier.html")
