@@ -76,10 +76,3 @@ export function listSome(names, most) {
   const rest = names.length > most ? ` and ${whole(names.length - most)} more` : "";
   return names.slice(0, most).join(", ") + rest;
 }
-
-/** The one figure by which models are compared. */
-export function score(validation) {
-  if (!validation) return "not validated";
-  if ("accuracy" in validation) return `${percent(validation.accuracy)} correct`;
-  return `RMSE ${number(validation.rmse, 3)}`;
-}

@@ -177,6 +177,7 @@ const REWORDED = [
   ["`day_first` to true or false", "`day_first`"],
   ["Head it `id`, or name it with the option `id`", "Name it as `id`"],
   [', leave it empty, or fit with the kind "nominal"', " or leave it empty"],
+  [', or fit with the task "classification"', ""],
   [/`task` to "regression"/, "`task` to “A quantity”"],
   [/`task` to "classification"/, "`task` to “A class”"],
   [/^`references`/, "The reference sheet"],
