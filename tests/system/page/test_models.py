@@ -53,6 +53,16 @@ def test_a_failure_stays_on_other_screens_until_it_is_dismissed(user):
     expect(user.page.get_by_role("alert")).to_have_count(0)
 
 
+def test_going_back_closes_a_question_about_the_screen_that_is_left(user):
+    user.open("models/both/report")
+    user.settle()
+    user.open("models/cars/samples")
+    user.press("Retire c0")
+    user.dialog().wait_for()
+    user.page.go_back()
+    expect(user.page.get_by_role("dialog")).to_have_count(0)
+
+
 def test_an_unknown_model_is_said_to_be_so(user):
     user.refusals = {404}
     user.open("models/absent/report")

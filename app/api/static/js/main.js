@@ -102,6 +102,8 @@ async function navigate({ oldURL, newURL }) {
     return;
   }
   clearNews();
+  // A question about one screen must not be answered over another.
+  if (newURL) for (const open of document.querySelectorAll("dialog")) open.close();
   await render();
   content.element.querySelector("h1")?.focus({ preventScroll: true });
   scrollTo(0, (newURL && shown?.isTouched && scrolls.get(newURL)) || 0);
