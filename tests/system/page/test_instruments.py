@@ -1,6 +1,7 @@
 """Other instruments that run a model."""
 
 import pytest
+from playwright.sync_api import expect
 
 from .making import AXIS, PLS, ask, fit, mixtures, report_of, without
 
@@ -16,6 +17,8 @@ def test_an_instrument_is_added_used_and_removed(user, server):
     user.press("Add an instrument")
     user.choose_table(standards)
     user.chart("The spectra as read")
+    user.field("Instrument name").fill("line/2")
+    assert user.field("Instrument name").evaluate("field => field.validity.patternMismatch")
     user.field("Instrument name").fill("line2")
     user.field("Correction").select_option("Bias")
     user.confirm("Add instrument", "A second line")
@@ -32,7 +35,10 @@ def test_an_instrument_is_added_used_and_removed(user, server):
     answer = ask(server, "/predict", on_line_2([sample]), model="carried", instrument="line2")
     assert answer["predictions"][0]["value"] == pytest.approx(sample["sugar"], abs=0.06)
 
-    user.press("Remove line2")
-    user.confirm("Remove", "Sold")
+    user.tab_to(user.page.get_by_role("button", name="Remove line2"))
+    user.page.keyboard.press("Enter")
+    user.page.keyboard.type("Sold\n")
     user.sees("This model runs on one instrument")
+    expect(user.page.locator("h1")).to_be_focused()
+    assert report_of(server, "carried")["change"]["reason"] == "Sold"
     assert report_of(server, "carried")["instruments"] == {}

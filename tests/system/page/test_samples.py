@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .making import AXIS, NO_CONNECTION, PLS, cars, fit, mixtures, report_of, stored, without
+from .making import AXIS, NO_CONNECTION, PLS, ask, cars, fit, mixtures, report_of, stored, without
 from .test_fitting import SIZES
 
 ADD = "Add to the model"
@@ -38,6 +38,16 @@ def test_samples_are_added_found_and_retired_for_a_reason(user, server):
     user.sees("from 11 known samples")
     assert [one["id"] for one in stored(server, "upkept")] == [row["id"] for row in rows[1:12]]
     assert report_of(server, "upkept")["change"]["reason"] == "Sold"
+
+
+def test_a_dry_run_gives_the_error_in_every_target(user, server):
+    rows = mixtures(6, seed=1, prefix="new")
+    added = ask(server, "/models/both/samples", rows, dry_run=True)["added"]["targets"]
+    offer(user, "both", rows)
+    shown = {name: float(error) for name, error, _ in user.rows("The model's error on these")}
+    expected = {"sugar (%)": added["sugar"]["rmse"], "salt (g/l)": added["salt"]["rmse"]}
+    assert shown == pytest.approx(expected, rel=0.01)
+    user.sees_without_scrolling(user.field("Reason"))
 
 
 def test_retiring_from_a_stale_list_changes_nothing(user, server):

@@ -160,7 +160,7 @@ def test_every_part_of_a_recipe_has_words():
     schemas = Recipe.model_json_schema()["$defs"].values()
     kinds = {one["properties"]["kind"]["const"] for one in schemas if "kind" in one["properties"]}
     assert [kind for kind in kinds if f'"{kind}"' not in recipe.model_dump_json()] == []
-    texts = [" ".join(one.preparation + one.calculation) for one in describe_members(recipe)]
+    texts = [" ".join(one.preprocessing + one.calculation) for one in describe_members(recipe)]
     assert len(set(texts)) == len(members)
     assert not CODES.search(" ".join(texts))
 

@@ -22,14 +22,14 @@ class Member(NamedTuple):
     """One calculation of a recipe. A recipe that is no ensemble has only one."""
 
     share: float
-    preparation: list[str]
+    preprocessing: list[str]
     calculation: list[str]
 
 
 def describe_members(recipe: Recipe) -> list[Member]:
     """Describe each member, the weightiest first."""
     members = [
-        Member(share, _sentences(_preparation(leaf)), _sentences(_calculation(leaf)))
+        Member(share, _sentences(_preprocessing(leaf)), _sentences(_calculation(leaf)))
         for leaf, share in recipe.leaves()
     ]
     return sorted(members, key=lambda member: -member.share)
@@ -43,7 +43,7 @@ def _setting(value: Any) -> str:
     return "chosen in the fit" if value in ("auto", None) else number(value)
 
 
-def _preparation(recipe: Recipe) -> Iterator[str]:
+def _preprocessing(recipe: Recipe) -> Iterator[str]:
     parts = recipe.model_dump()
     yield from map(_step, parts["preprocess"])
     for stage, describe in ("normalise", _scaling), ("select", _selection), ("project", _scores):

@@ -49,7 +49,7 @@ function workspace(report, source, reply, picks, choose) {
   }
   take(reply);
   const panels = [plot.element, list.element, scan.element];
-  return [remarks, h("div", { class: "workspace fills" }, panels)];
+  return [remarks, h("div", { class: "stack workspace fills" }, panels)];
 }
 
 /** With a `report`, it chooses what adds most to that model. */

@@ -3,33 +3,36 @@
 import { checkFingerprint, path, send } from "../../service/api.js";
 import { requestFor } from "../../service/source.js";
 import { instrumentField } from "../controls.js";
-import { count, number, percent, whole, withUnit } from "../format.js";
+import { h } from "../dom.js";
+import { count, whole, withUnit } from "../format.js";
 import { fields, later, terms } from "../layout.js";
 import { notices } from "../messages.js";
+import { errorText } from "../scores.js";
+import { named, numeric, table } from "../table.js";
 import { knownSamples } from "./files.js";
 import { smallViews } from "./preview.js";
 import { proposeVersion } from "./proposal.js";
 
-function errorsOf(report, added) {
-  const { validation, unit } = report.targets[added.target];
-  if ("accuracy" in added) {
-    return { Accuracy: percent(added.accuracy), "In validation": percent(validation?.accuracy) };
-  }
-  return {
-    [withUnit(`Typical error in ${added.target}`, unit)]: number(added.rmse, 3),
-    "In validation": number(validation?.rmse, 3),
-  };
+function errorTable({ targets }, added) {
+  const columns = [
+    named("Target", (name) => withUnit(name, targets[name].unit)),
+    numeric("Typical error on these", (name) => h("strong", {}, errorText(added.targets[name]))),
+    numeric("In validation", (name) => errorText(targets[name].validation)),
+  ];
+  return table("The model's error on these", columns, Object.keys(added.targets));
 }
 
-function findings(report, { added, warnings, skipped }) {
+/** With a `reading` of their files, the samples can be looked at too. */
+function findings(report, { added, warnings, skipped }, reading) {
+  const errors = () => errorTable(report, added);
   return [
     terms("figures", {
       "To add": count(added.n_samples, "sample"),
       Skipped: skipped.length ? whole(skipped.length) : null,
-      ...errorsOf(report, added),
       Outliers: whole(added.outliers.length),
     }),
     notices(warnings, skipped),
+    reading ? smallViews(reading, { Errors: errors }) : errors(),
   ];
 }
 
@@ -38,20 +41,20 @@ export function offerAddition(report, inputs, source) {
   const route = path`models/${report.model}/samples`;
   let checked = null;
 
-  async function check(samples, isLatest = () => true) {
+  async function check(samples, reading, isLatest = () => true) {
     const reply = await send(requestFor(samples, route, { dry_run: true }));
     checkFingerprint(report, reply);
     if (isLatest()) checked = samples;
-    return findings(report, reply);
+    return findings(report, reply, reading);
   }
   function fromFiles() {
     const instrument = instrumentField(report, { onchange: () => files.reread() });
-    async function use({ source: { form }, reading }, isLatest) {
+    function use({ source: { form }, reading }, isLatest) {
       const measured = { form: { ...form, instrument: instrument.value() } };
-      return [await check(measured, isLatest), smallViews(reading)];
+      return check(measured, reading, isLatest);
     }
     const files = knownSamples(report, { use, forget: () => (checked = null) });
-    return [files.element, instrument.element && fields(instrument.element)];
+    return [instrument.element && fields(instrument.element), files.element];
   }
   function build() {
     if (!checked) throw new Error("No samples are ready to be added yet.");

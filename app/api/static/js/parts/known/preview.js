@@ -4,7 +4,7 @@ import { idOf } from "../../service/source.js";
 import { spectraChart } from "../chart.js";
 import { extent } from "../chart/axes.js";
 import { views } from "../controls.js";
-import { given, span, whole } from "../format.js";
+import { axisUnit, given, span, whole, withUnit } from "../format.js";
 import { hint, terms } from "../layout.js";
 import { notices } from "../messages.js";
 import { named, numeric, plain, table } from "../table.js";
@@ -35,7 +35,7 @@ export function readingFacts(reading) {
       Samples: whole(total),
       Skipped: skipped.length ? whole(skipped.length) : null,
       Channels: first && whole(first.spectrum.length),
-      [range]: first?.axis && span(extent(first.axis)),
+      [withUnit(range, axisUnit(reading.axis_unit))]: first?.axis && span(extent(first.axis)),
       Columns: whole(Object.keys(columns).length),
     }),
     notices(warnings, skipped),
@@ -54,18 +54,29 @@ function firstRows(reading, naming, most) {
   return table("The first samples", [named("Sample", name), shown], samples.slice(0, most));
 }
 
-/** The spectra, or the first rows. `naming` is a column that is to name the samples. */
-export function readingViews(reading, { naming, height = LEAST_HEIGHT, rows = MOST_ROWS } = {}) {
+/**
+ * The spectra, or the first rows. `naming` is a column that is to name the samples, and `before`
+ * are views that come first.
+ */
+export function readingViews(
+  reading,
+  { naming, height = LEAST_HEIGHT, rows = MOST_ROWS, before } = {},
+) {
   const { n_samples: total, samples } = reading;
   const spectra = spectraOf(reading);
   const plot = () => spectraChart("The spectra as read", spectra, reading, { height });
   const part = `The plot shows ${whole(samples.length)} of ${whole(total)}`;
   return views(
     "What was read",
-    { Spectra: spectra.length > 0 && plot, "First rows": () => firstRows(reading, naming, rows) },
+    {
+      ...before,
+      Spectra: spectra.length > 0 && plot,
+      "First rows": () => firstRows(reading, naming, rows),
+    },
     spectra.length > 0 && total > samples.length && hint(part),
   );
 }
 
 /** A dialog has less room. */
-export const smallViews = (reading) => readingViews(reading, { height: 170, rows: 4 });
+export const smallViews = (reading, before) =>
+  readingViews(reading, { height: 170, rows: 4, before });

@@ -9,6 +9,8 @@ import { knownSamples } from "./files.js";
 import { readingFacts, smallViews } from "./preview.js";
 import { proposeVersion } from "./proposal.js";
 
+const NAME_RULE = "Letters, digits, - and _";
+
 export const METHODS = new Map([
   ["auto", "Automatic"],
   ["bias", "Bias"],
@@ -36,7 +38,16 @@ export function offerCorrection(report, inputs, source) {
   const note = h("span", { role: "status" });
   const isTaken = () => Object.hasOwn(report.instruments, name.value.trim());
   const oninput = () => show(note, isTaken() && "It exists, and will be replaced.");
-  const name = h("input", { required: true, autocapitalize: "off", spellcheck: "false", oninput });
+  const name = h("input", {
+    required: true,
+    // The name goes into the address, where a slash would lead to another route.
+    pattern: "\\s*[\\w.\\-]+\\s*",
+    title: NAME_RULE,
+    placeholder: NAME_RULE,
+    autocapitalize: "off",
+    spellcheck: "false",
+    oninput,
+  });
   const method = select([...METHODS]);
   let standards = source;
   function build() {

@@ -20,7 +20,7 @@ export function exploreOptions(report, changed, curl) {
   const groupField = field("Group", group, "Marks replicates");
   const sinceField = field("From", since, "The first day of the results.");
   const ticks = actions();
-  const columns = h("fieldset", {}, h("legend", {}, "Columns"), ticks);
+  const columns = h("fieldset", { class: "stack" }, h("legend", {}, "Columns"), ticks);
   const choices = [field("Choose by", method), instrument?.element, groupField, sinceField];
   const { element, opener, count } = drawer(choices, columns, reading.element, curl);
   let [names, boxes] = [[], []];

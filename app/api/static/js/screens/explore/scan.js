@@ -9,8 +9,11 @@ import { inScreenWords } from "../../parts/words.js";
 const MOST_NAMES = 3;
 
 /** What is wrong with a scan, in a sentence or two; empty if nothing is. */
-export function describeFault({ flags, same }) {
-  const copies = same.length ? [`It has the same values as ${listSome(same, MOST_NAMES)}.`] : [];
+export function describeFault({ id, flags, same }) {
+  const names = new Set(same.map((other) => (other === id ? "another of this name" : other)));
+  const copies = names.size
+    ? [`It has the same values as ${listSome([...names], MOST_NAMES)}.`]
+    : [];
   return [...flags.map(({ detail }) => inScreenWords(detail)), ...copies].join(" ");
 }
 

@@ -92,11 +92,14 @@ function biases(reports) {
     .map((name) => `${name}: ${other.get(name) ?? "none"} in place of ${old.get(name) ?? "none"}`);
 }
 
+/** A library's warning only says what it is, with figures that differ in each version. */
+const newWarnings = ([a, b]) =>
+  b.warnings.filter((one) => one.code !== "library" && !a.warnings.some((old) => isSame(old, one)));
+
 function facts(found, reports, detail) {
   const { added, retired } = found.differences;
   const [isEarlier, shared] = [found.b.version < found.a.version, Object.keys(found.targets)];
-  const [a, b] = reports;
-  const warnings = b.warnings.filter((one) => !a.warnings.some((old) => isSame(old, one)));
+  const warnings = newWarnings(reports);
   return terms("facts", {
     [isEarlier ? "Brought back" : "Added"]: samples(added, detail.names),
     [isEarlier ? "Left out" : "Retired"]: samples(retired, detail.names),
