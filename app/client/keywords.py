@@ -38,6 +38,7 @@ class Recording(Asking, total=False):
     record: bool | None
     measured: Time | None
     measured_column: str | None
+    measured_zone: str | None
     check: bool | None
     rows: str | None
     idempotency_key: str | None

@@ -30,6 +30,7 @@ _PLACEHOLDERS = {
         "amount",
     ),
     "NAME": ("model", "encoding", "sheet", "instrument", "claimed", "spectrum_prefix"),
+    "ZONE": ("measured_zone",),
     "N": ("version", "k", "seed", "limit", "offset", "index", "mixture", "select", "components"),
     "VERSION": ("a", "b"),
     "FILE": ("y", "axis"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
 
 from .cells import Cell, as_text, is_missing
@@ -29,8 +29,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CELLS_EXAMINED = 100
 
 
-def as_days(cell: Cell, day_first: bool) -> float | None:
-    """Read a date as days since 1970, or give None. A time with no zone counts as UTC."""
+def as_days(cell: Cell, day_first: bool, zone: tzinfo = UTC) -> float | None:
+    """Read a date as days since 1970, or give None. A time with no zone is in `zone`."""
     text = as_text(cell)
     if match := _YEAR_LAST.fullmatch(text):
         first, _, _, second, year, time = match.groups()
@@ -43,7 +43,7 @@ def as_days(cell: Cell, day_first: bool) -> float | None:
         return None
     try:
         moment = _parse(text)
-        return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(days=1)
+        return (moment.replace(tzinfo=moment.tzinfo or zone) - _EPOCH) / timedelta(days=1)
     except (ValueError, OverflowError):
         return None
 

@@ -53,7 +53,7 @@ def record(
     kept = replace(table, columns=_columns(table, schema, [id_column, *dropped]))
     times = [options.measured or datetime.now(UTC)] * table.n_rows
     if options.measured_column:
-        times = times_in_column(table, options.measured_column)
+        times = times_in_column(table, options.measured_column, options.measured_zone)
     marks = {"candidate": True} if service.store.status(version_id) == "candidate" else {}
     recording = Recording(
         version=version_id.version,

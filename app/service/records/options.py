@@ -1,7 +1,9 @@
 """The options of a request whose answers may be recorded."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Annotated, Self, TypeAlias
+from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,6 +13,7 @@ from ..options import Time
 
 _AHEAD = timedelta(days=1)
 _RANGE = r"[0-9]{1,9}(-[0-9]{1,9})?"
+_zone_names = cache(available_timezones)
 
 
 def latest_plausible() -> datetime:
@@ -22,6 +25,12 @@ def _not_ahead(time: datetime) -> datetime:
     if time > latest_plausible():
         raise ValueError("it is over a day ahead, in the future. Check the date and the clock")
     return time
+
+
+def _known_zone(name: str) -> str:
+    if name not in _zone_names():
+        raise ValueError("it is no time zone. Name one such as Europe/Berlin")
+    return name
 
 
 PastTime: TypeAlias = Annotated[Time, AfterValidator(_not_ahead)]
@@ -36,6 +45,8 @@ class RecordingOptions(Frozen):
     """When the recorded samples were measured, in ISO 8601; UTC if it has no zone. Default: now."""
     measured_column: str | None = None
     """The column that dates each sample, in place of `measured`."""
+    measured_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    """The time zone of that column's times, such as Europe/Berlin. Default: UTC."""
     check: bool = False
     """Record these as check samples: stable ones that are measured again and again."""
 

@@ -25,7 +25,7 @@ def requested_rows(table: Table, schema: Schema, options: Frozen, settings: Sett
     if options.rows:
         table = _take(_as_a_whole(table, schema), options.rows)
     if column := options.measured_column:
-        table, _ = table.attempt(lambda rest: times_in_column(rest, column))
+        table, _ = table.attempt(lambda rest: times_in_column(rest, column, options.measured_zone))
     return table
 
 

@@ -149,6 +149,9 @@ def test_a_scan_is_recorded_once_and_a_model_out_of_control_passes_nothing(user,
     user.choose_table([PASSING])
     sees_sign(user, "Do not use")
     user.sees("Out of control")
+    user.choose_table([PASSING, PASSING | {"id": "spiked", AXIS[55]: 50}])
+    user.sees("Outlier: 1")
+    sees_sign(user, "Do not use")
 
 
 def test_a_library_names_the_substance_or_none(user, server):

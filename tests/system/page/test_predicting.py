@@ -207,7 +207,7 @@ def test_known_values_are_scored(user, server):
     user.choose_table(rows)
     user.press("Score")
     user.field("Score of").select_option("salt")
-    assert float(user.figures("Against the known values")["RMSE"]) == pytest.approx(
+    assert float(user.figures("Against the known values")["Typical error (RMSE)"]) == pytest.approx(
         scores["rmse"], rel=0.01
     )
     assert user.chart("Predicted against reference").locator("circle").count() == 12

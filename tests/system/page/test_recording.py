@@ -125,25 +125,24 @@ def test_after_a_lost_reply_other_pasted_rows_of_that_length_are_recorded(user, 
     assert [one["id"] for one in recorded(server, model)] == ["t0", "s0"]
 
 
-def test_the_time_of_measurement_is_the_readers_own(visit, server):
+def test_times_of_measurement_are_the_readers_own_whether_typed_or_in_a_column(visit, server):
     fit(server, "dated", mixtures(20), "sugar", recipe=PLS)
     user = visit(server.url, timezone_id="Europe/Berlin")
     user.open("models/dated/predict")
-    user.page.get_by_label("Record the results").check()
-    set_options(user, {"Measured": "2024-03-01T08:30", "Check samples": True})
-    user.choose_table(unknown(1))
-    sees_recorded(user, "Recorded as check samples")
-    [result] = recorded(server, "dated")
-    assert (result["measured"][:16], result["check"]) == ("2024-03-01T07:30", True)
-
-
-def test_each_sample_is_dated_by_its_column(user, server, model):
     set_options(user, {"Column of the dates": "when"})
-    days = ["2024-05-02", "2024-05-01"]
-    user.choose_table([row | {"when": day} for row, day in zip(unknown(2), days, strict=True)])
+    times = ["2024-07-02 08:30", "2024-01-01 08:30", "2024-05-01T08:30Z"]
+    user.choose_table([row | {"when": time} for row, time in zip(unknown(3), times, strict=True)])
     user.press("Record these")
     sees_recorded(user)
-    assert {one["id"]: one["measured"][:10] for one in recorded(server, model)} == {
-        "s0": days[0],
-        "s1": days[1],
+    assert {one["id"]: one["measured"][:16] for one in recorded(server, "dated")} == {
+        "s0": "2024-07-02T06:30",
+        "s1": "2024-01-01T07:30",
+        "s2": "2024-05-01T08:30",
     }
+
+    user.page.get_by_label("Record the results").check()
+    set_options(user, {"Measured": "2025-03-01T08:30", "Check samples": True})
+    user.choose_table(unknown(1))
+    sees_recorded(user, "Recorded as check samples")
+    result, *_ = recorded(server, "dated")
+    assert (result["measured"][:16], result["check"]) == ("2025-03-01T07:30", True)

@@ -171,6 +171,17 @@ def test_a_column_dates_each_sample(meat):
     assert times == ["2026-03-03T09:00:01Z", "2026-03-02T08:30:00Z", "2026-03-01T00:00:00Z"]
 
 
+def test_a_columns_times_are_in_the_zone_that_is_named(meat):
+    times = "2025-07-02 08:30", "2025-05-01T08:30Z", "2025-01-01"
+    samples = [a | {"when": b} for a, b in zip(make_samples(3, 1), times, strict=True)]
+    for zone in "Berlin", "Europe", "../UTC":
+        reply = meat.try_to_record(samples, measured_column="when", measured_zone=zone)
+        assert "no time zone" in refusal(reply, 422)
+    ok(meat.try_to_record(samples, measured_column="when", measured_zone="America/Chicago"))
+    found = [one["measured"] for one in meat.results()["results"]]
+    assert found == ["2025-07-02T13:30:00Z", "2025-05-01T08:30:00Z", "2025-01-01T06:00:00Z"]
+
+
 def test_results_that_were_dated_in_the_future_blind_nothing(meat, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("app.service.records.options._AHEAD", timedelta(days=40_000))

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 
 const MINUTE_MS = 60_000;
 
+export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 /** The moment at which the clock shows `clock` on the day of a date input; "" if that is empty. */
 export const momentOf = ({ value }, clock = "00:00") =>
   value && new Date(`${value}T${clock}`).toJSON();

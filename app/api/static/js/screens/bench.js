@@ -1,19 +1,19 @@
 // A released model at the instrument: one answer, large enough to read from afar.
 
-import { fieldsOf, optionsDrawer, optionWords } from "../parts/asking/options.js";
-import { button, linkButton } from "../parts/controls.js";
-import { h, icon, show } from "../parts/dom.js";
-import { actions, badge, empty } from "../parts/layout.js";
 import { newSamples, typedSamples } from "../parts/asking/new-samples.js";
+import { fieldsOf, optionsDrawer, optionWords } from "../parts/asking/options.js";
 import { outOfControl } from "../parts/asking/out-of-control.js";
 import { recordBox, recording } from "../parts/asking/recording.js";
 import { replicateOptions } from "../parts/asking/replicates.js";
 import { typedForm } from "../parts/asking/typed.js";
+import { button, linkButton } from "../parts/controls.js";
+import { h, icon, show } from "../parts/dom.js";
+import { actions, badge, empty } from "../parts/layout.js";
 import { versionBadge } from "../parts/status.js";
 import { go, modelLink } from "../routes.js";
 import { ask } from "../service/batch.js";
-import { recorderFor } from "../service/recorder.js";
 import { currentOf, readListing, readMonitors } from "../service/listing.js";
+import { recorderFor } from "../service/recorder.js";
 import { scanBoard } from "./bench/scans.js";
 import { releaseDialog } from "./versions/release.js";
 
@@ -54,8 +54,9 @@ function bench(first, earlier) {
 
   const chosen = () => ({ ...drawer.values(), ...replicates.values() });
   function showSettings() {
-    const first = Object.keys(report.instruments).length > 0 && "the first";
-    const words = optionWords({ ...chosen(), instrument: chosen().instrument ?? first });
+    // Where there are several instruments, the first is named too, lest it be chosen by oversight.
+    const usual = Object.keys(report.instruments).length > 0 && "the first";
+    const words = optionWords({ ...chosen(), instrument: chosen().instrument ?? usual });
     show(
       settings,
       versionBadge(report),

@@ -13,10 +13,12 @@ import { statePanel } from "./monitor/state.js";
 const FRESH_MS = 60_000;
 const USUAL_SPECIMENS = 10;
 
+const isOfDifferences = ({ kind }) => kind === "difference";
+
 /** Where a bias on an instrument would be measured from: its alarm, or its last few points. */
 function likelyStart({ alarms = [], charts = [] } = {}, instrument) {
   const alarm = alarms.find((one) => one.code === "bias" && one.instrument === instrument);
-  const chart = charts.find((one) => one.kind === "difference" && one.instrument === instrument);
+  const chart = charts.find((one) => isOfDifferences(one) && one.instrument === instrument);
   return alarm?.since ?? chart?.points.slice(-USUAL_SPECIMENS)[0].measured;
 }
 
@@ -60,5 +62,3 @@ export function monitorScreen(report, { pinned, editable }) {
   read();
   return { content: inputs, tools, onreturn: () => read(), onlook: () => read(true) };
 }
-
-const isOfDifferences = ({ kind }) => kind === "difference";

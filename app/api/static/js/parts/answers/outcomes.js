@@ -6,6 +6,8 @@ import { given } from "../format.js";
 import { badge } from "../layout.js";
 import { inScreenWords } from "../words.js";
 
+export const DO_NOT_USE = "Do not use";
+
 const said = (word, tone, line, picture) => ({ word, tone, line, picture });
 const DOUBT = "circle-question-mark";
 const PICTURES = {
@@ -112,7 +114,7 @@ export function outcomeOf(answer, isOutOfControl = false) {
   const own = conformity ? { ...conformity, also: verdict.tone !== "good" && verdict } : verdict;
   if (!isOutOfControl || !isUsable(answer)) return own;
   const line = `It reads as “${own.word}”, but the model is out of control.`;
-  return said("Do not use", "bad", line, "triangle-alert");
+  return said(DO_NOT_USE, "bad", line, "triangle-alert");
 }
 
 export const needsLook = ({ tone, also }) => tone !== "good" || Boolean(also);

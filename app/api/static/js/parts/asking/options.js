@@ -5,7 +5,7 @@ import { h, show } from "../dom.js";
 import { drawer } from "../drawer.js";
 import { time } from "../format.js";
 import { readingOptions } from "../reading.js";
-import { timeInput } from "../times.js";
+import { timeInput, ZONE } from "../times.js";
 
 const COLUMNS_LIST = "columns-of-samples";
 
@@ -43,10 +43,10 @@ function dateFields() {
   eitherOr(when.input, column.input);
   return {
     element: [field("Measured", when.input, "Empty means now."), column.element],
-    values: () => ({
-      measured: when.value(),
-      measured_column: column.input.value.trim() || undefined,
-    }),
+    values() {
+      const dates = column.input.value.trim() || undefined;
+      return { measured: when.value(), measured_column: dates, measured_zone: dates && ZONE };
+    },
   };
 }
 

@@ -3,7 +3,6 @@
 import { ask, requestAgain } from "../../service/batch.js";
 import { recorderFor } from "../../service/recorder.js";
 import { requestFor } from "../../service/source.js";
-import { fieldsOf, optionsDrawer, optionWords } from "./options.js";
 import { button, views } from "../controls.js";
 import { curlBox } from "../curl.js";
 import { h, icon, show } from "../dom.js";
@@ -11,10 +10,11 @@ import { keepingFocus } from "../focus.js";
 import { axisUnit, span } from "../format.js";
 import { actions, badge, empty, hint, slot, stack } from "../layout.js";
 import { failure, notices, tell } from "../messages.js";
+import { saveMenu } from "../saving.js";
 import { newSamples, typedSamples } from "./new-samples.js";
+import { fieldsOf, optionsDrawer, optionWords } from "./options.js";
 import { outOfControl } from "./out-of-control.js";
 import { recordBox, recording } from "./recording.js";
-import { saveMenu } from "../saving.js";
 
 function dropHelp({ spectrum }, route) {
   const kinds = spectrum ? "CSV, Excel, instrument files, a zip or a folder" : "CSV or Excel";

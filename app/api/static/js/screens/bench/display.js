@@ -65,8 +65,10 @@ function rowTable({ targets }, rows) {
 export function summaryOf(scan) {
   if (!scan.asked) return { name: scan.name, outcome: scan.error && NO_RESULT };
   const rows = rowsOf(scan.asked);
-  if (rows.length > 1)
-    return { name: scan.name, outcome: outcomeOfAll(rows.map((row) => row.outcome)) };
+  if (rows.length > 1) {
+    const outcomes = rows.map((row) => row.outcome);
+    return { name: scan.name, outcome: outcomeOfAll(outcomes, scan.asked.isOutOfControl) };
+  }
   const [{ name, answer, outcome }] = rows;
   const own = Object.values(answer.targets)[0];
   const unit = own.value !== null && own.unit && ` ${own.unit}`;
@@ -77,9 +79,10 @@ export function summaryOf(scan) {
 export function scanPanel(scan) {
   const { asked, error } = scan;
   const { outcome } = summaryOf(scan);
-  if (error)
-    return panel(h("p", { class: "reason", role: "alert" }, inScreenWords(error.message)), outcome);
-  if (!asked) return panel(h("p", { class: "reason" }, "Working…"));
+  const reason = (words, attributes) =>
+    panel(h("p", { class: "reason", ...attributes }, words), outcome);
+  if (error) return reason(inScreenWords(error.message), { role: "alert" });
+  if (!asked) return reason("Working…");
   const { report, reply, answers } = asked;
   const remarks = (flags) => notices([...flags, ...reply.warnings], reply.skipped);
   if (answers.length + reply.skipped.length > 1)

@@ -1,6 +1,6 @@
 // The one word for each scan at the bench, and for several scans together.
 
-import { conformityOf, outcomeOf } from "../../parts/answers/outcomes.js";
+import { conformityOf, DO_NOT_USE, outcomeOf } from "../../parts/answers/outcomes.js";
 import { count, whole } from "../../parts/format.js";
 
 export const NO_RESULT = { word: "No result", tone: "bad", picture: "ban" };
@@ -19,12 +19,14 @@ export const worstFirst = (a, b) =>
   TONES_WORST_FIRST.indexOf(a.tone) - TONES_WORST_FIRST.indexOf(b.tone);
 
 /** The word that all the scans share, or else how many need a look. */
-export function outcomeOfAll(outcomes) {
+export function outcomeOfAll(outcomes, isOutOfControl) {
   const sorted = outcomes.toSorted(worstFirst);
   const words = [...new Set(sorted.map(({ word }) => word))];
   if (words.length === 1) return { ...sorted[0], line: `All ${count(outcomes.length, "scan")}.` };
   const tally = (word) => `${word}: ${whole(outcomes.filter((one) => one.word === word).length)}`;
   const n = outcomes.filter(({ tone }) => tone === "bad" || tone === "warn").length;
   const line = words.map(tally).join("\n");
-  return { word: `${whole(n)} to check`, tone: sorted[0].tone, picture: "triangle-alert", line };
+  // Not one of them can be used, so there is no point in checking some.
+  const word = isOutOfControl ? DO_NOT_USE : `${whole(n)} to check`;
+  return { word, tone: sorted[0].tone, picture: "triangle-alert", line };
 }

@@ -1,8 +1,8 @@
 // The sample's spectrum with its hits drawn over it, and each hit's score.
 
 import { reasonOf } from "../../parts/answers/outcomes.js";
-import { extent } from "../../parts/axes.js";
 import { spectraChart, TONES } from "../../parts/chart.js";
+import { extent } from "../../parts/chart/axes.js";
 import { h, icon } from "../../parts/dom.js";
 import { given, number } from "../../parts/format.js";
 import { explained, later, spread, unseen, withShare } from "../../parts/layout.js";

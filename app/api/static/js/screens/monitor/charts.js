@@ -6,6 +6,7 @@ import { h, icon, newId, show } from "../../parts/dom.js";
 import { keepingFocus } from "../../parts/focus.js";
 import { day, number, percent, time, whole, withUnit } from "../../parts/format.js";
 import { badge, empty, terms } from "../../parts/layout.js";
+import { changeWatcher } from "./redrawing.js";
 
 /** Each kind's short name, its y axis, and the alarms that it raises. */
 const KINDS = {
@@ -83,26 +84,24 @@ export function controlCharts(report, beside) {
     main,
     aside,
   );
-  let [latest, chosen, drawnList, drawn, isTouched] = [null, null, null, {}, false];
+  const [isNewChart, isNewList] = [changeWatcher(), changeWatcher()];
+  let [latest, chosen, drawn, isTouched] = [null, null, null, false];
 
   const isAlarmed = (one) => latest.alarms.some((alarm) => raises(one, alarm));
   function drawChart(one) {
-    const text = JSON.stringify(one);
-    if (text === drawn.text && drawn.key) return;
+    if (!isNewChart([one])) return;
     if (!one?.points.length) {
-      drawn = {};
+      drawn = null;
       show(heading, one?.title ?? "Control charts");
       show(figures);
       return show(main, top, empty("chart-line", "No points yet", "Recorded results appear here."));
     }
     show(heading, one.title);
     show(figures, figuresOf(one));
-    if (drawn.key === keyOf(one)) drawn.figure.update(plotOf(one, report));
-    else {
-      drawn.figure = chart({ label: one.title, height: 190, ...plotOf(one, report) });
-      show(main, top, drawn.figure);
-    }
-    Object.assign(drawn, { text, key: keyOf(one) });
+    const plot = plotOf(one, report);
+    if (drawn?.key === keyOf(one)) return drawn.figure.update(plot);
+    drawn = { key: keyOf(one), figure: chart({ label: one.title, height: 190, ...plot }) };
+    show(main, top, drawn.figure);
   }
   function entry(one) {
     const target = Object.keys(report.targets).length > 1 && one.target;
@@ -117,8 +116,7 @@ export function controlCharts(report, beside) {
     return button([words, mark], choose, { "aria-current": isHere, "data-key": keyOf(one) });
   }
   function drawList({ charts }) {
-    const entries = JSON.stringify([chosen, charts.map((one) => [keyOf(one), isAlarmed(one)])]);
-    if (drawnList === (drawnList = entries)) return;
+    if (!isNewList([chosen, charts.map((one) => [keyOf(one), isAlarmed(one)])])) return;
     const alarmedFirst = [...charts.filter(isAlarmed), ...charts];
     const instruments = [...new Set(alarmedFirst.map(({ instrument }) => instrument))];
     const groups = instruments.map((name) => {

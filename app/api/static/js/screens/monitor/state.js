@@ -10,9 +10,10 @@ import { headingOf, inScreenWords } from "../../parts/words.js";
 import { linkHere, modelLink } from "../../routes.js";
 import { currentOf } from "../../service/listing.js";
 import { recordingLink } from "../results/record.js";
+import { changeWatcher } from "./redrawing.js";
 
 const MOST_LINES = 3;
-/** The line names the instrument already. */
+/** The service's sentence opens with the instrument, which the line names already. */
 const OPENING = /^On '.*?': (.)/;
 const STATES = {
   no_data: ["quiet", "activity", "No results yet", "Record results, and they are charted here."],
@@ -86,19 +87,22 @@ export function statePanel(report, { adjust, retry }) {
     unchecked: linkButton("Add laboratory values", linkHere("results"), "primary screen-only"),
   };
   const again = actionButton("Try again", retry);
-  let [drawnBanner, drawnBeside, drawnLines, readAt] = [];
+  const [isNewBanner, areNewLines] = [changeWatcher(), changeWatcher()];
+  let [drawnBeside, readAt] = [];
 
   function drawBanner(...parts) {
-    if (drawnBanner === (drawnBanner = JSON.stringify(parts))) return;
+    if (!isNewBanner(parts)) return;
     const [kind, picture, heading, line] = parts;
     banner.className = `banner ${kind}`;
     show(banner, icon(picture), h("div", {}, h("h2", {}, heading), h("p", {}, line)));
   }
   function drawBeside(content) {
-    if (drawnBeside !== (drawnBeside = content)) keepingFocus(top, () => show(stamp, content));
+    if (content === drawnBeside) return;
+    drawnBeside = content;
+    keepingFocus(top, () => show(stamp, content));
   }
   function drawLines({ alarms, warnings }) {
-    if (drawnLines === (drawnLines = JSON.stringify([alarms, warnings]))) return;
+    if (!areNewLines([alarms, warnings])) return;
     const all = [
       ...alarms.map((one, place) => alarmLine(one, remedy(one, report, adjust, place === 0))),
       ...notices(warnings).children,

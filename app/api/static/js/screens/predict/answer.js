@@ -1,8 +1,8 @@
 // The card of one prediction.
 
 import { answerCard } from "../../parts/answers/card.js";
-import { outcomeOf } from "../../parts/answers/outcomes.js";
 import { hasProbabilities, targetFigures } from "../../parts/answers/figures.js";
+import { outcomeOf } from "../../parts/answers/outcomes.js";
 import { shares } from "../../parts/layout.js";
 
 const MOST_CLASSES = 4;

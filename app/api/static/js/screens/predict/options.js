@@ -1,12 +1,12 @@
 // The options that only a prediction has: confidence, replicates and the specification.
 
+import { USUAL_CONFIDENCE } from "../../parts/answers/figures.js";
 import { optionGroup } from "../../parts/asking/options.js";
 import { replicateOptions } from "../../parts/asking/replicates.js";
 import { field, numberField, select } from "../../parts/controls.js";
 import { percent, withUnit } from "../../parts/format.js";
 import { fields, hint } from "../../parts/layout.js";
 import { writeNumber } from "../../parts/numbers.js";
-import { USUAL_CONFIDENCE } from "../../parts/answers/figures.js";
 
 const LEVELS = [0.8, 0.9, 0.95, 0.99].map((level) => [String(level), percent(level)]);
 

@@ -68,7 +68,7 @@ export function resultFilters({ instruments }, changed) {
   function showInForce() {
     const used = Object.values(rare).filter(({ value }) => value);
     const setting = (one) =>
-      `${one.previousSibling?.textContent}: ${one.selectedOptions?.[0].text ?? one.value}`;
+      `${one.previousSibling.textContent}: ${one.selectedOptions?.[0].text ?? one.value}`;
     const words = [
       view !== VIEWS.all && view[0],
       search.value.trim() && `Names with “${search.value.trim()}”`,

@@ -1,11 +1,11 @@
 // The checked results that are ticked, on any page of the record, and what they can be used for.
 
-import { offerAddition } from "../../parts/addition.js";
 import { actionButton, iconButton } from "../../parts/controls.js";
 import { h, show } from "../../parts/dom.js";
 import { count } from "../../parts/format.js";
+import { offerAddition } from "../../parts/known/addition.js";
+import { offerCorrection } from "../../parts/known/standards.js";
 import { actions, screenOnly, unseen } from "../../parts/layout.js";
-import { offerCorrection } from "../../parts/standards.js";
 import { editedElsewhere } from "../../parts/status.js";
 import { plain } from "../../parts/table.js";
 import { canBeAdjusted, offerAdjustment } from "../monitor/adjustment.js";

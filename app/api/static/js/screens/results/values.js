@@ -40,6 +40,8 @@ export function differenceText(answer, reference) {
 export const resultBadges = (result) =>
   result.void ? badge("Void", "quiet") : outcomeBadges(outcomeOf(result));
 
+const isCorrection = (change) => Object.keys(change.new).some((name) => name !== "void");
+
 export function marksOf(result) {
   const marks = [
     result.check && badge("Check sample"),
@@ -50,7 +52,5 @@ export function marksOf(result) {
   ];
   return marks.filter(Boolean);
 }
-
-const isCorrection = (change) => Object.keys(change.new).some((name) => name !== "void");
 
 export const notesOf = ({ notes = {} }) => Object.entries(notes).filter(([, cell]) => cell != null);
