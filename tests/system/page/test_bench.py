@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .answers import (
+    at_each_size,
     lose_reply_of_recording,
     paste,
     put_out_of_control,
@@ -55,19 +56,18 @@ def earlier_scans(user):
     return user.page.get_by_role("list", name="Earlier scans").locator("strong")
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
-def test_the_value_and_the_outcome_are_large_and_in_view(user, server, model, size):
+def test_the_value_and_the_outcome_are_large_and_in_view(user, server, model):
     [answer] = ask(server, "/predict", [PASSING], model=model)["predictions"]
-    user.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
     user.open(f"models/{model}/bench")
     user.choose_table([PASSING])
-    sign = sees_sign(user, "Pass")
     value, interval, *_ = user.figures("Latest scan")["sugar"].split("\n")
     assert value_of(value) == pytest.approx(answer["value"], abs=0.001)
     assert value_of(interval) == pytest.approx(answer["interval"][0], abs=0.001)
-    user.sees_without_scrolling(figure := user.card("Latest scan").locator(".value"))
-    for large in figure, sign.locator("strong"):
-        assert large.evaluate("one => parseFloat(getComputedStyle(one).fontSize)") > 70
+    for _ in at_each_size(user):
+        sign = sees_sign(user, "Pass")
+        user.sees_without_scrolling(figure := user.card("Latest scan").locator(".value"))
+        for large in figure, sign.locator("strong"):
+            assert large.evaluate("one => parseFloat(getComputedStyle(one).fontSize)") > 70
 
 
 def test_scans_are_dropped_or_pasted_anywhere_and_each_outcome_has_its_word(user, model, tmp_path):

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from .answers import lose_reply_of_recording, recorded, set_options
+from .answers import at_each_size, lose_reply_of_recording, recorded, set_options
 from .making import MARKUP, SUBSTANCES, ask, fit, substance, write_scan
 from .pointing import drag, middles
 
@@ -202,19 +202,16 @@ def test_one_class_has_a_distance_against_its_limit_and_no_percentage(user, serv
     assert "%" not in user.page.locator(".answers").inner_text()
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
-def test_the_decision_the_spectrum_and_the_hits_are_in_view(user, size):
-    user.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-    for model, first in (
-        ("lipids", substance(1, seed=1)),
-        ("solutions", blend(dict.fromkeys(range(4), 0.3))),
-    ):
-        identify(user, model, [{"id": model} | first, *BAGS])
+@pytest.mark.parametrize(
+    ("model", "first"),
+    [("lipids", substance(1, seed=1)), ("solutions", blend(dict.fromkeys(range(4), 0.3)))],
+)
+def test_the_decision_the_spectrum_and_the_hits_are_in_view(user, model, first):
+    identify(user, model, [{"id": model} | first, *BAGS])
+    for _ in at_each_size(user):
         user.sees_without_scrolling(user.card(f"Sample {model}"))
         user.sees_without_scrolling(user.chart(CHART))
         user.sees_without_scrolling(user.page.get_by_role("group", name="Hits, best first"))
-        user.open("")
-        user.settle()
 
 
 def test_replicates_after_a_bad_row_keep_their_names_and_their_own_spectra(user, server):

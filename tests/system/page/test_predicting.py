@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from .answers import paste, put_out_of_control, set_options, unknown, value_of
+from .answers import at_each_size, paste, put_out_of_control, set_options, unknown, value_of
 from .making import AXIS, PLS, as_csv, ask, cars, fit, mixtures, substance, without, write_scan
 
 
@@ -243,16 +243,16 @@ def test_errors_speak_of_the_screen(user):
     user.sees_error("absent")
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (768, 1024)])
-def test_the_answer_the_list_and_the_neighbours_are_in_view(user, size):
-    user.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+def test_the_answer_the_list_and_the_neighbours_are_in_view(user):
     user.open("models/both/predict")
     user.choose_table(unknown(30))
-    for heading in "Sample s0", "30 predictions", "Nearest known samples":
-        user.sees_without_scrolling(user.card(heading))
+    for _ in at_each_size(user):
+        for heading in "Sample s0", "30 predictions", "Nearest known samples":
+            user.sees_without_scrolling(user.card(heading))
     type_car(user, "30000")
-    user.sees_without_scrolling(user.card("Sample typed"))
-    user.sees_without_scrolling(user.page.get_by_role("button", name="Predict", exact=True))
+    for _ in at_each_size(user):
+        user.sees_without_scrolling(user.card("Sample typed"))
+        user.sees_without_scrolling(user.page.get_by_role("button", name="Predict", exact=True))
 
 
 def test_a_converted_spectrum_is_drawn_and_explained_as_it_was_answered(user, server):
@@ -357,6 +357,10 @@ def test_an_open_screen_learns_that_the_model_is_out_of_control(user, server):
     user.choose_table(unknown(1, "next"))
     expect(user.card("Sample next0").locator(".stamp")).to_have_text("Do not use")
     assert user.page.locator(".answers :is(.good, .gauge)").count() == 0
+    user.press("Save")
+    with user.page.expect_download() as download:
+        user.press("CSV")
+    assert download.value.suggested_filename == "drifting-predict-out-of-control.csv"
 
 
 def test_six_targets_are_in_view_and_the_list_says_that_it_lacks_some(user, server):

@@ -32,7 +32,9 @@ function answersFor(name, asked, record, makers) {
     optionWords({ ...options, check }).map((words) => badge(words, "quiet")),
   );
   origin.classList.add("origin");
-  const save = saveMenu(`${reply.model}-${route}`, (sheet) => requestAgain(asked, sheet));
+  // The service's sheet knows nothing of the monitor, so its name has to warn.
+  const stem = `${reply.model}-${route}${asked.isOutOfControl ? "-out-of-control" : ""}`;
+  const save = saveMenu(stem, (sheet) => requestAgain(asked, sheet));
   const remarks = [record.remarks, notices(reply.warnings, reply.skipped)];
   const shown = views("Views of the answers", makers, [origin, actions(record.control, save)]);
   shown.classList.add("answered");
