@@ -12,8 +12,6 @@ import { named, numeric, pagedTable, table } from "./table.js";
 
 const errorOf = ({ value, reference }) => value - reference;
 
-export const TYPICAL_ERROR = "Typical error (RMSE)";
-
 export const inUnit = (text, unit) => (unit ? `${text}\u00a0${unit}` : text);
 
 /** The typical error, or the share of classes that are wrong; undefined if it is not known. */
@@ -45,7 +43,10 @@ export function errorFigures(scores, unit) {
     };
   }
   return {
-    [TYPICAL_ERROR]: [number(scores.rmse, 3), unit && [" ", h("span", { class: "unit" }, unit)]],
+    "Typical error (RMSE)": [
+      number(scores.rmse, 3),
+      unit && [" ", h("span", { class: "unit" }, unit)],
+    ],
     "R²": number(scores.r2),
     Bias: number(scores.bias, 2),
     "Largest error": number(scores.max_error, 3),
