@@ -60,8 +60,8 @@ def test_each_target_has_its_error_and_its_verdict(user, judged):
 
 
 def test_a_search_is_compared_with_pls_and_told_in_words(user, server):
-    report = fit(server, "searched", mixtures(16), "sugar", validation=3)
-    user.open("models/searched/report")
+    report = fit(server, "tuned", mixtures(16), "sugar", validation=3)
+    user.open("models/tuned/report")
     expect(user.card("Fitness for purpose").locator(".badge")).to_have_text("No limit stated")
     peers = user.page.get_by_role("group", name="Errors on the same folds")
     assert list(map(float, peers.locator(".numeric").all_inner_texts())) == pytest.approx(
@@ -74,8 +74,8 @@ def test_a_search_is_compared_with_pls_and_told_in_words(user, server):
 
 def test_a_library_and_a_model_of_one_class_claim_no_accuracy(user, server):
     rows = [{"name": name} | substance(number) for number, name in enumerate(SUBSTANCES)]
-    fit(server, "shelf", rows, "name")
-    user.open("models/shelf/report")
+    fit(server, "cabinet", rows, "name")
+    user.open("models/cabinet/report")
     assert user.figures("A library of substances") == {"Substances": "8"}
     user.sees_rows("Substances", SUBSTANCES)
     user.sees_without_scrolling(user.chart("Training spectra"))
@@ -163,9 +163,9 @@ def test_a_comparison_that_a_genetic_search_wins(user, server):
 
 def test_more_classes_than_a_matrix_can_show_are_listed_by_their_confusions(user, server):
     rows = [row | {"kind": f"k{n % 45}"} for n, row in enumerate(cars(135))]
-    confusion = fit(server, "many", rows, "kind")["validation"]["confusion"]
+    confusion = fit(server, "varieties", rows, "kind")["validation"]["confusion"]
     labels, matrix = confusion["labels"], confusion["matrix"]
-    user.open("models/many/report")
+    user.open("models/varieties/report")
     user.sees_without_scrolling(user.card("Most often confused"))
     shown = user.rows("Confused classes")
     wrong = sorted(n for i, row in enumerate(matrix) for j, n in enumerate(row) if i != j)

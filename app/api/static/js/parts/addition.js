@@ -1,1 +1,0 @@
-export * from "./known/addition.js";

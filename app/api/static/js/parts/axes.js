@@ -1,1 +1,0 @@
-export * from "./chart/axes.js";

@@ -1,1 +1,0 @@
-export * from "./known/standards.js";
