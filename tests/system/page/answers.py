@@ -11,13 +11,6 @@ def value_of(text):
     return float(text.split()[0].strip("()").replace("−", "-"))
 
 
-def at_each_size(user):
-    """Gives the window the size of a desk's screen, a tablet and an upright tablet in turn."""
-    for width, height in (1280, 720), (1024, 768), (768, 1024):
-        user.page.set_viewport_size({"width": width, "height": height})
-        yield
-
-
 def set_options(user, fields):
     """A field is ticked by True, and a menu is chosen from by a list of one."""
     user.page.get_by_role("button", name="Options").first.click()

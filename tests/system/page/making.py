@@ -13,6 +13,7 @@ AXIS = np.arange(400, 520, 2)
 
 
 PLS = {"normalise": "none", "learner": {"kind": "pls", "components": 2}}
+SLOW = {"select": {"kind": "genetic", "patience": 1000}, "learner": "neural_net"}
 SUBSTANCES = ["caffeine", "glucose", "lactose", "menthol", "starch", "talc", "urea", "xylitol"]
 
 
@@ -26,6 +27,11 @@ def ask(server, route, rows, **options):
     reply = server.client.post(route, data=options, files={"file": as_csv(rows)})
     assert reply.is_success, reply.text
     return reply.json()
+
+
+def release(server, model, reason="Validated", **options):
+    reply = server.client.post(f"/models/{model}/releases", json={"reason": reason, **options})
+    assert reply.is_success, reply.text
 
 
 def report_of(server, model):

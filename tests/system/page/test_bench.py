@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 from .answers import (
-    at_each_size,
     lose_reply_of_recording,
     paste,
     put_out_of_control,
@@ -19,6 +18,7 @@ from .making import (
     cars,
     fit,
     mixtures,
+    release,
     substance,
     without,
     write_scan,
@@ -27,11 +27,6 @@ from .making import (
 COLUMNS = {"sugar": {"unit": "%", "specification": [None, 5]}}
 _SORTED = without(sorted(mixtures(12, seed=1), key=lambda row: row["sugar"]), "sugar", "salt")
 PASSING, FAILING = _SORTED[1] | {"id": "low"}, _SORTED[-2] | {"id": "high"}
-
-
-def release(server, model, **options):
-    body = {"reason": "Validated", "force": True} | options
-    server.client.post(f"/models/{model}/releases", json=body).raise_for_status()
 
 
 def released(server, model, rows=None):
@@ -63,7 +58,7 @@ def test_the_value_and_the_outcome_are_large_and_in_view(user, server, model):
     value, interval, *_ = user.figures("Latest scan")["sugar"].split("\n")
     assert value_of(value) == pytest.approx(answer["value"], abs=0.001)
     assert value_of(interval) == pytest.approx(answer["interval"][0], abs=0.001)
-    for _ in at_each_size(user):
+    for _ in user.at_each_size():
         sign = sees_sign(user, "Pass")
         user.sees_without_scrolling(figure := user.card("Latest scan").locator(".value"))
         for large in figure, sign.locator("strong"):
@@ -129,7 +124,7 @@ def test_the_released_version_answers_whatever_the_address_says(user, server):
     user.sees("Version 1, released")
     user.choose_table([PASSING])
     sees_sign(user, "Pass")
-    release(server, model)
+    release(server, model, force=True)
     user.choose_table([PASSING])
     sees_sign(user, "Fail")
     user.sees("Version 2, released")

@@ -4,9 +4,7 @@ import re
 
 import pytest
 
-from benchmarks.support.routine import ok
-
-from .making import PLS, SUBSTANCES, ask, cars, fit, mixtures, substance
+from .making import PLS, SUBSTANCES, ask, cars, fit, mixtures, release, substance
 
 LONG = " ".join(["WIDE WORDS OF A LONG NAME"] * 5)
 REASON = "The committee met, and found this good enough for use. " * 36
@@ -60,7 +58,7 @@ def count_sheets(page, paper):
 def test_the_first_page_is_one_sheet(user, server, make):
     model = make.__name__.upper().ljust(64, "W")
     make(server, model)
-    ok(server.client.post(f"/models/{model}/releases", json={"reason": REASON}))
+    release(server, model, REASON)
     page = user.page
     page.set_content(server.client.get(f"/models/{model}/dossier").text)
     assert page.evaluate("document.fonts.load('9pt Inter').then((faces) => faces.length)") == 1

@@ -5,7 +5,17 @@ import io
 
 from playwright.sync_api import expect
 
-from .making import AXIS, MARKUP, PLS, as_csv, ask, cars, fit, mixtures, without
+from .making import (
+    AXIS,
+    MARKUP,
+    PLS,
+    as_csv,
+    ask,
+    cars,
+    fit,
+    mixtures,
+    without,
+)
 from .pointing import drag, middles
 
 SCANS = without(mixtures(40, seed=3, prefix="n"), "sugar", "salt")
@@ -47,8 +57,7 @@ def test_the_choice_is_the_services_and_is_in_view(user, server):
     sees_list(user, reply["selected"])
     spectrum = user.chart(f"The spectrum of {reply['selected'][0]}")
     assert sorted(plot.locator(".on-dot").all_text_contents()) == list("123456")
-    for width, height in (1280, 720), (1024, 768), (768, 1024):
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         for part in plot, user.card("For the laboratory"), spectrum:
             user.sees_without_scrolling(part)
     user.field("Up").select_option(index=2)

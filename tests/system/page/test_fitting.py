@@ -3,17 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from .making import MARKUP, cars, mixtures, report_of, substance, without
+from .making import MARKUP, cars, mixtures, substance, without
 from .pointing import drag
-
-SIZES = [(1280, 720), (1024, 768), (768, 1024)]
-
-
-def fitted(user, server, model, version=1):
-    user.press("Fit model")
-    user.page.wait_for_url(f"**/models/{model}/report")
-    user.sees(f"Version {version}, in use")
-    return report_of(server, model)
 
 
 def start(user, rows, *fit):
@@ -36,15 +27,14 @@ def test_what_was_read_and_the_button_are_in_view_with_markup_for_ids(user, serv
     }
     user.sees("oops")
     user.fill_fit("marked", "sugar")
-    for width, height in SIZES:
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.chart("The spectra as read"))
         user.sees_without_scrolling(user.page.get_by_role("button", name="Fit model"))
     user.press("First rows")
     first = user.rows("The first samples")[0]
     assert first == [MARKUP, str(rows[0]["sugar"]), str(rows[0]["salt"])]
     assert user.page.locator("main img, main b").count() == 0
-    report = fitted(user, server, "marked")
+    report = user.fit_model(server, "marked")
     assert report["n_samples"] == 29
     error = user.figures("Error on new samples")["Typical error (RMSE)"]
     assert float(error) == pytest.approx(report["validation"]["rmse"], rel=0.01)
@@ -83,7 +73,7 @@ def test_several_analytes_with_limits_on_a_spectrum_cropped_by_dragging(user, se
     user.confirm("Done")
     user.sees("410 to 496")
 
-    report = fitted(user, server, "cropped")
+    report = user.fit_model(server, "cropped")
     keys = "unit", "bounds", "allowed_error", "reference_error", "specification"
     assert {name: [one[key] for key in keys] for name, one in report["targets"].items()} == {
         "sugar": ["%", [0, None], 0.5, 0.01, [2, 6]],
@@ -101,7 +91,7 @@ def test_another_target_has_neither_the_unit_nor_the_limits_of_the_last(user, se
     user.confirm("Done")
     user.field("Target").select_option("price")
     expect(user.field("Task")).to_have_value("")
-    report = fitted(user, server, "switched")
+    report = user.fit_model(server, "switched")
     assert (report["target"], report["unit"], report["bounds"]) == ("price", None, None)
 
 
@@ -116,7 +106,7 @@ def test_auto_takes_a_crop_and_a_cancelled_dialog_changes_nothing(user, server):
     user.open_setting("Validation")
     user.field("Validation").select_option("None")
     user.confirm("Done")
-    report = fitted(user, server, "searched")
+    report = user.fit_model(server, "searched")
     assert (report["chosen_by"], report["spectrum"]["needed_range"][1]) == ("auto", 450)
     assert report["procedure"]["validation"] == "none"
 
@@ -140,7 +130,7 @@ def test_each_columns_kind_order_and_weight(user, server):
     user.sees_error("The order of “wear” leaves out “middle”.")
     user.field("Order of wear").fill("low\nmiddle\nhigh")
     user.confirm("Done")
-    report = fitted(user, server, "described")
+    report = user.fit_model(server, "described")
     assert {one["name"]: (one["kind"], one["weight"]) for one in report["columns"]} == {
         "doors": ("nominal", None),
         "fuel": ("nominal", None),
@@ -157,7 +147,7 @@ def test_a_column_named_group_is_the_group_unless_it_is_the_target(user, server)
     expect(user.field("Group")).to_have_value("")
     user.field("Target").select_option("price")
     expect(user.field("Group")).to_have_value("Group")
-    report = fitted(user, server, "grouped")
+    report = user.fit_model(server, "grouped")
     assert (report["group"], report["validation"]["folds"]) == ("Group", 8)
 
 
@@ -166,7 +156,7 @@ def test_the_id_is_the_group_and_blank_targets_are_left_out(user, server):
     rows[0]["sugar"] = rows[1]["sugar"] = ""
     start(user, rows, "replicated", "sugar")
     user.field("Group").select_option("id")
-    report = fitted(user, server, "replicated")
+    report = user.fit_model(server, "replicated")
     assert (report["group"], report["n_samples"], report["validation"]["folds"]) == ("id", 14, 7)
     assert "missing_target" in [one["code"] for one in report["warnings"]]
 
@@ -179,7 +169,7 @@ def test_a_library_takes_its_concentrations_and_background(user, server):
     user.field("Concentration column").select_option("molar")
     user.field("Background").fill("water; talc")
     user.confirm("Done")
-    procedure = fitted(user, server, "dosed")["procedure"]
+    procedure = user.fit_model(server, "dosed")["procedure"]
     assert (procedure["amount"], procedure["background"]) == ("molar", ["water", "talc"])
 
 
@@ -187,7 +177,7 @@ def test_a_table_with_columns_named_sample_and_spectrum(user, server):
     rows = [{"Sample": row["id"], "spectrum": "ab"[row["km"] % 2]} | row for row in cars(10)]
     start(user, without(rows, "id"), "worded", "price")
     assert user.rows("The first samples")[0][:2] == ["c0", rows[0]["spectrum"]]
-    report = fitted(user, server, "worded")
+    report = user.fit_model(server, "worded")
     assert [one["name"] for one in report["columns"]] == ["doors", "fuel", "km", "spectrum"]
     assert report["id_column"] == "Sample"
 
@@ -204,7 +194,7 @@ def test_a_refused_fit_is_explained_and_the_form_kept(user, server):
     user.press("Fit model")
     user.sees_error("not valid JSON")
     user.field("Recipe as JSON").fill('{"k": 2}')
-    report = fitted(user, server, "mended")
+    report = user.fit_model(server, "mended")
     assert [one["name"] for one in report["columns"]] == ["fuel", "km"]
     assert report["recipe"]["k"] == 2
 

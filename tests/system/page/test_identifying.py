@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from .answers import at_each_size, lose_reply_of_recording, recorded, set_options
+from .answers import lose_reply_of_recording, recorded, set_options
 from .making import MARKUP, SUBSTANCES, ask, fit, substance, write_scan
 from .pointing import drag, middles
 
@@ -208,7 +208,7 @@ def test_one_class_has_a_distance_against_its_limit_and_no_percentage(user, serv
 )
 def test_the_decision_the_spectrum_and_the_hits_are_in_view(user, model, first):
     identify(user, model, [{"id": model} | first, *BAGS])
-    for _ in at_each_size(user):
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.card(f"Sample {model}"))
         user.sees_without_scrolling(user.chart(CHART))
         user.sees_without_scrolling(user.page.get_by_role("group", name="Hits, best first"))

@@ -1,8 +1,6 @@
 """Fits that take a while."""
 
-from .making import NO_CONNECTION, cars, mixtures
-
-SLOW = {"select": "genetic", "learner": "neural_net"}
+from .making import NO_CONNECTION, SLOW, cars, mixtures
 
 
 def test_a_long_fit_is_found_again_after_a_reload_or_a_break(user, visit, server):

@@ -6,7 +6,6 @@ import zipfile
 from playwright.sync_api import expect
 
 from .making import AXIS, mixtures, stored, without, write_scan, write_table
-from .test_fitting import fitted
 
 
 def assert_joined(server, model, rows):
@@ -29,7 +28,7 @@ def test_a_folder_is_joined_to_its_sheet_and_what_is_unmatched_is_shown(user, se
     user.press("First rows")
     user.sees_rows("The first samples", [row["id"] for row in rows[1:9]])
     user.fill_fit("joined", "sugar")
-    fitted(user, server, "joined")
+    user.fit_model(server, "joined")
     assert_joined(server, "joined", rows[1:])
 
 
@@ -46,7 +45,7 @@ def test_the_user_says_which_of_two_columns_names_the_spectra(user, server, tmp_
         user.settle()
         expect(user.field("Join on").locator(":checked")).to_have_text(f"{column}: 8 samples")
     user.fill_fit("chosen", "sugar")
-    fitted(user, server, "chosen")
+    user.fit_model(server, "chosen")
     assert_joined(server, "chosen", rows)
 
 
@@ -64,7 +63,7 @@ def test_a_zip_holds_its_own_sheet(user, server, tmp_path):
     user.choose(tmp_path / "all.zip")
     expect(user.field("Join on")).to_have_value("file")
     user.fill_fit("zipped", "sugar")
-    fitted(user, server, "zipped")
+    user.fit_model(server, "zipped")
     assert_joined(server, "zipped", rows)
 
 
@@ -105,5 +104,5 @@ def test_spectra_ask_for_their_sheet_which_may_have_their_name(user, server):
     user.choose_table(without(rows, *AXIS, "salt"), "reference values", name="day.csv")
     expect(user.field("Target")).to_have_value("sugar")
     user.fill_fit("namesake", "sugar")
-    fitted(user, server, "namesake")
+    user.fit_model(server, "namesake")
     assert_joined(server, "namesake", rows)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from benchmarks.support.routine import ok
 
 from .answers import put_out_of_control, value_of
-from .making import PLS, cars, fit, mixtures, report_of
+from .making import PLS, cars, fit, mixtures, release, report_of
 
 
 def test_an_empty_service_leads_to_a_first_model(visit, own_server):
@@ -21,7 +21,7 @@ def test_an_empty_service_leads_to_a_first_model(visit, own_server):
 
 def test_a_card_has_the_models_error_release_and_alarm(user, server):
     fit(server, "watched", mixtures(30), "sugar", recipe=PLS, columns={"sugar": {"unit": "%"}})
-    ok(server.client.post("/models/watched/releases", json={"reason": "Validated"}))
+    release(server, "watched")
     ok(server.client.delete("/models/watched/samples/s0"))
     put_out_of_control(server, "watched")
     user.open("")

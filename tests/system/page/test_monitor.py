@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from .making import NO_CONNECTION, mixtures, report_of, without
+from .making import NO_CONNECTION, mixtures, release, report_of, without
 from .routine import SHEET, add_instrument, fit_sugar, record, sees_names, sheet_of
 
 ROWS = mixtures(25, seed=4, prefix="d")
@@ -35,8 +35,7 @@ def test_a_bias_raises_an_alarm_and_is_taken_off_and_put_back(user, server):
     assert plot.locator("circle.tone-bad").count() == sum(
         bool(one["rules"]) for one in drawn["points"]
     )
-    for width, height in (768, 1024), (1024, 768), (1280, 720):
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.card(DIFFERENCES))
     user.follow("Vicinal")
     user.card("biased").get_by_role("link", name="Out of control").click()
@@ -59,7 +58,7 @@ def test_a_bias_raises_an_alarm_and_is_taken_off_and_put_back(user, server):
 
 def test_an_adjustment_of_a_released_model_is_a_candidate(user, server):
     fit_sugar(server, "signed")
-    server.client.post("/models/signed/releases", json={"reason": "Validated"}).raise_for_status()
+    release(server, "signed")
     record(server, "signed", BIASED, measured="2026-03-02")
     user.refusals.add(422)
     user.open("models/signed/monitor")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from .answers import at_each_size, paste, put_out_of_control, set_options, unknown, value_of
+from .answers import paste, put_out_of_control, set_options, unknown, value_of
 from .making import AXIS, PLS, as_csv, ask, cars, fit, mixtures, substance, without, write_scan
 
 
@@ -246,11 +246,11 @@ def test_errors_speak_of_the_screen(user):
 def test_the_answer_the_list_and_the_neighbours_are_in_view(user):
     user.open("models/both/predict")
     user.choose_table(unknown(30))
-    for _ in at_each_size(user):
+    for _ in user.at_each_size():
         for heading in "Sample s0", "30 predictions", "Nearest known samples":
             user.sees_without_scrolling(user.card(heading))
     type_car(user, "30000")
-    for _ in at_each_size(user):
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.card("Sample typed"))
         user.sees_without_scrolling(user.page.get_by_role("button", name="Predict", exact=True))
 

@@ -3,7 +3,6 @@
 from playwright.sync_api import expect
 
 from .making import PLS, ask, cars, fit, mixtures, stored, substance
-from .test_fitting import fitted
 
 SETTINGS = "target", "task", "group", "id_column", "columns", "spectrum", "requested", "procedure"
 LIMITS = {"bounds": [0, None], "allowed_error": 900, "reference_error": 5, "specification": [1, 2]}
@@ -50,7 +49,7 @@ def test_a_table_keeps_every_setting_but_the_one_that_is_touched(user, server):
     expect(user.field("Group")).to_have_value("lot")
     user.field("Reason").fill("Yearly review")
     user.sees_without_scrolling(user.page.get_by_role("button", name="Fit model"))
-    report = fitted(user, server, "again", 4)
+    report = user.fit_model(server, "again", 4)
     assert (report["change"]["kind"], report["change"]["reason"]) == ("refit", "Yearly review")
     assert settings_of(report) == expected
     assert [one["id"] for one in stored(server, "again")] == [row["id"] for row in rows[1:]]
@@ -58,7 +57,7 @@ def test_a_table_keeps_every_setting_but_the_one_that_is_touched(user, server):
     user.open("models/again/refit")
     weigh(user, "km", "2")
     next(one for one in expected["columns"] if one["name"] == "km")["weight"] = 2
-    assert settings_of(fitted(user, server, "again", 5)) == expected
+    assert settings_of(user.fit_model(server, "again", 5)) == expected
 
     user.open("models/again/refit")
     user.open_setting("Columns")
@@ -67,7 +66,7 @@ def test_a_table_keeps_every_setting_but_the_one_that_is_touched(user, server):
     user.confirm("Done")
     user.field("Group").select_option("None")
     user.pick_recipe("PLS")
-    report = fitted(user, server, "again", 6)
+    report = user.fit_model(server, "again", 6)
     assert (report["group"], report["recipe"]["learner"]["kind"]) == (None, "pls")
     *others, owner, plate, wear = report["columns"]
     assert (owner["name"], wear["kind"]) == ("owner", "nominal")
@@ -85,7 +84,7 @@ def test_a_spectrum_keeps_its_crop_and_columns_under_another_recipe_and_target(u
     user.open("models/narrow/refit")
     user.pick_recipe("Classic kNN")
     user.field("Target").select_option("salt")
-    report = fitted(user, server, "narrow", 2)
+    report = user.fit_model(server, "narrow", 2)
     assert (report["recipe"]["preprocess"], report["recipe"]["learner"]["kind"]) == ([crop], "knn")
     assert (report["columns"], report["spectrum"]) == (first["columns"], first["spectrum"])
     assert (report["target"], report["unit"], report["bounds"]) == ("salt", None, None)
@@ -103,7 +102,7 @@ def test_a_library_of_numbered_classes_keeps_its_options(user, server):
     user.field("Seed").fill("3")
     user.confirm("Done")
     expected["procedure"]["seed"] = 3
-    assert settings_of(fitted(user, server, "coded", 2)) == expected
+    assert settings_of(user.fit_model(server, "coded", 2)) == expected
 
 
 def test_other_files_are_fitted_with_the_models_settings(user, server):
@@ -112,7 +111,7 @@ def test_other_files_are_fitted_with_the_models_settings(user, server):
     user.open("models/renewed/refit")
     user.follow("Fit on other files")
     user.choose_table(cars(14))
-    report = fitted(user, server, "renewed", 2)
+    report = user.fit_model(server, "renewed", 2)
     assert (report["n_samples"], settings_of(report)) == (14, settings_of(first))
 
 

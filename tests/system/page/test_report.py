@@ -5,7 +5,18 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from .making import MARKUP, PLS, SUBSTANCES, ask, cars, fit, mixtures, report_of, substance
+from .making import (
+    MARKUP,
+    PLS,
+    SUBSTANCES,
+    ask,
+    cars,
+    fit,
+    mixtures,
+    release,
+    report_of,
+    substance,
+)
 
 ERROR = "Error on new samples"
 TYPICAL = "Typical error (RMSE)"
@@ -31,8 +42,7 @@ def test_the_answer_is_in_view(user, judged):
     user.open("models/judged/report")
     warning = user.page.get_by_text("Rows with no reference value were left out")
     plot = user.chart("Predicted against reference")
-    for width, height in (1280, 720), (1024, 768), (768, 1024):
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         for part in user.card(ERROR), user.card("Fitness for purpose"), warning, plot:
             user.sees_without_scrolling(part)
 
@@ -90,7 +100,7 @@ def test_a_candidate_shows_its_adjustment_and_leads_to_its_release(user, server)
     fit(server, "shifted", mixtures(30), "sugar", recipe=PLS, columns={"sugar": {"unit": "%"}})
     later = [row | {"sugar": row["sugar"] - 0.05} for row in mixtures(12, seed=1, prefix="n")]
     ask(server, "/evaluate", later, model="shifted", record=True)
-    server.client.post("/models/shifted/releases", json={"version": 1, "reason": "Checked"})
+    release(server, "shifted", version=1)
     ids = [row["id"] for row in later]
     candidate = server.client.post("/models/shifted/adjustment", json={"results": ids}).json()
     user.open("models/shifted/report?version=2")

@@ -3,8 +3,19 @@
 import pytest
 from playwright.sync_api import expect
 
-from .making import AXIS, NO_CONNECTION, PLS, ask, cars, fit, mixtures, report_of, stored, without
-from .test_fitting import SIZES
+from .making import (
+    AXIS,
+    NO_CONNECTION,
+    PLS,
+    ask,
+    cars,
+    fit,
+    mixtures,
+    release,
+    report_of,
+    stored,
+    without,
+)
 
 ADD = "Add to the model"
 
@@ -113,7 +124,7 @@ def test_a_harmful_addition_shows_its_figures_and_must_be_forced(user, server):
 def test_an_edit_from_the_list_of_a_released_model_makes_a_candidate(user, server):
     rows = [row | {"lot": f"L{n // 2}", "by": "Ann"} for n, row in enumerate(mixtures(12))]
     fit(server, "audited", rows, "sugar", recipe=PLS, group="lot")
-    server.client.post("/models/audited/releases", json={"reason": "First"}).raise_for_status()
+    release(server, "audited")
     user.open("models/audited/samples")
     user.press("Edit s3")
     user.confirm("Save")
@@ -142,8 +153,7 @@ def test_a_samples_screen_shows_it_at_once_and_a_gross_edit_must_be_forced(user,
     figures = user.figures("Sample s4")
     assert float(figures["Reference sugar"]) == rows[4]["sugar"]
     assert float(figures["Predicted, held out"]) == pytest.approx(held_out, abs=0.001)
-    for width, height in SIZES:
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.chart("The sample's spectrum among the others"))
 
     user.press("Edit s4")

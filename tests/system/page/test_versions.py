@@ -9,17 +9,11 @@ from playwright.sync_api import expect
 from benchmarks.support.routine import ok
 from benchmarks.support.server import wait_until
 
-from .making import MARKUP, PLS, ask, cars, fit, mixtures, report_of, stored
-from .test_fitting import SIZES
+from .making import MARKUP, PLS, SLOW, ask, cars, fit, mixtures, release, report_of, stored
 
 POOR = {"normalise": "none", "learner": {"kind": "pls", "components": 1}}
 WEIGHTS = [0.7, 0.2, 0.1]
 """They add up to a little less than 1, so that scaling them changes their last digit."""
-SLOW = {"select": {"kind": "genetic", "patience": 1000}, "learner": "neural_net"}
-
-
-def release(server, model, reason="Validated"):
-    ok(server.client.post(f"/models/{model}/releases", json={"reason": reason}))
 
 
 def refit(server, model, recipe, **options):
@@ -66,8 +60,7 @@ def test_a_candidate_is_seen_beside_the_version_in_use_and_released(user, server
     assert "2 components" in differences[3].partition("in place of")[0]
     user.sees("The reference values differ")
     user.sees(MARKUP)
-    for width, height in SIZES:
-        user.page.set_viewport_size({"width": width, "height": height})
+    for _ in user.at_each_size():
         user.sees_without_scrolling(user.card("Comparison"))
 
     user.choose_table([*mixtures(9, seed=1, prefix="new"), rows[0]], "test samples")

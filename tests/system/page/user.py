@@ -7,7 +7,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from .making import NO_CONNECTION, as_csv
+from .making import NO_CONNECTION, as_csv, report_of
 
 _PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", "60000"))
 _REFUSAL = re.compile(r"Failed to load resource: (?:.* status of (\d+)|net::)")
@@ -128,6 +128,12 @@ class User:
         self.page.get_by_label("I have read this").check()
         self.confirm("Force the change", reason)
 
+    def at_each_size(self):
+        """Give the window the size of an upright tablet, a tablet and a desk's screen in turn."""
+        for width, height in (768, 1024), (1024, 768), (1280, 720):
+            self.page.set_viewport_size({"width": width, "height": height})
+            yield
+
     def sees_without_scrolling(self, target):
         self.settle()
         assert self.page.evaluate("scrollY") == 0
@@ -153,6 +159,13 @@ class User:
         self.field("Target").select_option(target)
         self.field("Model name").fill(model)
         self.pick_recipe(recipe)
+
+    def fit_model(self, server, model, version=1):
+        """Press the button, wait for the Report screen, and return the service's report."""
+        self.press("Fit model")
+        self.page.wait_for_url(f"**/models/{model}/report")
+        self.sees(f"Version {version}, in use")
+        return report_of(server, model)
 
     def open_setting(self, name):
         settings = self.page.locator(".settings")
