@@ -120,13 +120,9 @@ export async function reportOf(reply, shown) {
 
 const FILE_KEPT_MS = 60_000;
 
-export function saveFile(blob, name) {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), FILE_KEPT_MS);
-}
-
 /** Saves the reply as a file. A plain link could not carry the key. */
 export async function download(request, name) {
-  saveFile(await (await respond(request)).blob(), name);
+  const href = URL.createObjectURL(await (await respond(request)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), FILE_KEPT_MS);
 }
