@@ -17,7 +17,7 @@ QUESTIONS = {"predict", "neighbours", "identify", "evaluate", "inspect", "explor
 
 def role_needed(operation):
     """Go by the route and not by the row's own word, so that a new row cannot be left open."""
-    if operation.method == "GET" or operation.command in QUESTIONS:
+    if operation.method == "GET" or operation.command in QUESTIONS or operation.path == "/sheet":
         return "predict"
     loses_nothing = operation.starts_job or operation.command == "cancel"
     deletes = operation.method == "DELETE" and not loses_nothing
