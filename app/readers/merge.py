@@ -43,9 +43,8 @@ def merge(unread: Iterable[Part], limits: Limits) -> Table:
     if any(part.table.spectra for part in sent):
         for one in (part for part in sent if not part.table.spectra and not part.failure):
             # Files from different folders may be sent under one name.
-            sheets[f"{one.path} ({len(sheets) + 1})" if one.path in sheets else one.path] = (
-                one.table
-            )
+            name = f"{one.path} ({len(sheets) + 1})" if one.path in sheets else one.path
+            sheets[name] = one.table
         sent = [part for part in sent if part.table.spectra or part.failure]
     only = sent[0].table
     if len(sent) == 1 and (only.names is None or not (only.names or sent[0].path)):
