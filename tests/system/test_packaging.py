@@ -23,8 +23,8 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["
 EXTRAS = PROJECT["optional-dependencies"]
 OPTIONAL = EXTRAS["cluster"] + EXTRAS["postgres"] + EXTRAS["sklearn"]
 RUN_TIME = [Requirement(text) for text in PROJECT["dependencies"] + OPTIONAL]
-USED_BY_OTHERS = {"httptools", "uvloop"}
-"""uvicorn loads these."""
+USED_BY_OTHERS = {"httptools", "tzdata", "uvloop"}
+"""uvicorn and zoneinfo load these."""
 
 # The fit is long enough for a child process, which must find the package by its installed name.
 CLIENT = """
