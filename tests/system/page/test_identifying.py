@@ -293,3 +293,13 @@ def test_files_named_by_substance_make_a_library(user, tmp_path):
     user.turn_to("Identify")
     user.choose(write_scan(tmp_path / "bag.txt", substance(5, seed=1)))
     assert user.figures("Sample bag") == {"Identified as": "talc"}
+
+
+def test_a_spectrum_of_another_kind_is_refused_in_words(user, server):
+    fit_library(server, "raman-only", axis_unit="raman_shift")
+    points = "".join(f"{x},{y}\n" for x, y in substance(1).items())
+    user.refusals = {422}
+    user.open("models/raman-only/identify")
+    text = f"Wavelength (nm),Intensity\n{points}"
+    user.choose({"name": "nir.csv", "mimeType": "text/csv", "buffer": text.encode()})
+    user.sees_error("is in nm, where Raman shift is expected")

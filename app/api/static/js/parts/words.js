@@ -176,7 +176,7 @@ const REWORDED = [
   ["list it in `ignore`", "untick it under “Columns”"],
   ["`day_first` to true or false", "`day_first`"],
   ["Head it `id`, or name it with the option `id`", "Name it as `id`"],
-  [', leave it empty, or fit with the kind "nominal"', " or leave it empty"],
+  ['fit with the kind "nominal"', "make the column a category"],
   [', or fit with the task "classification"', ""],
   [/`task` to "regression"/, "`task` to “A quantity”"],
   [/`task` to "classification"/, "`task` to “A class”"],
@@ -186,6 +186,12 @@ const REWORDED = [
   ["that `instrument` names the right one", "that the right one is chosen when you predict"],
   ["Correct their `measured`", "Correct their dates"],
   [" Predict with `record` first.", ""],
+  [/give it the kind "nominal" in `columns`.*$/, "give them different names."],
+  [/the recipe "auto"/g, "the recipe “Auto”"],
+  [/ \/(identify|predict)\b/g, (_, route) => ` “${sentence(route)}”`],
+  [/\braman_shift\b/g, "Raman shift"],
+  [/\bcm-1\b/g, "cm⁻¹"],
+  ["drop snv, msc and unit_norm", "choose a recipe that corrects no scatter"],
 ];
 
 export function inScreenWords(text) {
